@@ -8,7 +8,7 @@ module Table = Hashtbl.Make (struct
   type t = Obj.t
 
   let equal = ( == )
-  let hash key = Nativeint.to_int (Obj.raw_field (Obj.repr (ref key)) 0) lsr 4
+  let hash key = (Obj.obj key : int) lsr 3
 end)
 
 (** Moves every live value to the major heap, which OCaml 5 compacts only on request. *)

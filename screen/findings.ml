@@ -18,7 +18,10 @@ type walk = {
 }
 
 let note walk name traits = List.iter (fun trait -> walk.traits <- (trait, name) :: walk.traits) traits
-let of_terms walk terms = List.fold_left (fun acc term -> union acc (walk.of_term term)) [] terms
+
+(** The traits of types and transparent bodies: all but the inside of a [Qed]. *)
+let of_visible walk terms =
+  Term_shapes.when_compiled (List.fold_left (fun acc t -> union acc (walk.of_term t)) [] terms)
 
 let of_flags flags =
   let checked = flags.check_guarded && flags.check_positive && flags.check_universes in
@@ -29,19 +32,19 @@ let of_constant walk label constant =
     match constant.const_body with
     | Undef _ | Primitive _ -> []
     | Symbol _ -> [ Refused Unsafe_flag ]
-    | Def body -> walk.of_term body
+    | Def body -> of_visible walk [ body ]
     | OpaqueDef opaque ->
         let section = Term.it_mkLambda_or_LetIn Constr.mkProp (Vo_file.section_context opaque) in
-        of_terms walk (section :: Option.List.cons (Vo_file.proof walk.library opaque) [])
+        of_visible walk [ section ] @ Option.cata walk.of_term [] (Vo_file.proof walk.library opaque)
   in
-  let traits = union of_body (walk.of_term constant.const_type) in
+  let traits = union of_body (of_visible walk [ constant.const_type ]) in
   of_flags constant.const_typing_flags
   @ if Term_shapes.is_sprop_scheme label then List.filter (( <> ) Uses_sprop) traits else traits
 
 let visit_inductive walk role name label block =
   note walk name (of_flags block.mind_typing_flags);
   note walk name (Inductive_shapes.of_block block);
-  note walk name (of_terms walk (Inductive_shapes.terms block));
+  note walk name (of_visible walk (Inductive_shapes.terms block));
   if role = Signature then walk.labels_in_signatures <- Id.Set.add label walk.labels_in_signatures;
   if Inductive_shapes.has_let block then
     match role with
@@ -54,7 +57,7 @@ let rec of_application walk = function
       select [ (Term_shapes.holds_false_axiom argument, Refused False_shift_axiom) ]
       @ of_application walk head
   | MEwith (base, WithMod _) -> of_application walk base
-  | MEwith (base, WithDef (_, (term, _))) -> walk.of_term term @ of_application walk base
+  | MEwith (base, WithDef (_, (term, _))) -> of_visible walk [ term ] @ of_application walk base
 
 let rec of_expression walk = function
   | MENoFunctor application -> of_application walk application
@@ -132,4 +135,4 @@ let of_library (library : Vo_file.t) =
          | Refused False_shift_axiom when may_name_false_axiom path -> None
          | Refused shape -> Some (shape, name)
          | Inductive_with_let when uses_sprop -> Some (Let_beside_sprop, name)
-         | Inductive_with_let | Uses_sprop | Cofix_with_open_type -> None)
+         | Inductive_with_let | Uses_sprop | Disguised_alias | Cofix_with_open_type -> None)

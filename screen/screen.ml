@@ -26,6 +26,8 @@ let screen file =
       exit 1
 
 let () =
+  (* Nearly all of a file stays live while it is screened, so collecting often is futile. *)
+  Gc.set { (Gc.get ()) with space_overhead = 400 };
   match List.tl (Array.to_list Sys.argv) with
   | [] ->
       prerr_endline "usage: screen FILE.vo...";

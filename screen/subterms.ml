@@ -23,6 +23,9 @@ let fold f acc term =
       let acc = all 0 (all 0 (f acc 0 scrutinee) parameters) indices in
       Array.fold_left under (under acc return) branches
 
+let is_leaf term =
+  match kind term with Rel _ | Sort _ | Const _ | Ind _ | Construct _ -> true | _ -> false
+
 (** Whether [test depth subterm] holds somewhere in [term], where [depth] counts the
     binders above the subterm. *)
 let exists test term =
@@ -51,3 +54,13 @@ let free_variables ?(binders = 0) terms =
         | _ -> fold (fun acc n sub -> Int.Set.union acc (outside n (free sub))) Int.Set.empty term)
   in
   Array.fold_left (fun acc t -> Int.Set.union acc (outside binders (free t))) Int.Set.empty terms
+
+(** Makes a function that tells whether a term has a free variable. *)
+let openness () =
+  let last_free =
+    By_address.memoize (fun last_free term ->
+        match kind term with
+        | Rel index -> index
+        | _ -> fold (fun acc binders sub -> Stdlib.Int.max acc (last_free sub - binders)) 0 term)
+  in
+  fun term -> last_free term > 0
