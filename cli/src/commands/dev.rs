@@ -1,0 +1,45 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use proofhouse_model::Role;
+use proofhouse_store::Identity;
+use tokio_util::sync::CancellationToken;
+
+use super::serve::ListenOptions;
+use crate::data::ADMIN_TOKEN;
+use crate::local::{Local, LocalOptions};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Where the database, the files and the maintainer's token are kept
+    #[arg(long, default_value = ".proofhouse", value_name = "FOLDER")]
+    data: PathBuf,
+    #[command(flatten)]
+    listen: ListenOptions,
+    #[command(flatten)]
+    local: LocalOptions,
+}
+
+pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
+    let serve = async |local: Local<'_>| {
+        keep_admin_token(&local).await?;
+        local.service.serve(arguments.listen.bind().await?).await
+    };
+    arguments.local.run(Some(&arguments.data), stop, serve).await
+}
+
+/// The token of an earlier run stays, unless it was revoked.
+async fn keep_admin_token(local: &Local<'_>) -> Result<()> {
+    let file = local.data.folder.join(ADMIN_TOKEN);
+    let earlier = std::fs::read_to_string(&file).unwrap_or_default();
+    if local.database.authenticate(earlier.trim()).await?.is_none() {
+        let token = local
+            .database
+            .create_token(&Identity { account: "admin".parse()?, role: Role::Maintainer })
+            .await?;
+        local.data.write_secret(ADMIN_TOKEN, &token)?;
+    }
+    tracing::info!("a maintainer's token is in {}", file.display());
+    Ok(())
+}

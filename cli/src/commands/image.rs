@@ -1,0 +1,162 @@
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use proofhouse_rocq::known_bugs::open_bugs;
+use proofhouse_rocq::toolchain::{rules, screen_sources};
+use proofhouse_worker::sandbox::{Docker, Home, build_checker};
+use serde_json::json;
+
+use crate::data::Data;
+use crate::options::{DEFAULT_IMAGE, DatabaseOptions};
+
+const PACKAGES: &str = include_str!("../../../deploy/checker/packages.txt");
+const FINISH: &str = include_str!("../../../deploy/checker/finish.sh");
+
+#[derive(Args)]
+pub struct Name {
+    /// The image's name in Docker
+    #[arg(long, default_value = DEFAULT_IMAGE)]
+    image: String,
+}
+
+#[derive(Args)]
+pub struct Recipe {
+    /// The build fails if Debian has another version
+    #[arg(long, default_value = "9.2", value_name = "VERSION")]
+    rocq_version: String,
+    /// The Debian suite
+    #[arg(long, default_value = "forky")]
+    suite: String,
+    /// A Debian mirror or snapshot [default: Debian's own]
+    #[arg(long, value_name = "URL")]
+    mirror: Option<String>,
+    /// Do nothing if Docker has an image of that name
+    #[arg(long)]
+    if_missing: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build the checker image from Debian's packages. It needs mmdebstrap, and no registry
+    Build {
+        #[command(flatten)]
+        name: Name,
+        #[command(flatten)]
+        recipe: Recipe,
+    },
+    /// Write the image to a file, to carry it to other hosts
+    Export {
+        file: PathBuf,
+        #[command(flatten)]
+        name: Name,
+    },
+    /// Load a file that `image export` wrote
+    Import { file: PathBuf },
+    /// Show an image's identity, its Rocq version, and the kernel bugs that stay open in it
+    Inspect {
+        #[command(flatten)]
+        name: Name,
+        #[arg(long)]
+        json: bool,
+    },
+    /// Make an image the one that a service judges with. Verdicts from any other stop counting
+    Activate {
+        #[command(flatten)]
+        name: Name,
+        #[command(flatten)]
+        database: DatabaseOptions,
+    },
+}
+
+pub async fn run(command: Command) -> Result<()> {
+    let docker = Docker::connect().await?;
+    match command {
+        Command::Build { name: Name { image }, recipe } => {
+            if docker.find_image(&image).await?.is_none() || !recipe.if_missing {
+                build(&docker, &image, &recipe).await?;
+            }
+            println!("{image} has the identity {}", docker.image(&image).await?.identity);
+        }
+        Command::Export { file, name } => docker.save_image(&docker.image(&name.image).await?, &file).await?,
+        Command::Import { file } => {
+            let loaded = docker
+                .load_image(&file)
+                .await
+                .with_context(|| format!("cannot import {}", file.display()))?;
+            println!("{}", loaded.trim());
+        }
+        Command::Inspect { name, json } => inspect(&docker, &name.image, json).await?,
+        Command::Activate { name, database } => {
+            let (image, database) = (docker.image(&name.image).await?, database.open().await?);
+            let is_ready = database.checker(image.identity, rules()).await?.is_some();
+            ensure!(is_ready, "no worker has {0} yet; start one with `--image {0}` first", image.name);
+            database.activate_image(image.identity).await?;
+            println!("the active image is {}", image.identity);
+        }
+    }
+    Ok(())
+}
+
+async fn build(docker: &Docker, name: &str, recipe: &Recipe) -> Result<()> {
+    let scratch = tempfile::Builder::new().prefix("proofhouse-image-").tempdir()?;
+    let screen = scratch.path().join("proofhouse/screen");
+    fs::create_dir_all(&screen)?;
+    screen_sources().iter().try_for_each(|(file, text)| fs::write(screen.join(file), text))?;
+    fs::write(scratch.path().join("proofhouse/finish.sh"), FINISH)?;
+
+    let mut bootstrap = tokio::process::Command::new("mmdebstrap");
+    bootstrap.current_dir(scratch.path()).env("ROCQ_VERSION", &recipe.rocq_version).args([
+        "--variant=minbase",
+        &format!("--include={}", Vec::from_iter(PACKAGES.split_whitespace()).join(",")),
+        // A cached mirror or a snapshot serves a suite past its date. Signatures are still checked.
+        r#"--aptopt=Acquire::Check-Valid-Until "false""#,
+        "--dpkgopt=path-exclude=/usr/share/man/*",
+        "--customize-hook=copy-in proofhouse /opt",
+        r#"--customize-hook=chroot "$1" sh /opt/proofhouse/finish.sh "$ROCQ_VERSION""#,
+        "--",
+        &recipe.suite,
+        "root.tar",
+    ]);
+    let status = bootstrap.args(&recipe.mirror).stdout(std::io::stderr()).status().await;
+    let status = status.context("cannot run mmdebstrap: install it (Debian: apt-get install mmdebstrap), or build deploy/checker/Dockerfile")?;
+    ensure!(status.success(), "the image was not built; the cause is above");
+    docker.import_root(&scratch.path().join("root.tar"), name).await
+}
+
+async fn inspect(docker: &Docker, name: &str, as_json: bool) -> Result<()> {
+    let image = docker.image(name).await?;
+    let data = Data::temporary(docker).await?;
+    let (checker, screen) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
+    let bugs = open_bugs(&checker);
+    if as_json {
+        let report = json!({
+            "image": name, "identity": checker.image, "rocq_version": checker.rocq_version,
+            "rules": checker.rules, "screened": screen.is_ok(), "open_bugs": bugs,
+        });
+        println!("{report:#}");
+        return Ok(());
+    }
+    println!(
+        "image:    {name}\nidentity: {}\nRocq:     {}\nrules:    {}",
+        checker.image, checker.rocq_version, checker.rules.0
+    );
+    println!(
+        "screen:   {}\n",
+        screen.map_or_else(|cause| format!("cannot be built: {cause:#}"), |_| "available".into())
+    );
+    let Some(bugs) = bugs else {
+        println!(
+            "Rocq {} is unknown to this version of Proofhouse, and so are its kernel bugs.",
+            checker.rocq_version
+        );
+        return Ok(());
+    };
+    println!("Kernel bugs that stay open, by Rocq issue:");
+    for bug in bugs {
+        println!("  {:>5}  {}", bug.issue, bug.summary);
+        bug.note.iter().for_each(|note| println!("         {note}"));
+    }
+    Ok(())
+}

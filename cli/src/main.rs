@@ -1,0 +1,92 @@
+//! The `proofhouse` command.
+
+mod commands;
+mod data;
+mod local;
+mod options;
+mod postgres;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::FalseyValueParser;
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+use commands::{check, dev, image, serve, token, worker};
+
+/// The status of every failure that is not a rejection.
+const NOT_JUDGED: u8 = 2;
+
+/// Checks Rocq proofs of named statements, and keeps the table of what is proved.
+#[derive(Parser)]
+#[command(name = "proofhouse", version)]
+enum Command {
+    /// Check the proofs in a folder, with no service running
+    Check(check::Arguments),
+    /// Run a server, a worker and a private Postgres together
+    Dev(dev::Arguments),
+    /// Serve the API
+    Serve(serve::Arguments),
+    /// Check queued submissions in Docker
+    Worker(worker::Arguments),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Manage the checker image
+    #[command(subcommand)]
+    Image(image::Command),
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let matches = with_environment(Command::command()).get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let is_service = matches!(command, Command::Dev(_) | Command::Serve(_) | Command::Worker(_));
+    let filter = EnvFilter::try_from_env("PROOFHOUSE_LOG")
+        .unwrap_or(if is_service { "warn,proofhouse=info,sqlx=error" } else { "warn,sqlx=error" }.into());
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
+    log.with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
+    run(command).await.unwrap_or_else(|error| {
+        eprintln!("proofhouse: {error:#}");
+        NOT_JUDGED.into()
+    })
+}
+
+async fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
+        Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
+        Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,
+        Command::Worker(arguments) => worker::run(arguments, stop_on_signal()?).await,
+        Command::Token(command) => token::run(command).await,
+        Command::Image(command) => image::run(command).await,
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+/// Lets every flag be given as `PROOFHOUSE_<FLAG>`.
+fn with_environment(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(with_environment).mut_args(|argument| {
+        let Some(flag) = argument.get_long() else { return argument };
+        let variable = format!("PROOFHOUSE_{}", flag.to_uppercase().replace('-', "_"));
+        let is_switch = matches!(argument.get_action(), ArgAction::SetTrue);
+        let argument = argument.env(variable).hide_env_values(true);
+        if is_switch { argument.value_parser(FalseyValueParser::new()) } else { argument }
+    })
+}
+
+fn stop_on_signal() -> Result<CancellationToken> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signal, stop) = (signal(kind)?, stop.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            stop.cancel();
+        });
+    }
+    Ok(stop)
+}

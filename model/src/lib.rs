@@ -1,0 +1,29 @@
+//! The vocabulary of Proofhouse, and the file formats that it reads and writes.
+//!
+//! Nothing here touches a database, the network or Docker.
+
+pub mod catalog;
+pub mod index;
+pub mod step;
+pub mod upload;
+
+mod checker;
+mod digest;
+mod fraction;
+mod names;
+mod submission;
+mod text;
+mod verdict;
+
+pub use checker::{Checker, ImageId, Rules};
+pub use digest::{Digest, Files, Hasher};
+pub use fraction::Fraction;
+pub use names::{
+    AccountName, HarnessId, InvalidName, StatementId, StatementName, SubmissionId, is_rocq_identifier,
+    rocq_identifier,
+};
+pub use submission::{
+    Claim, ClaimKind, ClaimResult, Job, Policy, Progress, Role, State, StepTime, Submission, Timing,
+};
+pub use text::{decode_text, parse_yaml};
+pub use verdict::{Diagnostic, Judgement, Position, Reason, Verdict};

@@ -1,0 +1,201 @@
+//! Identifiers. Each is checked when it is parsed, so it is safe in a path or a Rocq file.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+use uuid::Uuid;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{text:?} is not {expected}")]
+pub struct InvalidName {
+    text: String,
+    expected: &'static str,
+}
+
+fn require(valid: bool, text: &str, expected: &'static str) -> Result<(), InvalidName> {
+    valid.then_some(()).ok_or_else(|| InvalidName { text: text.chars().take(400).collect(), expected })
+}
+
+/// Whether `text` is at most `longest` characters, which are in `class` or, after the first, in `extra`.
+fn is_word(text: &str, longest: usize, class: fn(char) -> bool, extra: &str) -> bool {
+    text.len() <= longest && text.starts_with(class) && text.chars().all(|c| class(c) || extra.contains(c))
+}
+
+/// The Rocq identifier for a project's or harness's name: `json-c` is `json_c`, `7zip` is `h_7zip`.
+pub fn rocq_identifier(name: &str) -> String {
+    let prefix = if name.starts_with(|c: char| c.is_ascii_digit()) { "h_" } else { "" };
+    prefix.to_owned() + &name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+/// Whether `text` can name a Rocq module.
+pub fn is_rocq_identifier(text: &str) -> bool {
+    text != "_" && is_word(text, 200, |c| c.is_alphabetic() || c == '_', "0123456789")
+}
+
+/// `project/harness`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct HarnessId {
+    project: String,
+    name: String,
+}
+
+impl HarnessId {
+    pub fn new(project: &str, name: &str) -> Result<Self, InvalidName> {
+        let lower = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+        require(is_word(project, 100, lower, "_-"), project, "a project's name")?;
+        require(is_word(name, 150, |c| c.is_ascii_alphanumeric(), "._+-"), name, "a harness's name")?;
+        Ok(Self { project: project.into(), name: name.into() })
+    }
+
+    pub fn project(&self) -> &str {
+        &self.project
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The two components that the harness adds to a Rocq logical path.
+    pub fn rocq_path(&self) -> String {
+        format!("{}.{}", rocq_identifier(&self.project), rocq_identifier(&self.name))
+    }
+
+    pub fn statement(&self, name: StatementName) -> StatementId {
+        StatementId { harness: self.clone(), name }
+    }
+}
+
+impl FromStr for HarnessId {
+    type Err = InvalidName;
+
+    fn from_str(text: &str) -> Result<Self, InvalidName> {
+        let (project, name) = text.split_once('/').unwrap_or((text, ""));
+        Self::new(project, name)
+    }
+}
+
+impl fmt::Display for HarnessId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.project, self.name)
+    }
+}
+
+/// A statement's name within its harness, which is also the name of its proof's folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct StatementName(String);
+
+impl StatementName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for StatementName {
+    type Err = InvalidName;
+
+    fn from_str(text: &str) -> Result<Self, InvalidName> {
+        let word = is_word(text, 100, |c| c.is_ascii_lowercase(), "0123456789_");
+        require(word && !matches!(text, "lib" | "provenance"), text, "a statement's name")?;
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Display for StatementName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// `project/harness/name`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct StatementId {
+    pub harness: HarnessId,
+    pub name: StatementName,
+}
+
+impl FromStr for StatementId {
+    type Err = InvalidName;
+
+    fn from_str(text: &str) -> Result<Self, InvalidName> {
+        let parts: Vec<_> = text.split('/').collect();
+        require(parts.len() == 3, text, "a statement's id, which is project/harness/name")?;
+        Ok(HarnessId::new(parts[0], parts[1])?.statement(parts[2].parse()?))
+    }
+}
+
+impl fmt::Display for StatementId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.harness, self.name)
+    }
+}
+
+/// Who submits. Ownership, idempotency keys and private cache entries belong to an account.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct AccountName(String);
+
+impl AccountName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for AccountName {
+    type Err = InvalidName;
+
+    fn from_str(text: &str) -> Result<Self, InvalidName> {
+        let expected = "an account's name: up to 100 letters, digits, spaces and . _ - + @";
+        require(is_word(text, 100, char::is_alphanumeric, " ._-+@"), text, expected)?;
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Display for AccountName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SubmissionId(pub Uuid);
+
+impl FromStr for SubmissionId {
+    type Err = uuid::Error;
+
+    fn from_str(text: &str) -> Result<Self, uuid::Error> {
+        text.parse().map(Self)
+    }
+}
+
+impl fmt::Display for SubmissionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_keep_their_spelling_and_map_to_rocq_names() {
+        let id: StatementId = "7zip-c/Fuzz.Target++/plain_halts".parse().unwrap();
+        assert_eq!(id.to_string(), "7zip-c/Fuzz.Target++/plain_halts");
+        assert_eq!(id.harness.rocq_path(), "h_7zip_c.Fuzz_Target__");
+    }
+
+    #[test]
+    fn an_id_cannot_climb_a_path_or_end_a_rocq_sentence() {
+        for text in ["a/b", "a/b/c/d", "a/../c", "A/b/c", "a/b/c. Axiom x", "a/b/lib", "a//c", "a/b/1"] {
+            assert!(text.parse::<StatementId>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn projects_sort_by_name_before_their_harnesses_are_compared() {
+        let id = |text: &str| text.parse::<HarnessId>().unwrap();
+        assert!(id("zlib/z") < id("zlib-ng/a"));
+    }
+}

@@ -1,0 +1,266 @@
+//! Steps: the sandboxed runs that are queued, cached, limited and retried.
+//!
+//! An engine plans steps and reads their outputs through [`Steps`]. The queue and the sandbox see
+//! only the types here, and know nothing of what a step is for.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Digest, Files, ImageId, Progress};
+
+/// Where a step finds its inputs, read-only. It is also the step's current folder.
+pub const INPUT_ROOT: &str = "/in";
+/// Where a step finds its declared outputs, as empty files that it may write to.
+pub const OUTPUT_ROOT: &str = "/out";
+/// The most that a step may print.
+pub const MAX_LOG: ByteSize = ByteSize::mb(4);
+/// The most that a step may write to its scratch folder, and to each output.
+pub const MAX_DISK: ByteSize = ByteSize::gib(4);
+
+/// Some files, and the files of other sets.
+///
+/// Sets form a Merkle graph: naming a file's thousands of indirect dependencies costs no more than
+/// naming its direct ones.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct InputSet {
+    pub files: Files,
+    pub includes: BTreeSet<InputsId>,
+}
+
+impl InputSet {
+    pub fn id(&self) -> InputsId {
+        InputsId(Digest::of_json(self))
+    }
+}
+
+/// Covers the name and bytes of every file that an [`InputSet`] reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct InputsId(pub Digest);
+
+/// Everything that a step's container gets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepSpec {
+    pub image: ImageId,
+    /// Our own POSIX shell text, run with `set -e`. Whatever comes from users goes in `arguments`.
+    pub script: String,
+    pub arguments: Vec<String>,
+    pub environment: BTreeMap<String, String>,
+    pub inputs: InputsId,
+    /// Further inputs, written for this step.
+    pub texts: BTreeMap<String, String>,
+    pub outputs: BTreeMap<String, OutputKind>,
+}
+
+impl StepSpec {
+    /// The cache key. It hashes the whole spec, so nothing that a step sees can be left out of it.
+    pub fn key(&self) -> StepKey {
+        StepKey(Digest::of_json(self))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OutputKind {
+    File,
+    /// A tar archive, whose files are kept one by one, as `<output>/<path>`.
+    Tree,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct StepKey(pub Digest);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum StepKind {
+    /// Work on the catalog alone. All accounts share it, and none is told whether it was cached,
+    /// which would show that someone else had submitted to the harness.
+    Statements,
+    Compile,
+    Recheck,
+    Judge,
+}
+
+/// A step, and what the scheduler should know of it.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub spec: StepSpec,
+    pub kind: StepKind,
+    /// What the step works on, for people.
+    pub subject: String,
+    /// The estimated time from the step's start to the verdict. The longest goes first.
+    pub remaining: Duration,
+    /// The memory that this work took last time, or zero.
+    pub expected_memory: ByteSize,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    pub time: Duration,
+    #[serde(with = "exact_bytes")]
+    pub memory: ByteSize,
+}
+
+/// What a step cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub duration_ms: u64,
+    pub peak_memory_bytes: u64,
+}
+
+impl Usage {
+    pub fn duration(self) -> Duration {
+        Duration::from_millis(self.duration_ms)
+    }
+}
+
+/// How a step ended. Only [`Ending::Succeeded`] is cached.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Succeeded {
+        outputs: Files,
+    },
+    Exited {
+        status: i64,
+    },
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    /// Shared storage no longer has this input, or has other bytes under its name.
+    InputLost {
+        blob: Digest,
+    },
+    /// The step could not be run, through no fault of the submission.
+    Broken {
+        cause: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub ending: Ending,
+    /// What the step printed, if anything.
+    pub log: Option<Digest>,
+    pub usage: Usage,
+}
+
+impl Outcome {
+    pub fn broken(cause: impl Into<String>) -> Self {
+        Ending::Broken { cause: cause.into() }.into()
+    }
+
+    /// The named output, if the step succeeded.
+    pub fn output(&self, name: &str) -> Option<Digest> {
+        match &self.ending {
+            Ending::Succeeded { outputs } => outputs.get(name).copied(),
+            _ => None,
+        }
+    }
+}
+
+impl From<Ending> for Outcome {
+    fn from(ending: Ending) -> Self {
+        Self { ending, log: None, usage: Usage::default() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub key: StepKey,
+    pub outcome: Outcome,
+    pub cached: bool,
+}
+
+/// What an engine may ask of the service while it checks one submission.
+///
+/// An engine keeps no state that it cannot work out again: after a crash it starts from the top,
+/// and finds its finished steps in the cache.
+pub trait Steps: Send + Sync {
+    /// Makes a set of inputs known, so that steps and other sets can name it.
+    fn define(&mut self, inputs: InputSet) -> InputsId;
+
+    /// Asks for a step. Its end is reported by [`Steps::finished`].
+    fn start(&mut self, step: Step) -> StepKey;
+
+    /// Withdraws a step. It stops unless another submission waits for it too.
+    fn abandon(&mut self, key: StepKey);
+
+    /// Waits until at least one started step has ended. Cached ones come first, all at once.
+    fn finished(&mut self) -> impl Future<Output = anyhow::Result<Vec<Finished>>> + Send;
+
+    /// How many steps the service can run at once.
+    fn slots(&self) -> usize;
+
+    /// Those of `keys` that were given to [`Steps::record_passes`], now or earlier.
+    fn recorded_passes(
+        &self,
+        keys: &[StepKey],
+    ) -> impl Future<Output = anyhow::Result<HashSet<StepKey>>> + Send;
+
+    /// Caches, one by one, what a single step has shown of many files.
+    fn record_passes(&self, keys: &[StepKey]) -> impl Future<Output = anyhow::Result<()>> + Send;
+
+    /// What compiling each file of this harness cost last time, by [`Step::subject`].
+    fn past_usage(&self) -> impl Future<Output = anyhow::Result<HashMap<String, Usage>>> + Send;
+
+    fn read(&self, blob: Digest) -> impl Future<Output = anyhow::Result<Vec<u8>>> + Send;
+
+    fn report(&mut self, progress: Progress);
+}
+
+/// `ByteSize` rounds when it is written for people.
+mod exact_bytes {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(size: &ByteSize, to: S) -> Result<S::Ok, S::Error> {
+        size.as_u64().serialize(to)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<ByteSize, D::Error> {
+        u64::deserialize(from).map(ByteSize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn inputs(path: &str, bytes: &str) -> InputsId {
+        let dependency = InputSet { files: [(path.into(), Digest::of(bytes))].into(), ..Default::default() };
+        InputSet { includes: [dependency.id()].into(), ..Default::default() }.id()
+    }
+
+    #[test]
+    fn the_key_changes_with_anything_that_a_step_can_see() {
+        let spec = StepSpec {
+            image: ImageId(Digest::of("image")),
+            script: "true".into(),
+            arguments: vec!["a".into(), "b".into()],
+            environment: BTreeMap::new(),
+            inputs: inputs("A.vo", "bytes"),
+            texts: BTreeMap::new(),
+            outputs: BTreeMap::new(),
+        };
+        let entry = || BTreeMap::from([("name".to_owned(), "value".to_owned())]);
+        let variants = [
+            spec.clone(),
+            StepSpec { image: ImageId(Digest::of("other")), ..spec.clone() },
+            StepSpec { script: "false".into(), ..spec.clone() },
+            StepSpec { arguments: vec!["ab".into()], ..spec.clone() },
+            StepSpec { environment: entry(), ..spec.clone() },
+            StepSpec { texts: entry(), ..spec.clone() },
+            StepSpec { inputs: inputs("B.vo", "bytes"), ..spec.clone() },
+            StepSpec { inputs: inputs("A.vo", "other"), ..spec.clone() },
+            StepSpec { outputs: [("vo".into(), OutputKind::File)].into(), ..spec.clone() },
+        ];
+        let keys: HashSet<_> = variants.iter().map(StepSpec::key).collect();
+        assert_eq!(keys.len(), variants.len());
+    }
+}

@@ -1,0 +1,177 @@
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::catalog::{Layout, Sources};
+use crate::step::{Limits, StepKind};
+use crate::{
+    AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, SubmissionId, Verdict,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    Contributor,
+    Maintainer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ClaimKind {
+    Proves,
+    Refutes,
+}
+
+impl ClaimKind {
+    /// The module, in the statement's folder, that holds the theorem.
+    pub fn main_module(self) -> &'static str {
+        match self {
+            Self::Proves => "Proof",
+            Self::Refutes => "Refutation",
+        }
+    }
+}
+
+/// What a submission says of one statement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub statement: StatementId,
+    pub kind: ClaimKind,
+    pub bound: Option<Fraction>,
+}
+
+impl Claim {
+    /// The file that holds the theorem, from the harness's proof folder.
+    pub fn main_file(&self) -> String {
+        format!("{}/{}.v", self.statement.name, self.kind.main_module())
+    }
+
+    pub fn theorem(&self) -> String {
+        match self.kind {
+            ClaimKind::Proves => format!("{}_holds", self.statement.name),
+            ClaimKind::Refutes => format!("{}_refuted", self.statement.name),
+        }
+    }
+}
+
+/// How the service checks. It travels with each submission, so every worker applies the same.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Policy {
+    pub lint: bool,
+    pub limits: Limits,
+}
+
+/// All that a worker needs to judge a submission. It is stored, so its JSON form is a format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub harness: HarnessId,
+    /// The trusted side, as it stood when the submission arrived.
+    pub sources: Sources,
+    pub claims: Vec<Claim>,
+    /// The untrusted side, by path from the harness's proof folder.
+    pub files: Files,
+    /// The layout that the files were sent in, which messages use to name them.
+    pub layout: Layout,
+    pub policy: Policy,
+}
+
+impl Job {
+    /// The path from the repository's root of one of [`Job::files`].
+    pub fn submitted_path(&self, file: &str) -> String {
+        format!("{}/{file}", self.layout.proofs(&self.harness))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum State {
+    Queued,
+    Running,
+    Done,
+}
+
+/// Counts one compile and one re-check for each file, and one judging for each claim.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub total: u32,
+    pub done: u32,
+    pub cached: u32,
+}
+
+/// A submission, as its submitter sees it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Submission {
+    pub id: SubmissionId,
+    pub account: AccountName,
+    pub state: State,
+    pub steps: Progress,
+    pub results: Vec<ClaimResult>,
+    pub timing: Option<Timing>,
+    pub created_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClaimResult {
+    pub statement: StatementId,
+    pub claim: ClaimKind,
+    pub bound: Option<Fraction>,
+    /// `None` until the submission is done.
+    pub verdict: Option<Verdict>,
+    pub reason: Option<Reason>,
+    pub axioms: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// For an acceptance: whether its terms were screened for the kernel's known bugs.
+    pub screened: Option<bool>,
+    /// The digest of all that the verdict rests on.
+    pub basis: Option<Digest>,
+}
+
+impl fmt::Display for ClaimResult {
+    /// The verdict in a line, and then each diagnostic as a compiler would print it.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.statement)?;
+        self.verdict.map_or(Ok(()), |verdict| verdict.fmt(f))?;
+        let notes = [
+            self.reason.map(|reason| reason.to_string()),
+            (self.claim == ClaimKind::Refutes).then(|| "a refutation".into()),
+            self.bound.as_ref().map(|bound| format!("bound {bound}")),
+            (self.screened == Some(false)).then(|| "not screened for kernel bugs".into()),
+        ];
+        let notes = Vec::from_iter(notes.into_iter().flatten());
+        if !notes.is_empty() {
+            write!(f, " ({})", notes.join(", "))?;
+        }
+        self.axioms.iter().try_for_each(|axiom| write!(f, "\n  uses the axiom {axiom}"))?;
+        self.diagnostics
+            .iter()
+            .try_for_each(|diagnostic| write!(f, "\n  {}", diagnostic.to_string().replace('\n', "\n    ")))
+    }
+}
+
+/// Where a submission's time went. Cached steps took none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Timing {
+    /// The longest chain of dependent steps: no number of workers would have been faster.
+    pub critical_path: Vec<StepTime>,
+    pub slowest_files: Vec<StepTime>,
+    pub peak_memory_bytes: u64,
+    pub compile_ms: u64,
+    pub recheck_ms: u64,
+    pub judge_ms: u64,
+    pub files_compiled: u32,
+    pub files_cached: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StepTime {
+    pub kind: StepKind,
+    pub subject: String,
+    pub duration_ms: u64,
+    pub peak_memory_bytes: u64,
+}

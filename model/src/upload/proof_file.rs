@@ -1,0 +1,66 @@
+use serde::Deserialize;
+
+use super::Refusal;
+use crate::{Claim, ClaimKind, Fraction, StatementId, parse_yaml};
+
+pub const PROOF_FILE: &str = "proof.yaml";
+
+/// A `proof.yaml`: what the files beside it claim.
+#[derive(Clone, Debug)]
+pub struct ProofFile {
+    pub claim: Claim,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    proves: Option<StatementId>,
+    refutes: Option<StatementId>,
+    bound: Option<Fraction>,
+}
+
+impl ProofFile {
+    pub fn parse(path: &str, yaml: &[u8]) -> Result<Self, Refusal> {
+        let written: Written = parse_yaml(yaml).map_err(|cause| Refusal::new(format!("{path}: {cause}")))?;
+        let (kind, statement) = match (written.proves, written.refutes) {
+            (Some(statement), None) => (ClaimKind::Proves, statement),
+            (None, Some(statement)) => (ClaimKind::Refutes, statement),
+            _ => return Err(Refusal::new(format!("{path} must have exactly one of `proves` and `refutes`"))),
+        };
+        Ok(Self { claim: Claim { statement, kind, bound: written.bound } })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_read_as_people_save_them() {
+        let utf16: Vec<u8> =
+            "\u{feff}proves: a/b/c\r\nbound: 0".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let saved: [&[u8]; 3] = [
+            b"proves: a/b/c\nbound: '0'\nnew_key: [1]\n",
+            b"\xef\xbb\xbfproves: a/b/c \r\nbound: 0\r\n",
+            &utf16,
+        ];
+        for yaml in saved {
+            let claim = ProofFile::parse(PROOF_FILE, yaml).unwrap().claim;
+            assert_eq!((claim.statement.to_string(), claim.bound), ("a/b/c".into(), "0".parse().ok()));
+        }
+    }
+
+    #[test]
+    fn refusals_name_the_file_and_the_cause() {
+        let cases = [
+            ("proves: [", "line 1"),
+            ("proves: a/b/c\nrefutes: a/b/c", "exactly one"),
+            ("proves: a/b/c\nproves: a/b/d", "duplicate"),
+            ("proves: a/b/c\nbound: 0.5", "not a fraction"),
+            ("proves: c", "project/harness/name"),
+        ];
+        for (yaml, cause) in cases {
+            let detail = ProofFile::parse("x/proof.yaml", yaml.as_bytes()).unwrap_err().detail;
+            assert!(detail.starts_with("x/proof.yaml") && detail.contains(cause), "{detail}");
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Which submitted file needs which, and how much work waits behind each.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use proofhouse_model::step::Usage;
+use proofhouse_model::upload::Owner;
+use proofhouse_model::{Diagnostic, Digest, Job, Judgement, Position, Reason};
+
+use super::failures::Failures;
+use super::sources::SourceFile;
+use super::statements::{Statements, Theories};
+use crate::source::{Ambiguous, Modules, Visible};
+
+/// For a file that was never timed: about what Rocq takes to start, and to get through a byte of stdpp.
+const START_UP: Duration = Duration::from_millis(400);
+const PER_BYTE: Duration = Duration::from_micros(80);
+
+/// An index into [`Graph::files`].
+pub type FileIndex = usize;
+
+pub struct File {
+    /// From the harness's proof folder.
+    pub path: String,
+    pub module: String,
+    pub owner: Owner,
+    pub source: Digest,
+    pub needs: Vec<FileIndex>,
+    pub needed_by: Vec<FileIndex>,
+    pub needs_catalog: bool,
+    /// The estimated time of the longest chain of compiles that starts with this one.
+    pub remaining: Duration,
+    pub expected_memory: ByteSize,
+}
+
+pub struct Graph {
+    pub files: Vec<File>,
+}
+
+impl Graph {
+    /// An ambiguous or circular `Require` is recorded in `failures`.
+    pub fn new(
+        job: &Job,
+        sources: Vec<SourceFile>,
+        theories: &Theories,
+        statements: &Statements,
+        past: &HashMap<String, Usage>,
+        failures: &mut Failures,
+    ) -> Self {
+        let mut reject = |file: &SourceFile, position, reason, message: String| {
+            let diagnostic = Diagnostic::new(message).at(job.submitted_path(&file.path), position);
+            failures.record(&file.owner, Judgement::rejected(reason, diagnostic));
+        };
+        let names: Vec<&str> =
+            sources.iter().map(|file| &file.module).chain(&statements.modules).map(String::as_str).collect();
+        let modules = Modules::new(names.iter().copied());
+        let shared = [&theories.core, &theories.harness, &theories.of_owner(&Owner::Library)]
+            .map(|theory| format!("{theory}."));
+
+        let mut graph = DiGraph::<bool, Position>::new();
+        for _ in &sources {
+            graph.add_node(false);
+        }
+        for (index, file) in sources.iter().enumerate() {
+            let own = format!("{}.", theories.of_owner(&file.owner));
+            let others = shared
+                .iter()
+                .filter(|prefix| **prefix != own)
+                .map(|prefix| Visible { prefix, short_names: false });
+            let visible: Vec<_> = others.chain([Visible { prefix: &own, short_names: true }]).collect();
+            let mut seen = BTreeSet::new();
+            for require in &file.requires {
+                match modules.resolve(require, index, &visible) {
+                    Ok(Some(module)) if module >= sources.len() => graph[NodeIndex::new(index)] = true,
+                    Ok(Some(module)) if seen.insert(module) => {
+                        graph.add_edge(NodeIndex::new(index), NodeIndex::new(module), require.position);
+                    }
+                    Ok(_) => {}
+                    Err(Ambiguous(first, second)) => {
+                        let (name, first, second) = (&require.name, names[first], names[second]);
+                        let message = format!(
+                            "`Require {name}` could mean {first} or {second}; write more of its name"
+                        );
+                        reject(file, Some(require.position), Reason::BadSubmission, message);
+                    }
+                }
+            }
+        }
+
+        // Each group comes after the groups that it needs.
+        let groups = kosaraju_scc(&graph);
+        for group in &groups {
+            let first = group[0];
+            if let Some(edge) = group.iter().find_map(|other| graph.find_edge(first, *other)) {
+                let members: BTreeSet<_> =
+                    group.iter().take(20).map(|node| sources[node.index()].path.as_str()).collect();
+                let message = format!(
+                    "these files require each other in a cycle: {}",
+                    Vec::from_iter(members).join(", ")
+                );
+                reject(&sources[first.index()], Some(graph[edge]), Reason::CompileError, message);
+            }
+        }
+
+        let mut files: Vec<_> = sources
+            .into_iter()
+            .zip(graph.node_indices())
+            .map(|(source, node)| {
+                let past = past.get(&source.path);
+                File {
+                    needs: graph.neighbors(node).map(NodeIndex::index).collect(),
+                    needed_by: graph
+                        .neighbors_directed(node, petgraph::Incoming)
+                        .map(NodeIndex::index)
+                        .collect(),
+                    needs_catalog: graph[node],
+                    remaining: past
+                        .map_or(START_UP + PER_BYTE * source.size as u32, |usage| usage.duration()),
+                    expected_memory: ByteSize(past.map_or(0, |usage| usage.peak_memory_bytes)),
+                    path: source.path,
+                    module: source.module,
+                    owner: source.owner,
+                    source: source.digest,
+                }
+            })
+            .collect();
+        for index in groups.iter().rev().map(|group| group[0].index()) {
+            let after = files[index].needed_by.iter().map(|later| files[*later].remaining).max();
+            files[index].remaining += after.unwrap_or_default();
+        }
+        Self { files }
+    }
+
+    /// The file that defines a fully qualified name.
+    pub fn file_defining(&self, definition: &str) -> Option<&File> {
+        let defines =
+            |file: &&File| definition.strip_prefix(&file.module).is_some_and(|rest| rest.starts_with('.'));
+        self.files.iter().filter(defines).max_by_key(|file| file.module.len())
+    }
+}

@@ -1,0 +1,53 @@
+//! The check of one submission, from its sources to a judgement for each claim.
+
+mod batches;
+mod blame;
+mod failures;
+mod graph;
+mod run;
+mod sources;
+mod statements;
+mod timing;
+
+use anyhow::Result;
+use proofhouse_model::catalog::parse_allowed_axioms;
+use proofhouse_model::step::{Outcome, Steps};
+use proofhouse_model::{Checker, Job, Judgement, Timing};
+
+use crate::specs::Specs;
+use failures::Failures;
+use graph::Graph;
+use run::Run;
+use statements::Theories;
+
+pub struct Report {
+    /// In the order of the job's claims.
+    pub judgements: Vec<Judgement>,
+    pub timing: Timing,
+}
+
+/// Judges every claim of a job. An `Err` means that the service failed, and the check can be tried again.
+pub async fn check(job: &Job, checker: &Checker, steps: &mut impl Steps) -> Result<Report> {
+    let specs = Specs { checker, namespace: &job.sources.namespace };
+    let theories = Theories::of(job);
+    let mut failures = Failures::new(&job.claims);
+    let files = sources::read(job, &theories, steps, &mut failures).await?;
+    if let Some(judgements) = failures.of_every_claim() {
+        return Ok(Report { judgements, timing: Timing::default() });
+    }
+    let allowed_axioms = parse_allowed_axioms(&steps.read(job.sources.allowed_axioms).await?);
+    let statements = statements::build(job, &specs, &theories, &allowed_axioms, steps, &mut failures).await?;
+    let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
+    Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures).to_the_end(steps).await
+}
+
+async fn read_text(steps: &impl Steps, blob: Option<proofhouse_model::Digest>) -> Result<String> {
+    Ok(match blob {
+        Some(blob) => String::from_utf8_lossy(&steps.read(blob).await?).into(),
+        None => String::new(),
+    })
+}
+
+async fn read_log(steps: &impl Steps, outcome: &Outcome) -> Result<String> {
+    read_text(steps, outcome.log).await
+}

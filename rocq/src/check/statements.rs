@@ -1,0 +1,165 @@
+//! Builds a harness's statements from the catalog, and audits the claimed ones.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use futures::TryStreamExt;
+use petgraph::algo::toposort;
+use petgraph::graphmap::DiGraphMap;
+use proofhouse_model::step::{Ending, InputSet, InputsId, Outcome, Step, StepKey, StepKind, StepSpec, Steps};
+use proofhouse_model::upload::Owner;
+use proofhouse_model::{Files, Job, Judgement};
+
+use super::failures::{Failures, owner_of};
+use super::sources::scan_all;
+use super::{blame, read_log, read_text};
+use crate::report::assumptions::{Audit, audit};
+use crate::source::{Modules, Visible};
+use crate::specs::{ASSUMPTIONS, BUILT, Specs, module_path};
+use crate::wrapper;
+
+/// The logical paths of one harness.
+pub struct Theories {
+    pub core: String,
+    pub harness: String,
+    proofs: String,
+}
+
+impl Theories {
+    pub fn of(job: &Job) -> Self {
+        let (namespace, harness) = (&job.sources.namespace, job.harness.rocq_path());
+        Self {
+            core: format!("{namespace}.Core"),
+            harness: format!("{namespace}.{harness}"),
+            proofs: format!("{namespace}.Proofs.{harness}"),
+        }
+    }
+
+    pub fn statements(&self) -> String {
+        format!("{}.Statements", self.harness)
+    }
+
+    pub fn of_owner(&self, owner: &Owner) -> String {
+        match owner {
+            Owner::Library => format!("{}.lib", self.proofs),
+            Owner::Statement(name) => format!("{}.{name}", self.proofs),
+        }
+    }
+
+    /// The module of a submitted file.
+    pub fn module(&self, path: &str) -> String {
+        module_in(&self.proofs, path)
+    }
+}
+
+fn module_in(theory: &str, path: &str) -> String {
+    format!("{theory}.{}", path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace('/', "."))
+}
+
+/// The catalog's compiled modules.
+pub struct Statements {
+    pub modules: Vec<String>,
+    pub inputs: InputsId,
+}
+
+/// A failure here is the catalog's, so the claims that it touches are not judged.
+pub async fn build(
+    job: &Job,
+    specs: &Specs<'_>,
+    theories: &Theories,
+    allowed_axioms: &BTreeSet<String>,
+    steps: &mut impl Steps,
+    failures: &mut Failures,
+) -> Result<Statements> {
+    let spec = build_step(job, specs, theories, steps).await?;
+    let key = steps.start(step(spec, job.harness.to_string()));
+    let outcome = &wait_for(steps, [key].into()).await?[&key];
+    let mut compiled = Files::new();
+    if let Ending::Succeeded { outputs } = &outcome.ending {
+        let built = format!("{BUILT}/");
+        compiled.extend(
+            outputs.iter().filter_map(|(name, blob)| Some((name.strip_prefix(&built)?.into(), *blob))),
+        );
+    } else {
+        let what = format!("building the statements of {}", job.harness);
+        failures.record(&Owner::Library, blame::our_step(&what, outcome, &read_log(steps, outcome).await?));
+    }
+    let modules = compiled.keys().map(|path| path.trim_end_matches(".vo").replace('/', ".")).collect();
+    let inputs = steps.define(InputSet { files: compiled, ..InputSet::default() });
+
+    let mut audits = Vec::new();
+    for claim in job.claims.iter().filter(|claim| failures.of(claim).is_none()) {
+        let spec = specs.judge(wrapper::audit_statement(&theories.statements(), claim), inputs);
+        audits.push((steps.start(step(spec, claim.statement.to_string())), claim));
+    }
+    let outcomes = wait_for(steps, audits.iter().map(|(key, _)| *key).collect()).await?;
+    for (key, claim) in audits {
+        let outcome = &outcomes[&key];
+        let what = format!("auditing the catalog's definition of {}", claim.statement);
+        let report = read_text(steps, outcome.output(ASSUMPTIONS)).await?;
+        let failure = match audit(&report, allowed_axioms) {
+            Audit::Clean(_) => continue,
+            Audit::Unreadable => blame::our_step(&what, outcome, &read_log(steps, outcome).await?),
+            Audit::ForbiddenAxioms(found) | Audit::UnsafeFlags(found) => Judgement::error(format!(
+                "{what} found assumptions that are not allowed: {}",
+                found.join(", ")
+            )),
+        };
+        failures.record(&owner_of(claim), failure);
+    }
+    Ok(Statements { modules, inputs })
+}
+
+async fn build_step(
+    job: &Job,
+    specs: &Specs<'_>,
+    theories: &Theories,
+    steps: &mut impl Steps,
+) -> Result<StepSpec> {
+    let folders =
+        [("theories/".to_owned(), &theories.core), (format!("projects/{}/", job.harness), &theories.harness)];
+    let (mut files, mut modules, mut blobs) = (Files::new(), Vec::new(), Vec::new());
+    for (path, blob) in &job.sources.files {
+        let placed = folders.iter().find_map(|(folder, theory)| Some((path.strip_prefix(folder)?, theory)));
+        let Some((path, theory)) = placed else { continue };
+        files.insert(format!("{}/{path}", module_path(theory)), *blob);
+        if path.ends_with(".v") {
+            modules.push(module_in(theory, path));
+            blobs.push(*blob);
+        }
+    }
+    let scans: Vec<_> = scan_all(steps, blobs, false).try_collect().await?;
+    let index = Modules::new(modules.iter().map(String::as_str));
+    let prefix = format!("{}.", job.sources.namespace);
+    let mut graph = DiGraphMap::<usize, ()>::new();
+    for (module, scanned) in scans.iter().enumerate() {
+        graph.add_node(module);
+        for require in &scanned.scan.requires {
+            if let Ok(Some(required)) =
+                index.resolve(require, module, &[Visible { prefix: &prefix, short_names: true }])
+            {
+                graph.add_edge(required, module, ());
+            }
+        }
+    }
+    // On a cycle, any order makes Rocq name the file that it cannot load.
+    let order = toposort(&graph, None).unwrap_or_else(|_| graph.nodes().collect());
+    let order: Vec<_> = order.into_iter().map(|module| modules[module].as_str()).collect();
+    let inputs = steps.define(InputSet { files, ..InputSet::default() });
+    Ok(specs.build_statements(&order, [&theories.core, &theories.harness], inputs))
+}
+
+fn step(spec: StepSpec, subject: String) -> Step {
+    // Whole submissions wait for these.
+    let remaining = std::time::Duration::from_hours(24 * 365);
+    Step { spec, kind: StepKind::Statements, subject, remaining, expected_memory: ByteSize(0) }
+}
+
+async fn wait_for(steps: &mut impl Steps, keys: BTreeSet<StepKey>) -> Result<HashMap<StepKey, Outcome>> {
+    let mut outcomes = HashMap::new();
+    while outcomes.len() < keys.len() {
+        outcomes.extend(steps.finished().await?.into_iter().map(|step| (step.key, step.outcome)));
+    }
+    Ok(outcomes)
+}

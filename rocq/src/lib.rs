@@ -1,0 +1,14 @@
+//! How a Rocq proof is checked: which steps to run, and what their output means.
+//!
+//! Nothing here runs Rocq. [`check`] asks for steps through [`Steps`](proofhouse_model::step::Steps).
+
+pub mod known_bugs;
+pub mod toolchain;
+
+mod check;
+mod report;
+mod source;
+mod specs;
+mod wrapper;
+
+pub use check::{Report, check};

@@ -1,0 +1,108 @@
+//! What can be read off a Rocq file without running it.
+
+mod lexer;
+mod lint;
+mod requires;
+mod soundness;
+
+use proofhouse_model::Position;
+
+pub use requires::{Ambiguous, Modules, Require, Visible};
+
+use lexer::{Sentence, Source};
+
+const MAX_VIOLATIONS: usize = 20;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Violation {
+    pub position: Position,
+    pub message: String,
+}
+
+/// A rule's finding: a byte offset, and what is wrong there.
+type Finding = (usize, String);
+
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub requires: Vec<Require>,
+    pub violations: Vec<Violation>,
+}
+
+/// Finds a file's `Require`s and forbidden commands. The rules of [`soundness`] apply even without `lint`.
+pub fn scan(bytes: &[u8], lint: bool) -> Scan {
+    let text = String::from_utf8_lossy(bytes);
+    let source = Source::new(&text);
+    let mut linter = lint::Linter::default();
+    let (mut requires, mut findings) = (Vec::new(), Vec::new());
+    source.for_each_sentence(|sentence: &Sentence| {
+        let mut finding = soundness::check(sentence);
+        if !sentence.in_doubtful_comment {
+            requires::collect(&source, sentence, &mut requires);
+            if lint {
+                finding = finding.or(linter.check(&source, sentence));
+            }
+        }
+        if findings.len() < MAX_VIOLATIONS {
+            findings.extend(finding);
+        }
+    });
+    findings.sort();
+    let violation = |(offset, message)| Violation { position: source.position(offset), message };
+    Scan { requires, violations: findings.into_iter().map(violation).collect() }
+}
+
+/// Where `name` last stands as the second word of a sentence, as it does in `Theorem name`.
+pub fn find_declaration(bytes: &[u8], name: &str) -> Option<Position> {
+    let text = String::from_utf8_lossy(bytes);
+    let source = Source::new(&text);
+    let mut found = None;
+    source.for_each_sentence(|sentence: &Sentence| {
+        if let [keyword, declared, _, ..] = sentence.command()
+            && declared.text == name
+            && !sentence.in_doubtful_comment
+        {
+            found = Some(keyword.offset);
+        }
+    });
+    found.map(|offset| source.position(offset))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PIECES: &[&str] = &[
+        "(*", "*)", "\"", ".", " ", "\n", "(", ")", "é", "→", "Require", "From", "Module", "Type", "End",
+        "Ltac2", "@", "external", "Notation", ":=", "#[", "]", "0x", "1", "Load", "timeout", "Section",
+        "\u{feff}",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn the_lint_refuses_whatever_is_refused_without_it(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40)) {
+            let text = pieces.concat();
+            let (with, without) = (scan(text.as_bytes(), true), scan(text.as_bytes(), false));
+            prop_assert!(without.violations.iter().all(|violation| with.violations.contains(violation)));
+            prop_assert_eq!(with.requires, without.requires);
+        }
+    }
+
+    #[test]
+    fn positions_count_as_rocq_does() {
+        let scan = scan("\u{feff}Axiom a : False.\r\n(* é *) Axiom b : False.".as_bytes(), true);
+        let positions: Vec<_> =
+            scan.violations.iter().map(|v| (v.position.line, v.position.column)).collect();
+        assert_eq!(positions, [(1, 0), (2, 9)]);
+    }
+
+    #[test]
+    fn a_theorem_is_found_where_it_is_last_stated() {
+        let text = b"Theorem t : False. Abort.\n#[local] Lemma t : True.\nProof. exact I. Qed.\nCheck t.";
+        assert_eq!(find_declaration(text, "t"), Some(Position { line: 2, column: 9 }));
+    }
+}

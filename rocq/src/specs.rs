@@ -1,0 +1,168 @@
+//! The commands of each kind of step.
+//!
+//! Under the input root, module `A.B.C` is the file `A/B/C.v` or `A/B/C.vo`, whatever its path in a
+//! repository. Rocq writes only to `/tmp`, and a script copies what is kept once Rocq has ended well.
+
+use std::collections::BTreeMap;
+
+use proofhouse_model::step::{INPUT_ROOT, InputsId, OUTPUT_ROOT, OutputKind, StepKey, StepSpec};
+use proofhouse_model::{Checker, Digest};
+
+use crate::wrapper::{self, REPORT, ROOT};
+
+/// Where a re-check finds the screen among its inputs.
+pub const SCREEN: &str = ".proofhouse/screen";
+
+pub const COMPILED: &str = "vo";
+pub const ASSUMPTIONS: &str = "assumptions";
+pub const CONTEXT: &str = "context";
+pub const BUILT: &str = "built";
+
+/// The statuses with which a script says which of its commands refused. Any other is our own failure.
+pub const COMPILER_REFUSED: i64 = 71;
+pub const CHECKER_REFUSED: i64 = 72;
+pub const SCREEN_REFUSED: i64 = 73;
+pub const DISK_LIMIT: i64 = 74;
+
+/// Rocq's default minor heap of 256 MB costs a short run more time to touch than it saves.
+const OCAML_RUNTIME: &str = "s=4M,o=200";
+
+const COMPILE: &str = "rocq compile -q -noglob -w -deprecated-native-compiler-option -native-compiler no";
+const CHECK: &str = "rocq check -silent -o -bytecode-compiler yes";
+
+/// The path of a module's file under the input root, without its extension.
+pub fn module_path(module: &str) -> String {
+    module.replace('.', "/")
+}
+
+/// Ends a script with `status` if Rocq exited with an error (1) or an anomaly (129).
+fn or_refuse(status: i64) -> String {
+    const FILE_TOO_LARGE: i64 = 128 + 25;
+    format!("|| case $? in 1 | 129) exit {status} ;; {FILE_TOO_LARGE}) exit {DISK_LIMIT} ;; *) exit ;; esac")
+}
+
+/// Makes the steps for one checker and catalog.
+pub struct Specs<'a> {
+    pub checker: &'a Checker,
+    pub namespace: &'a str,
+}
+
+impl Specs<'_> {
+    /// Compiles `module`. Within `theory`, the end of a name is enough to require it, as under dune.
+    pub fn compile(&self, module: &str, theory: &str, inputs: InputsId) -> StepSpec {
+        let (parent, name) = module.rsplit_once('.').expect("a module lies in a theory");
+        let script = format!(
+            "mkdir /tmp/out\n\
+             {COMPILE} {catalog} -R \"$1\" \"$2\" -Q /tmp/out \"$3\" -o \"/tmp/out/$4.vo\" \"$5\" {refuse}\n\
+             cat \"/tmp/out/$4.vo\" >{OUTPUT_ROOT}/{COMPILED}",
+            catalog = self.load_path(),
+            refuse = or_refuse(COMPILER_REFUSED),
+        );
+        let input = |module: &str| format!("{INPUT_ROOT}/{}", module_path(module));
+        let arguments = vec![input(theory), theory.into(), parent.into(), name.into(), input(module) + ".v"];
+        StepSpec { arguments, ..self.spec(script, inputs, &[COMPILED]) }
+    }
+
+    /// Compiles a wrapper, keeps its report, and has the kernel's checker go over it.
+    pub fn judge(&self, wrapper: String, inputs: InputsId) -> StepSpec {
+        let script = format!(
+            "{compile} {refuse}\n\
+             cat {REPORT}.out >{OUTPUT_ROOT}/{ASSUMPTIONS}\n\
+             {check}",
+            compile = self.compile_wrapper(),
+            refuse = or_refuse(COMPILER_REFUSED),
+            check = self.check_with_wrapper(),
+        );
+        StepSpec { texts: wrapper_file(wrapper), ..self.spec(script, inputs, &[ASSUMPTIONS, CONTEXT]) }
+    }
+
+    /// Screens `modules`, then has the kernel's checker go over them.
+    ///
+    /// The checker's validator cannot read bytecode that uses primitive strings, and it does not
+    /// validate a file that it first meets as a dependency. So a wrapper that requires them all is
+    /// named last, and read first. Each module is still type-checked.
+    pub fn recheck(&self, modules: &[&str], inputs: InputsId) -> StepSpec {
+        let screen = format!(
+            "printf '%s\\n' \"$@\" | sed -n '/^-norec$/!{{ y|.|/|; s|$|.vo|p; }}' | xargs -d '\\n' {SCREEN} >/tmp/shapes\n\
+             if [ -s /tmp/shapes ]; then cat /tmp/shapes; exit {SCREEN_REFUSED}; fi\n"
+        );
+        let screen = if self.checker.screen.is_some() { &screen } else { "" };
+        let script = format!("{screen}{}\n{}", self.compile_wrapper(), self.check_with_wrapper());
+        StepSpec {
+            arguments: modules.iter().flat_map(|module| ["-norec".into(), module.to_string()]).collect(),
+            texts: wrapper_file(wrapper::require_all(modules.iter().copied())),
+            ..self.spec(script, inputs, &[CONTEXT])
+        }
+    }
+
+    /// The key under which one module's pass is recorded, whichever batch it passed in.
+    /// `inputs` are the module and all that it loads.
+    pub fn pass_key(&self, module: &str, inputs: InputsId) -> StepKey {
+        StepKey(Digest::of_json(&(
+            "passed",
+            self.checker.rules,
+            self.checker.screen,
+            self.recheck(&[module], inputs),
+        )))
+    }
+
+    /// Compiles the catalog's `modules`, in the order given.
+    pub fn build_statements(&self, modules: &[&str], theories: [&str; 2], inputs: InputsId) -> StepSpec {
+        let [core, harness] = theories.map(|theory| (module_path(theory), theory));
+        let script = format!(
+            "cp -R {namespace} /tmp/ && cd /tmp && mkdir -p {0} {2}\n\
+             for file; do {COMPILE} -R {0} {1} -R {2} {3} \"$file\"; done\n\
+             find {namespace} -name '*.vo' | tar -cf {OUTPUT_ROOT}/{BUILT} -T -",
+            core.0,
+            core.1,
+            harness.0,
+            harness.1,
+            namespace = self.namespace,
+        );
+        StepSpec {
+            arguments: modules.iter().map(|module| module_path(module) + ".v").collect(),
+            outputs: [(BUILT.into(), OutputKind::Tree)].into(),
+            ..self.spec(script, inputs, &[])
+        }
+    }
+
+    fn load_path(&self) -> String {
+        format!("-Q {INPUT_ROOT}/{0} {0}", self.namespace)
+    }
+
+    fn compile_wrapper(&self) -> String {
+        format!(
+            "mkdir /tmp/out\n{COMPILE} -w -all {} -Q /tmp/out \"{ROOT}\" -o /tmp/out/Wrapper.vo {WRAPPER}",
+            self.load_path()
+        )
+    }
+
+    /// Checks the modules that the script's arguments name, and the wrapper.
+    fn check_with_wrapper(&self) -> String {
+        format!(
+            "{CHECK} {} -Q /tmp/out \"{ROOT}\" \"$@\" -norec \"{ROOT}.Wrapper\" >/tmp/context 2>&1 \
+             || {{ status=$?; tail -c 100000 /tmp/context; (exit $status) {}; }}\n\
+             cat /tmp/context >{OUTPUT_ROOT}/{CONTEXT}",
+            self.load_path(),
+            or_refuse(CHECKER_REFUSED),
+        )
+    }
+
+    fn spec(&self, script: String, inputs: InputsId, outputs: &[&str]) -> StepSpec {
+        StepSpec {
+            image: self.checker.image,
+            script,
+            arguments: Vec::new(),
+            environment: [("OCAMLRUNPARAM".into(), OCAML_RUNTIME.into())].into(),
+            inputs,
+            texts: BTreeMap::new(),
+            outputs: outputs.iter().map(|name| (name.to_string(), OutputKind::File)).collect(),
+        }
+    }
+}
+
+const WRAPPER: &str = ".proofhouse/Wrapper.v";
+
+fn wrapper_file(text: String) -> BTreeMap<String, String> {
+    [(WRAPPER.into(), text)].into()
+}

@@ -1,0 +1,61 @@
+//! The routes. Every error is a [`Problem`].
+
+mod auth;
+mod form;
+mod problem;
+mod statements;
+mod submissions;
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::Redirect;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::trace::TraceLayer;
+
+use crate::Service;
+use problem::Problem;
+
+type Shared = State<Arc<Service>>;
+
+pub fn router(service: Arc<Service>) -> Router {
+    Router::new()
+        .route("/api/v1/submissions", post(submissions::create).layer(DefaultBodyLimit::max(form::MAX_BODY)))
+        .route("/api/v1/submissions/{id}", get(submissions::show))
+        .route("/api/v1/submissions/{id}/steps", get(submissions::steps))
+        .route("/api/v1/submissions/{id}/log", get(submissions::log))
+        .route("/api/v1/submissions/{id}/events", get(submissions::events))
+        .route("/api/v1/submissions/{id}/cancel", post(submissions::cancel))
+        .route(
+            "/api/v1/uploads/missing",
+            post(submissions::missing).layer(DefaultBodyLimit::max(form::MAX_MANIFEST)),
+        )
+        .route("/api/v1/statements", get(statements::list))
+        .route("/api/v1/statements/{project}/{harness}/{name}", get(statements::show))
+        .route("/index/PROOFS.md", get(statements::proofs_table))
+        .route("/", get(Redirect::temporary("/index/PROOFS.md")))
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(ready))
+        .layer(CatchPanicLayer::new())
+        .layer(middleware::map_response(problem::from_plain_error))
+        // Logs and messages hold what a proof printed, which a browser must never take for a page.
+        .layer(SetResponseHeaderLayer::overriding(
+            header::X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ))
+        .layer(TraceLayer::new_for_http().on_failure(()))
+        .with_state(service)
+}
+
+async fn ready(State(service): Shared) -> Result<&'static str, Problem> {
+    loaded_catalog(&service).await.map(|_| "ok\n")
+}
+
+async fn loaded_catalog(service: &Service) -> Result<proofhouse_store::CatalogState, Problem> {
+    let state = service.database.catalog_state().await?;
+    state.ok_or_else(|| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the catalog is not loaded yet"))
+}

@@ -1,0 +1,187 @@
+//! The one way in for a submission, whether it comes over HTTP or from `proofhouse check`.
+
+mod archive;
+mod upload;
+
+use std::collections::{BTreeSet, HashMap};
+
+use futures::{StreamExt, TryStreamExt, stream};
+use proofhouse_model::catalog::{Harness, Layout, Statement};
+use proofhouse_model::upload::{self as rules, PROOF_FILE, ProofFile, Refusal, Request};
+use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
+use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
+
+pub use upload::Upload;
+
+use crate::Service;
+
+/// Each write waits for the disk or for S3, so many go at once.
+pub(crate) const CONCURRENT_WRITES: usize = 16;
+const MAX_PROOF_FILE: usize = 64 * 1024;
+
+#[derive(Debug, thiserror::Error)]
+pub enum IntakeError {
+    /// The submitter's fault.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Failed(#[from] anyhow::Error),
+}
+
+impl From<DatabaseError> for IntakeError {
+    fn from(error: DatabaseError) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+type Result<T> = std::result::Result<T, IntakeError>;
+
+impl Service {
+    /// Queues a submission. One that is refused leaves nothing behind.
+    pub async fn submit(
+        &self,
+        account: &AccountName,
+        mut request: Request,
+        mut upload: Upload,
+        idempotency_key: Option<&str>,
+    ) -> Result<Submitted> {
+        let mut scope = Scope::Account(account.clone());
+        let mut held = self.database.held_blobs(&scope, &upload.digests()).await?;
+        upload.resolve_manifest(&held)?;
+        let mut sent = upload.files().clone();
+        let mut yaml = self.read_proof_files(&sent, &upload).await?;
+        if request.statements.is_empty() {
+            request.statements = claimed_by(&sent, &yaml)?;
+        }
+        let harness = self.harness_of(&request).await?;
+        if upload.is_empty() {
+            // What the catalog holds is public, and so is the work of checking it.
+            scope = Scope::Public;
+            let state = self.database.catalog_state().await?;
+            let folder = state.map_or(Layout::TopLevel, |state| state.layout).proofs(&harness.id);
+            sent = harness.proofs.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
+            yaml = self.read_proof_files(&sent, &upload).await?;
+            held = sent.values().map(|blob| (*blob, 0)).collect();
+        }
+        let statements: Vec<&Statement> = harness
+            .statements
+            .iter()
+            .filter(|statement| request.statements.contains(&statement.id))
+            .collect();
+        let placed =
+            rules::place(&sent, &harness.id, &request.statements.iter().map(|id| id.name.clone()).collect())?;
+        let claims = rules::claims(&statements, request.bound.as_ref(), &placed.files, &yaml)?;
+
+        let new: BTreeSet<Digest> =
+            placed.files.values().filter(|blob| !held.contains_key(blob)).copied().collect();
+        self.store(&scope, &upload, new).await?;
+        let job = Job {
+            harness: harness.id,
+            sources: harness.sources,
+            claims,
+            files: placed.files,
+            layout: placed.layout,
+            policy: self.policy,
+        };
+        Ok(self
+            .database
+            .submit(&NewSubmission { account, scope: &scope, job: &job, idempotency_key })
+            .await?)
+    }
+
+    async fn read_proof_files(&self, sent: &Files, upload: &Upload) -> Result<HashMap<Digest, Vec<u8>>> {
+        let mut yaml = HashMap::new();
+        for (path, blob) in proof_files(sent) {
+            let bytes = match upload.read(*blob)? {
+                Some(bytes) => bytes,
+                None => self.blobs.get(*blob).await?,
+            };
+            if bytes.len() > MAX_PROOF_FILE {
+                return Err(Refusal::too_large(format!("{path} is larger than 64 KiB")).into());
+            }
+            if yaml.len() == rules::MAX_CLAIMS {
+                return Err(Refusal::too_large(format!(
+                    "there are more than {} {PROOF_FILE} files",
+                    rules::MAX_CLAIMS
+                ))
+                .into());
+            }
+            yaml.insert(*blob, bytes);
+        }
+        Ok(yaml)
+    }
+
+    /// The harness that has all of the request's statements.
+    async fn harness_of(&self, request: &Request) -> Result<Harness> {
+        let harness = self.database.harness(request.harness()?).await?;
+        let is_known = |id: &&StatementId| {
+            harness.iter().flat_map(|harness| &harness.statements).any(|known| known.id == **id)
+        };
+        match request.statements.iter().find(|id| !is_known(id)) {
+            Some(unknown) => Err(Refusal::new(self.describe_unknown(&unknown.to_string()).await?).into()),
+            None => Ok(harness.expect("a request names at least one statement")),
+        }
+    }
+
+    /// Says that there is no such statement, and what may have been meant.
+    pub(crate) async fn describe_unknown(&self, id: &str) -> anyhow::Result<String> {
+        let id = format!("{id:.360}");
+        let problems = self.database.catalog_state().await?.map(|state| state.problems).unwrap_or_default();
+        let folder = format!("projects/{}/", id.rsplit_once('/').map_or("", |(harness, _)| harness));
+        if let Some(problem) = problems.iter().find(|problem| problem.path.starts_with(&folder)) {
+            return Ok(format!("{id} cannot be used, since its harness is broken: {problem}"));
+        }
+        let known = self.database.statement_ids().await?;
+        Ok(tokio::task::spawn_blocking(move || {
+            let distance = |known: &StatementId| {
+                let spellings = [known.to_string(), known.name.to_string()];
+                spellings.iter().map(|spelling| strsim::levenshtein(spelling, &id)).min()
+            };
+            let hint = known
+                .iter()
+                .min_by_key(|known| distance(known))
+                .map(|nearest| format!("; the nearest is {nearest}"));
+            format!("there is no statement {id}{}", hint.unwrap_or_default())
+        })
+        .await?)
+    }
+
+    /// Writes each blob whether or not another account has sent it, so the time taken tells nothing.
+    async fn store(&self, scope: &Scope, upload: &Upload, blobs: BTreeSet<Digest>) -> anyhow::Result<()> {
+        let store = |blob| async move {
+            let bytes = anyhow::Context::context(upload.read(blob)?, "a file that is not held was sent")?;
+            let size = bytes.len() as u64;
+            anyhow::Ok((self.blobs.put(bytes).await?, size))
+        };
+        let stored: Vec<_> =
+            stream::iter(blobs).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
+        Ok(self.database.record_uploads(scope, &stored).await?)
+    }
+}
+
+/// The `proof.yaml` files that stand in a statement's folder, or might.
+fn proof_files(sent: &Files) -> impl Iterator<Item = (&String, &Digest)> {
+    sent.iter().filter(|(path, _)| {
+        let mut parts = path.rsplit('/');
+        parts.next() == Some(PROOF_FILE) && !parts.any(|folder| folder == "provenance")
+    })
+}
+
+fn claimed_by(sent: &Files, yaml: &HashMap<Digest, Vec<u8>>) -> Result<BTreeSet<StatementId>> {
+    let mut claimed = BTreeSet::new();
+    let count = proof_files(sent).count();
+    for (path, blob) in proof_files(sent) {
+        let statement = ProofFile::parse(path, &yaml[blob])?.claim.statement;
+        // A lone proof may come in a folder of any name.
+        let needs_its_folder = count > 1 || path.split('/').any(|folder| folder == "proofs");
+        if needs_its_folder && path.rsplit('/').nth(1) != Some(statement.name.as_str()) {
+            return Err(Refusal::new(format!(
+                "{path} claims {statement}, so it belongs in a folder named {}",
+                statement.name
+            ))
+            .into());
+        }
+        claimed.insert(statement);
+    }
+    Ok(claimed)
+}

@@ -1,0 +1,69 @@
+//! The service's front: the catalog, the intake of submissions, and the HTTP API.
+//!
+//! It never touches Docker, and never runs what was submitted.
+
+pub mod intake;
+
+mod api;
+mod sync;
+
+use std::time::Duration;
+
+use proofhouse_model::{Policy, State, Submission, SubmissionId};
+use proofhouse_store::{Blobs, Database, Event, Events};
+use tokio::net::TcpListener;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+/// How long to go without a wake-up before looking at the tables anyway.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// How long requests that are under way may delay a shutdown.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub struct Service {
+    database: Database,
+    blobs: Blobs,
+    events: Events,
+    policy: Policy,
+    stop: CancellationToken,
+}
+
+impl Service {
+    /// Once `stop` is cancelled, requests that wait are answered and no new ones are taken.
+    pub async fn new(
+        database: Database,
+        blobs: Blobs,
+        policy: Policy,
+        stop: CancellationToken,
+    ) -> anyhow::Result<Self> {
+        Ok(Self { events: database.listen().await?, database, blobs, policy, stop })
+    }
+
+    pub async fn serve(self: std::sync::Arc<Self>, listener: TcpListener) -> anyhow::Result<()> {
+        use axum::serve::ListenerExt;
+        let stop = self.stop.clone();
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let serve =
+            axum::serve(listener, api::router(self)).with_graceful_shutdown(stop.clone().cancelled_owned());
+        tokio::select! {
+            served = serve => Ok(served?),
+            () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
+        }
+    }
+
+    /// The submission, as soon as it is done or once `wait` has passed.
+    pub async fn submission(&self, id: SubmissionId, wait: Duration) -> anyhow::Result<Option<Submission>> {
+        let deadline = Instant::now() + wait;
+        loop {
+            let mut events = self.events.subscribe();
+            let submission = self.database.submission(id).await?;
+            let left = deadline.saturating_duration_since(Instant::now());
+            let is_pending = submission.as_ref().is_some_and(|submission| submission.state != State::Done);
+            if !is_pending || left.is_zero() || self.stop.is_cancelled() {
+                return Ok(submission);
+            }
+            let done = events.wait_for(left.min(PATIENCE), |event| event == Event::SubmissionDone(id));
+            self.stop.run_until_cancelled(done).await;
+        }
+    }
+}

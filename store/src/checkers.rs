@@ -1,0 +1,56 @@
+//! The active image and rules. Changing either takes every verdict's basis with it.
+
+use proofhouse_model::{Checker, ImageId, Rules};
+use sqlx::postgres::PgArguments;
+use sqlx::query::Query;
+use sqlx::types::Json;
+
+use crate::{Database, Result};
+
+impl Database {
+    pub async fn checker(&self, image: ImageId, rules: Rules) -> Result<Option<Checker>> {
+        let found = sqlx::query_scalar("SELECT definition FROM checkers WHERE image = $1 AND rules = $2")
+            .bind(image.0.bytes())
+            .bind(rules.0.bytes())
+            .fetch_optional(&self.pool);
+        Ok(found.await?.map(|Json(checker)| checker))
+    }
+
+    pub async fn active_checker(&self) -> Result<Option<Checker>> {
+        let found = sqlx::query_scalar("SELECT definition FROM active_checker").fetch_optional(&self.pool);
+        Ok(found.await?.map(|Json(checker)| checker))
+    }
+
+    /// Records an image that is ready. The first one that the service hears of becomes the active one.
+    pub async fn register_checker(&self, checker: &Checker) -> Result<()> {
+        let register = sqlx::query(
+            "WITH first AS (UPDATE service SET image = $1 WHERE image IS NULL)
+             INSERT INTO checkers VALUES ($1, $2, $3, $4)
+             ON CONFLICT (image, rules) DO UPDATE SET digest = $3, definition = $4",
+        );
+        let register = register.bind(checker.image.0.bytes()).bind(checker.rules.0.bytes());
+        self.change_basis(register.bind(checker.digest().bytes()).bind(Json(checker))).await
+    }
+
+    pub async fn activate_image(&self, image: ImageId) -> Result<()> {
+        self.change_basis(sqlx::query("UPDATE service SET image = $1").bind(image.0.bytes())).await
+    }
+
+    pub async fn activate_rules(&self, rules: Rules) -> Result<()> {
+        self.change_basis(sqlx::query("UPDATE service SET rules = $1").bind(rules.0.bytes())).await
+    }
+
+    async fn change_basis(&self, change: Query<'_, sqlx::Postgres, PgArguments>) -> Result<()> {
+        const ACTIVE: &str = "SELECT (SELECT digest FROM active_checker) FROM service FOR UPDATE";
+        let mut transaction = self.pool.begin().await?;
+        let before: Option<Vec<u8>> = sqlx::query_scalar(ACTIVE).fetch_one(&mut *transaction).await?;
+        change.execute(&mut *transaction).await?;
+        let after: Option<Vec<u8>> = sqlx::query_scalar(ACTIVE).fetch_one(&mut *transaction).await?;
+        if before != after {
+            sqlx::query("SELECT refresh_statuses(NULL), pg_notify('proofhouse', 'submission-queued')")
+                .execute(&mut *transaction)
+                .await?;
+        }
+        transaction.commit().await
+    }
+}

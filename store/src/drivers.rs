@@ -1,0 +1,105 @@
+//! Submissions, as workers take them up and conclude them.
+//!
+//! One worker at a time drives a submission, under a lease: it plans the steps and reads their
+//! outcomes. The steps themselves run anywhere.
+
+use proofhouse_model::{Checker, Job, Judgement, Progress, Rules, SubmissionId, Timing};
+use sqlx::types::{Json, Text};
+use uuid::Uuid;
+
+use crate::{Database, LEASE_TIME, Lease, Result, Scope, steps};
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub id: SubmissionId,
+    pub lease: Lease,
+    pub scope: Scope,
+    pub job: Job,
+    pub checker: Checker,
+    /// How many workers were lost with this submission since a step of it last finished.
+    pub losses: u32,
+}
+
+pub struct Conclusion {
+    /// In the order of the job's claims.
+    pub judgements: Vec<Judgement>,
+    pub progress: Progress,
+    pub timing: Timing,
+}
+
+impl Database {
+    /// Takes the oldest queued submission of an account that has fewer than `per_account` running.
+    /// A worker whose `rules` are not the active ones takes none.
+    pub async fn take_submission(&self, rules: Rules, per_account: usize) -> Result<Option<Assignment>> {
+        let lease = Lease::new();
+        let row: Option<(Uuid, Text<Scope>, Json<Job>, Json<Checker>, i32)> = sqlx::query_as(
+            "UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2
+             FROM active_checker
+             WHERE active_checker.rules = $3 AND id = (
+                 SELECT id FROM submissions
+                 WHERE state = 'queued' AND account NOT IN (
+                     SELECT account FROM submissions WHERE state = 'running' GROUP BY account HAVING count(*) >= $4)
+                 ORDER BY created_at LIMIT 1
+                 FOR UPDATE SKIP LOCKED)
+             RETURNING id, scope, job, definition, losses",
+        )
+        .bind(lease.0)
+        .bind(LEASE_TIME)
+        .bind(rules.0.bytes())
+        .bind(per_account as i64)
+        .fetch_optional(&self.queue)
+        .await?;
+        Ok(row.map(|(id, scope, job, checker, losses)| Assignment {
+            id: SubmissionId(id),
+            lease,
+            scope: scope.0,
+            job: job.0,
+            checker: checker.0,
+            losses: losses as u32,
+        }))
+    }
+
+    /// Writes the verdicts, if the lease still holds. Returns whether it did.
+    pub async fn conclude(&self, assignment: &Assignment, conclusion: &Conclusion) -> Result<bool> {
+        let Assignment { id, lease, job, checker, .. } = assignment;
+        let mut transaction = self.pool.begin().await?;
+        let ended = sqlx::query(
+            "UPDATE submissions SET state = 'done', lease = NULL, finished_at = now(), progress = $3, timing = $4
+             WHERE id = $1 AND lease = $2
+             RETURNING pg_notify('proofhouse', 'submission-done ' || id)",
+        )
+        .bind(id.0)
+        .bind(lease.0)
+        .bind(Json(conclusion.progress))
+        .bind(Json(&conclusion.timing))
+        .fetch_optional(&mut *transaction)
+        .await?;
+        if ended.is_none() {
+            return Ok(false);
+        }
+        for (claim, judgement) in job.claims.iter().zip(&conclusion.judgements) {
+            sqlx::query(
+                "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, checker = $7,
+                        screened = CASE WHEN $3 = 'accepted' THEN $8 END, decided_at = now()
+                 WHERE submission = $1 AND statement = $2",
+            )
+            .bind(id.0)
+            .bind(Text(&claim.statement))
+            .bind(Text(judgement.verdict()))
+            .bind(judgement.reason().map(Text))
+            .bind(judgement.axioms())
+            .bind(Json(judgement.diagnostics()))
+            .bind(checker.digest().bytes())
+            .bind(checker.screen.is_some())
+            .execute(&mut *transaction)
+            .await?;
+        }
+        steps::withdraw(&mut transaction, *id, None).await?;
+        sqlx::query("SELECT refresh_statuses(ARRAY[$1])")
+            .bind(Text(&job.harness))
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+}

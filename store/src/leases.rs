@@ -1,0 +1,131 @@
+//! Leases on submissions and steps. Only the holder of the current lease can write a result, so a
+//! worker that was taken for dead does no harm when it comes back.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use proofhouse_model::step::Outcome;
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use crate::queue::MAX_LOSSES;
+use crate::{Database, Result};
+
+pub const LEASE_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Lease(pub(crate) Uuid);
+
+impl Lease {
+    pub(crate) fn new() -> Self {
+        Self(Uuid::new_v4())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct WorkerInfo {
+    pub id: Uuid,
+    pub name: String,
+    pub slots: usize,
+    /// What its steps may use between them.
+    pub memory: ByteSize,
+}
+
+/// The workers that are alive.
+#[derive(Clone, Copy, Debug)]
+pub struct Cluster {
+    pub slots: usize,
+    pub most_memory: ByteSize,
+}
+
+pub struct Heartbeat {
+    /// Those of the leases that still hold.
+    pub held: HashSet<Lease>,
+    pub cluster: Cluster,
+}
+
+impl Database {
+    /// Says that a worker is alive, and renews its leases.
+    pub async fn heartbeat(&self, worker: &WorkerInfo, leases: &[Lease]) -> Result<Heartbeat> {
+        // A row that is locked is renewed next time: waiting for it could deadlock.
+        let (held, slots, most_memory): (Vec<Uuid>, i64, i64) = sqlx::query_as(
+            "WITH me AS (
+                 INSERT INTO workers VALUES ($1, $2, $3, $4, now() + $5)
+                 ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until
+             ),
+             renewed_steps AS (
+                 UPDATE steps SET lease_until = now() + $5 WHERE id IN (
+                     SELECT id FROM steps WHERE state = 'running' AND lease = ANY ($6) FOR UPDATE SKIP LOCKED)
+             ),
+             renewed_submissions AS (
+                 UPDATE submissions SET lease_until = now() + $5 WHERE id IN (
+                     SELECT id FROM submissions WHERE state = 'running' AND lease = ANY ($6) FOR NO KEY UPDATE SKIP LOCKED)
+             )
+             SELECT ARRAY(SELECT lease FROM steps WHERE state = 'running' AND lease = ANY ($6)
+                          UNION ALL SELECT lease FROM submissions WHERE state = 'running' AND lease = ANY ($6)),
+                    $3 + coalesce(sum(slots), 0), greatest($4, max(memory))
+             FROM workers WHERE id <> $1 AND alive_until > now()",
+        )
+        .bind(worker.id)
+        .bind(&worker.name)
+        .bind(worker.slots as i32)
+        .bind(worker.memory.as_u64() as i64)
+        .bind(LEASE_TIME)
+        .bind(Vec::from_iter(leases.iter().map(|lease| lease.0)))
+        .fetch_one(&self.queue)
+        .await?;
+        let cluster = Cluster { slots: slots as usize, most_memory: ByteSize(most_memory as u64) };
+        Ok(Heartbeat { held: held.into_iter().map(Lease).collect(), cluster })
+    }
+
+    /// Puts back whatever dead workers held. A step that has lost too many of them ends as broken.
+    pub async fn reap(&self) -> Result<()> {
+        sqlx::query(
+            "WITH dead AS (DELETE FROM workers WHERE alive_until < now() - interval '1 hour'),
+             lost_steps AS (
+                 UPDATE steps SET losses = losses + 1, lease = NULL,
+                        state = CASE WHEN losses + 1 < $1 THEN 'queued' ELSE 'failed' END,
+                        outcome = CASE WHEN losses + 1 >= $1 THEN $2 END
+                 WHERE id IN (SELECT id FROM steps WHERE state = 'running' AND lease_until < now() FOR UPDATE SKIP LOCKED)
+                 RETURNING CASE state WHEN 'queued' THEN 'step-requeued' ELSE 'step-ended ' || id END AS event
+             ),
+             lost_submissions AS (
+                 UPDATE submissions SET losses = losses + 1, lease = NULL, state = 'queued'
+                 WHERE id IN (
+                     SELECT id FROM submissions WHERE state = 'running' AND lease_until < now() FOR NO KEY UPDATE SKIP LOCKED)
+                 RETURNING 'submission-queued' AS event
+             )
+             SELECT pg_notify('proofhouse', event) FROM (TABLE lost_steps UNION TABLE lost_submissions) events",
+        )
+        .bind(MAX_LOSSES)
+        .bind(Json(Outcome::broken(format!("{MAX_LOSSES} workers were lost while they ran it"))))
+        .execute(&self.queue)
+        .await
+        .map(drop)
+    }
+
+    /// Declares every worker dead, without waiting for its leases to run out.
+    pub async fn expire_leases(&self) -> Result<()> {
+        let expire = "DELETE FROM workers;
+            UPDATE steps SET lease_until = '-infinity' WHERE state = 'running';
+            UPDATE submissions SET lease_until = '-infinity' WHERE state = 'running'";
+        sqlx::raw_sql(expire).execute(&self.pool).await.map(drop)
+    }
+
+    /// Hands back what a worker holds when it stops, with no loss counted against any of it.
+    pub async fn retire(&self, worker: &WorkerInfo, leases: &[Lease]) -> Result<()> {
+        sqlx::query(
+            "WITH me AS (DELETE FROM workers WHERE id = $1),
+             my_steps AS (UPDATE steps SET state = 'queued', lease = NULL WHERE state = 'running' AND lease = ANY ($2)),
+             my_submissions AS (
+                 UPDATE submissions SET state = 'queued', lease = NULL WHERE state = 'running' AND lease = ANY ($2))
+             SELECT pg_notify('proofhouse', 'step-requeued'), pg_notify('proofhouse', 'submission-queued')",
+        )
+        .bind(worker.id)
+        .bind(Vec::from_iter(leases.iter().map(|lease| lease.0)))
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+}

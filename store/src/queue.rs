@@ -1,0 +1,130 @@
+//! Steps, as the workers that run them see them: claim, then finish or put back.
+
+use bytesize::ByteSize;
+use proofhouse_model::step::{Ending, InputSet, InputsId, Limits, Outcome, StepSpec};
+use proofhouse_model::{Digest, ImageId};
+use sqlx::types::Json;
+
+use crate::{Bytes32, Database, LEASE_TIME, Lease, Result};
+
+/// How often a step may end with no outcome before it is given up.
+pub(crate) const MAX_LOSSES: i32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StepId(pub(crate) i64);
+
+#[derive(Debug)]
+pub struct ClaimedStep {
+    pub id: StepId,
+    pub lease: Lease,
+    pub spec: StepSpec,
+    pub limits: Limits,
+    /// The least memory to run it with.
+    pub memory: ByteSize,
+    losses: i32,
+}
+
+impl ClaimedStep {
+    pub fn is_last_try(&self) -> bool {
+        self.losses + 1 >= MAX_LOSSES
+    }
+}
+
+pub enum Requeue {
+    /// The try failed for a reason of ours.
+    AfterLoss,
+    WithMemory(ByteSize),
+}
+
+impl Database {
+    /// Claims a step from the scope that has the fewest running, so that no account starves another.
+    /// Within a scope, the step with the most work waiting behind it goes first.
+    pub async fn claim_step(
+        &self,
+        worker: &str,
+        images: &[ImageId],
+        memory: ByteSize,
+    ) -> Result<Option<ClaimedStep>> {
+        let lease = Lease::new();
+        // `scopes` hops through the index from one scope to the next, however many steps are queued.
+        let row: Option<(i64, Json<StepSpec>, Json<Limits>, i64, i32)> = sqlx::query_as(
+            "WITH RECURSIVE scopes (scope) AS (
+                 SELECT min(scope) FROM steps WHERE state = 'queued'
+                 UNION ALL
+                 SELECT (SELECT min(scope) FROM steps WHERE state = 'queued' AND scope > scopes.scope)
+                 FROM scopes WHERE scope IS NOT NULL
+             )
+             UPDATE steps SET state = 'running', lease = $1, lease_until = now() + $2, worker = $3, started_at = now()
+             WHERE id = (
+                 SELECT first.id
+                 FROM (
+                     SELECT scope FROM scopes WHERE scope IS NOT NULL
+                     ORDER BY (SELECT count(*) FROM steps WHERE state = 'running' AND scope = scopes.scope), random()
+                 ) turn,
+                 LATERAL (
+                     SELECT id FROM steps
+                     WHERE state = 'queued' AND scope = turn.scope AND image = ANY ($4) AND memory <= $5
+                     ORDER BY remaining_ms DESC, id LIMIT 1
+                     FOR UPDATE SKIP LOCKED
+                 ) first
+                 LIMIT 1)
+             RETURNING id, spec, limits, memory, losses",
+        )
+        .bind(lease.0)
+        .bind(LEASE_TIME)
+        .bind(worker)
+        .bind(Vec::from_iter(images.iter().map(|image| image.0.bytes())))
+        .bind(i64::try_from(memory.as_u64()).unwrap_or(i64::MAX))
+        .fetch_optional(&self.queue)
+        .await?;
+        Ok(row.map(|(id, spec, limits, memory, losses)| ClaimedStep {
+            id: StepId(id),
+            lease,
+            spec: spec.0,
+            limits: limits.0,
+            memory: ByteSize(memory as u64),
+            losses,
+        }))
+    }
+
+    /// Writes a step's outcome, if the lease still holds. Returns whether it did.
+    pub async fn finish_step(&self, step: &ClaimedStep, outcome: &Outcome) -> Result<bool> {
+        let finished = sqlx::query(
+            "UPDATE steps SET state = $3, outcome = $4, lease = NULL, finished_at = now() WHERE id = $1 AND lease = $2
+             RETURNING pg_notify('proofhouse', 'step-ended ' || id)",
+        )
+        .bind(step.id.0)
+        .bind(step.lease.0)
+        .bind(if matches!(outcome.ending, Ending::Succeeded { .. }) { "succeeded" } else { "failed" })
+        .bind(Json(outcome))
+        .fetch_optional(&self.queue);
+        Ok(finished.await?.is_some())
+    }
+
+    pub async fn requeue_step(&self, step: &ClaimedStep, how: &Requeue) -> Result<()> {
+        let (losses, memory) = match how {
+            Requeue::AfterLoss => (step.losses + 1, step.memory),
+            Requeue::WithMemory(memory) => (step.losses, *memory),
+        };
+        sqlx::query(
+            "UPDATE steps SET state = 'queued', lease = NULL, losses = $3, memory = $4 WHERE id = $1 AND lease = $2
+             RETURNING pg_notify('proofhouse', 'step-requeued')",
+        )
+        .bind(step.id.0)
+        .bind(step.lease.0)
+        .bind(losses)
+        .bind(memory.as_u64() as i64)
+        .execute(&self.queue)
+        .await
+        .map(drop)
+    }
+
+    pub async fn input_sets(&self, ids: &[InputsId]) -> Result<Vec<(InputsId, InputSet)>> {
+        let rows: Vec<(Bytes32, Json<InputSet>)> =
+            sqlx::query_as("SELECT id, definition FROM input_sets WHERE id = ANY ($1)")
+                .bind(Vec::from_iter(ids.iter().map(|id| id.0.bytes())))
+                .fetch_all(&self.queue)
+                .await?;
+        Ok(rows.into_iter().map(|(id, set)| (InputsId(Digest::from(id)), set.0)).collect())
+    }
+}

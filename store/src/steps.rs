@@ -1,0 +1,203 @@
+//! Steps, as the driver of a submission sees them: look up, queue, wait, withdraw.
+
+use std::collections::HashMap;
+
+use bytesize::ByteSize;
+use chrono::{DateTime, Utc};
+use proofhouse_model::step::{Ending, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Usage};
+use proofhouse_model::{Digest, Files, HarnessId, Progress, SubmissionId};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::{Json, Text};
+
+use crate::{Assignment, Bytes32, Database, Result, Scope, StepId};
+
+/// What a driver has worked out since it last wrote.
+pub struct Advance<'a> {
+    pub progress: Progress,
+    /// Each with the least memory to run it with.
+    pub steps: &'a [(StepKey, &'a Step, ByteSize)],
+    /// The sets that those steps reach, less any that were stored before.
+    pub inputs: &'a [(InputsId, InputSet)],
+}
+
+/// A step that ran, or is to run, for a submission.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StepRecord {
+    pub kind: StepKind,
+    pub subject: String,
+    pub state: String,
+    pub worker: Option<String>,
+    pub started_at: Option<DateTime<Utc>>,
+    pub finished_at: Option<DateTime<Utc>>,
+    pub usage: Option<Usage>,
+    #[serde(skip_serializing)]
+    pub log: Option<Digest>,
+}
+
+impl Database {
+    /// The cache entries that `scope` may use. Where it has several for a key, the oldest stands.
+    pub async fn cached_steps(&self, scope: &Scope, keys: &[StepKey]) -> Result<HashMap<StepKey, Outcome>> {
+        if keys.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let rows: Vec<(Bytes32, Json<Outcome>)> = sqlx::query_as(
+            "SELECT wanted, outcome FROM unnest($1::bytea[]) wanted, LATERAL (
+                 SELECT outcome FROM steps WHERE key = wanted AND scope = ANY ($2) AND state = 'succeeded'
+                 ORDER BY finished_at LIMIT 1
+             ) entry",
+        )
+        .bind(Vec::from_iter(keys.iter().map(|key| key.0.bytes())))
+        .bind(scope.readable())
+        .fetch_all(&self.queue)
+        .await?;
+        Ok(rows.into_iter().map(|(key, outcome)| (StepKey(key.into()), outcome.0)).collect())
+    }
+
+    /// Writes cache entries that have no outputs.
+    pub async fn record_passes(&self, scope: &Scope, keys: &[StepKey]) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO steps (key, scope, state, outcome, finished_at)
+             SELECT key, $2, 'succeeded', $3, now() FROM unnest($1::bytea[]) key ORDER BY key
+             ON CONFLICT DO NOTHING",
+        )
+        .bind(Vec::from_iter(keys.iter().map(|key| key.0.bytes())))
+        .bind(Text(scope))
+        .bind(Json(Outcome::from(Ending::Succeeded { outputs: Files::new() })))
+        .execute(&self.queue)
+        .await
+        .map(drop)
+    }
+
+    /// Records progress and queues steps, joining equal ones that are in flight. Returns each step's
+    /// id, and whether it has succeeded meanwhile. Does nothing once the lease is lost.
+    pub async fn advance(
+        &self,
+        of: &Assignment,
+        advance: &Advance<'_>,
+    ) -> Result<Vec<(StepKey, StepId, bool)>> {
+        let steps = || advance.steps.iter();
+        let scope = |step: &Step| {
+            if step.kind == StepKind::Statements { &Scope::Public } else { &of.scope }.to_string()
+        };
+        // Rows are written in key order, so that two drivers cannot deadlock.
+        let rows: Vec<(Bytes32, i64, bool)> = sqlx::query_as(
+            "WITH held AS (
+                 UPDATE submissions SET progress = $3,
+                        losses = CASE WHEN ($3 -> 'done') > (progress -> 'done') THEN 0 ELSE losses END
+                 WHERE id = $1 AND lease = $2
+                 RETURNING harness, pg_notify('proofhouse', 'advanced ' || id)
+             ),
+             inputs AS (
+                 INSERT INTO input_sets SELECT * FROM unnest($4::bytea[], $5::jsonb[]) ORDER BY 1 ON CONFLICT DO NOTHING
+             ),
+             queued AS (
+                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, harness, image, limits)
+                 SELECT new.*, held.harness, $13, $14
+                 FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[]) new
+                 ORDER BY 1
+                 ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
+                 DO UPDATE SET remaining_ms = greatest(steps.remaining_ms, excluded.remaining_ms)
+                 RETURNING key, id, state
+             ),
+             awaited AS (
+                 INSERT INTO submission_steps SELECT $1, id FROM queued
+                 ON CONFLICT (submission, step) DO UPDATE SET waiting = true
+             )
+             SELECT key, id, state = 'succeeded' FROM queued",
+        )
+        .bind(of.id.0)
+        .bind(of.lease.0)
+        .bind(Json(advance.progress))
+        .bind(Vec::from_iter(advance.inputs.iter().map(|(id, _)| id.0.bytes())))
+        .bind(Vec::from_iter(advance.inputs.iter().map(|(_, set)| Json(set))))
+        .bind(Vec::from_iter(steps().map(|(key, ..)| key.0.bytes())))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| scope(step))))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| step.kind.to_string())))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| &step.subject)))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| Json(&step.spec))))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| step.remaining.as_millis() as i64)))
+        .bind(Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)))
+        .bind(of.checker.image.0.bytes())
+        .bind(Json(of.job.policy.limits))
+        .fetch_all(&self.queue)
+        .await?;
+        Ok(rows
+            .into_iter()
+            .map(|(key, id, succeeded)| (StepKey(key.into()), StepId(id), succeeded))
+            .collect())
+    }
+
+    /// Those of `ids` that have ended. One that was cancelled or evicted has no outcome.
+    pub async fn ended_steps(&self, ids: &[StepId]) -> Result<Vec<(StepId, Option<Outcome>)>> {
+        let rows: Vec<(i64, Option<Json<Outcome>>)> = sqlx::query_as(
+            "SELECT id, CASE WHEN state <> 'evicted' THEN outcome END
+             FROM steps WHERE id = ANY ($1) AND state NOT IN ('queued', 'running')",
+        )
+        .bind(Vec::from_iter(ids.iter().map(|id| id.0)))
+        .fetch_all(&self.queue)
+        .await?;
+        Ok(rows.into_iter().map(|(id, outcome)| (StepId(id), outcome.map(|outcome| outcome.0))).collect())
+    }
+
+    pub async fn withdraw_steps(&self, submission: SubmissionId, steps: &[StepId]) -> Result<()> {
+        withdraw(&mut *self.queue.acquire().await?, submission, Some(steps)).await
+    }
+
+    /// What compiling each file of a harness cost when `scope` last saw it done.
+    pub async fn past_usage(&self, scope: &Scope, harness: &HarnessId) -> Result<HashMap<String, Usage>> {
+        let rows: Vec<(String, Json<Usage>)> = sqlx::query_as(
+            "SELECT DISTINCT ON (subject COLLATE \"C\") subject, outcome -> 'usage' FROM steps
+             WHERE harness = $1 AND scope = ANY ($2) AND state = 'succeeded' AND kind = 'compile'
+             ORDER BY subject COLLATE \"C\", id DESC",
+        )
+        .bind(Text(harness))
+        .bind(scope.readable())
+        .fetch_all(&self.queue)
+        .await?;
+        Ok(rows.into_iter().map(|(subject, usage)| (subject, usage.0)).collect())
+    }
+
+    /// In the order in which they started. Work on the catalog is left out: see [`StepKind::Statements`].
+    pub async fn steps_of(&self, submission: SubmissionId) -> Result<Vec<StepRecord>> {
+        let rows: Vec<Json<StepRecord>> = sqlx::query_scalar(
+            "SELECT jsonb_build_object(
+                 'kind', kind, 'subject', subject, 'state', state, 'worker', worker, 'started_at', started_at,
+                 'finished_at', finished_at, 'usage', outcome -> 'usage', 'log', outcome -> 'log')
+             FROM submission_steps JOIN steps ON id = step
+             WHERE submission = $1 AND kind <> 'statements'
+             ORDER BY started_at, id",
+        )
+        .bind(submission.0)
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
+    }
+}
+
+/// Stops a submission's waiting for some steps, or for all, and cancels those that nobody else waits for.
+///
+/// A driver that joins a step just as it is cancelled sees it end with no outcome, and queues it again.
+pub(crate) async fn withdraw(
+    connection: &mut PgConnection,
+    submission: SubmissionId,
+    steps: Option<&[StepId]>,
+) -> Result<()> {
+    sqlx::query(
+        "WITH dropped AS (
+             UPDATE submission_steps SET waiting = false
+             WHERE submission = $1 AND waiting AND ($2::bigint[] IS NULL OR step = ANY ($2))
+               AND (SELECT state FROM steps WHERE id = step) IN ('queued', 'running')
+             RETURNING step
+         )
+         UPDATE steps SET state = 'cancelled', lease = NULL, finished_at = now()
+         WHERE id = ANY (ARRAY(TABLE dropped)) AND state IN ('queued', 'running')
+           AND NOT EXISTS (SELECT FROM submission_steps WHERE step = id AND submission <> $1 AND waiting)
+         RETURNING pg_notify('proofhouse', 'withdrawn')",
+    )
+    .bind(submission.0)
+    .bind(steps.map(|steps| Vec::from_iter(steps.iter().map(|id| id.0))))
+    .execute(connection)
+    .await
+    .map(drop)
+}

@@ -1,0 +1,51 @@
+//! Who holds which blob. Knowing a hash gives no access to a file, nor tells whether it is stored.
+
+use std::collections::HashMap;
+
+use proofhouse_model::Digest;
+
+use crate::{Bytes32, Database, Result, Scope};
+
+impl Database {
+    /// The sizes of those of `blobs` that `scope` has sent before, or that are public.
+    pub async fn held_blobs(&self, scope: &Scope, blobs: &[Digest]) -> Result<HashMap<Digest, u64>> {
+        let held: Vec<(Bytes32, i64)> =
+            sqlx::query_as("SELECT blob, size FROM uploads WHERE blob = ANY ($1) AND scope = ANY ($2)")
+                .bind(Vec::from_iter(blobs.iter().map(|blob| blob.bytes())))
+                .bind(scope.readable())
+                .fetch_all(&self.queue)
+                .await?;
+        Ok(held.into_iter().map(|(blob, size)| (blob.into(), size as u64)).collect())
+    }
+
+    /// Records blobs, with their sizes, that have reached storage.
+    pub async fn record_uploads(&self, scope: &Scope, blobs: &[(Digest, u64)]) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO uploads SELECT blob, $1, size FROM unnest($2::bytea[], $3::bigint[]) new (blob, size)
+             ORDER BY blob ON CONFLICT DO NOTHING",
+        )
+        .bind(scope.to_string())
+        .bind(Vec::from_iter(blobs.iter().map(|(blob, _)| blob.bytes())))
+        .bind(Vec::from_iter(blobs.iter().map(|(_, size)| *size as i64)))
+        .execute(&self.queue)
+        .await
+        .map(drop)
+    }
+
+    /// Forgets a blob that storage has lost, so that it is sent or built again.
+    /// Returns whether a step can build it.
+    pub async fn forget_blob(&self, blob: Digest) -> Result<bool> {
+        sqlx::query_scalar(
+            "WITH sent AS (DELETE FROM uploads WHERE blob = $1),
+             built AS (
+                 SELECT id, state FROM steps
+                 WHERE state IN ('succeeded', 'evicted') AND strpos(outcome::text, encode($1, 'hex')) > 0
+             ),
+             evicted AS (UPDATE steps SET state = 'evicted' WHERE id IN (SELECT id FROM built WHERE state = 'succeeded'))
+             SELECT EXISTS (SELECT FROM built)",
+        )
+        .bind(blob.bytes())
+        .fetch_one(&self.pool)
+        .await
+    }
+}

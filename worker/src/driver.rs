@@ -1,0 +1,103 @@
+//! Takes up submissions, and drives each to its verdicts.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use backon::Retryable;
+use proofhouse_model::{Judgement, Progress, Timing};
+use proofhouse_rocq::toolchain::rules;
+use proofhouse_store::{Assignment, BlobLost, Conclusion, Event};
+use tokio::sync::Semaphore;
+
+use crate::queued_steps::QueuedSteps;
+use crate::{Executor, PATIENCE, Worker, patiently};
+
+/// How many submissions one worker drives at once. Each holds its plan in memory.
+const MAX_DRIVEN: usize = 128;
+/// One account's running submissions stay below this, or twice the cluster's slots if that is more.
+const MAX_PER_ACCOUNT: usize = 16;
+/// A submission that has lost this many workers with no step finished is not tried again.
+const MAX_LOSSES: u32 = 6;
+/// How many lost blobs one submission may rebuild before storage is taken to be broken.
+const MAX_REBUILDS: usize = 1000;
+
+impl<E: Executor> Worker<E> {
+    pub(crate) async fn take_submissions(self: &Arc<Self>) {
+        let places = Arc::new(Semaphore::new(MAX_DRIVEN));
+        while let Ok(place) = places.clone().acquire_owned().await {
+            let assignment = self.next_submission().await;
+            let lease = self.leases.hold(assignment.lease);
+            let worker = self.clone();
+            self.tasks.spawn(async move {
+                if let Some(Err(error)) = lease.lost.run_until_cancelled(worker.drive(&assignment)).await {
+                    tracing::warn!(submission = %assignment.id, "will be taken up again: {error:#}");
+                }
+                drop((lease, place));
+            });
+        }
+    }
+
+    async fn next_submission(&self) -> Assignment {
+        loop {
+            let mut events = self.events.subscribe();
+            let per_account = MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots);
+            match self.database.take_submission(rules(), per_account).await {
+                Ok(Some(assignment)) => return assignment,
+                Ok(None) => {}
+                Err(error) => tracing::warn!("cannot take a submission: {error}"),
+            }
+            events
+                .wait_for(PATIENCE, |event| {
+                    matches!(event, Event::SubmissionQueued | Event::SubmissionDone(_))
+                })
+                .await;
+        }
+    }
+
+    async fn drive(&self, assignment: &Assignment) -> Result<()> {
+        let conclusion = match assignment.losses {
+            MAX_LOSSES.. => {
+                not_judged(assignment, &format!("{MAX_LOSSES} tries to check this submission broke off"))
+            }
+            _ => {
+                (|| self.check(assignment))
+                    .retry(patiently())
+                    .notify(|error, _| tracing::warn!("checking broke off: {error:#}"))
+                    .await?
+            }
+        };
+        if (|| self.database.conclude(assignment, &conclusion)).retry(patiently()).await? {
+            for (claim, judgement) in assignment.job.claims.iter().zip(&conclusion.judgements) {
+                tracing::info!(submission = %assignment.id, statement = %claim.statement, "{}", judgement.verdict());
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks from the top. When storage has lost a step's output, that step runs again.
+    async fn check(&self, assignment: &Assignment) -> Result<Conclusion> {
+        let mut rebuilds = 0..MAX_REBUILDS;
+        loop {
+            let mut steps = QueuedSteps::new(self, assignment);
+            let lost = match proofhouse_rocq::check(&assignment.job, &assignment.checker, &mut steps).await {
+                Ok(report) => {
+                    return Ok(Conclusion {
+                        judgements: report.judgements,
+                        timing: report.timing,
+                        progress: steps.progress(),
+                    });
+                }
+                Err(error) => error.downcast::<BlobLost>()?,
+            };
+            tracing::error!("{lost}");
+            if !self.database.forget_blob(lost.0).await? || rebuilds.next().is_none() {
+                return Ok(not_judged(assignment, &format!("{lost}; please send the submission again")));
+            }
+        }
+    }
+}
+
+fn not_judged(assignment: &Assignment, cause: &str) -> Conclusion {
+    let judgements = vec![Judgement::error(cause); assignment.job.claims.len()];
+    Conclusion { judgements, progress: Progress::default(), timing: Timing::default() }
+}

@@ -1,0 +1,185 @@
+//! [`Steps`] over the cache and the queue in Postgres, for one submission.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+use proofhouse_model::step::{Ending, Finished, InputSet, InputsId, Step, StepKey, Steps, Usage};
+use proofhouse_model::{Digest, Progress};
+use proofhouse_store::{Advance, Assignment, BlobLost, Event, Events, StepId};
+use tokio::time::{Instant, timeout_at};
+
+use crate::memory::wanted_after;
+use crate::{Executor, PATIENCE, Worker};
+
+pub struct QueuedSteps<'a, E> {
+    worker: &'a Worker<E>,
+    assignment: &'a Assignment,
+    events: Events,
+    /// Sets reach Postgres only when a step that is not cached needs them.
+    unsaved_inputs: HashMap<InputsId, InputSet>,
+    /// Steps go through these three in turn.
+    to_look_up: HashMap<StepKey, Step>,
+    to_queue: HashMap<StepKey, Step>,
+    awaited: HashMap<StepId, (StepKey, Step)>,
+    abandoned: HashSet<StepKey>,
+    progress: Progress,
+}
+
+impl<'a, E: Executor> QueuedSteps<'a, E> {
+    pub fn new(worker: &'a Worker<E>, assignment: &'a Assignment) -> Self {
+        Self {
+            worker,
+            assignment,
+            events: worker.events.subscribe(),
+            unsaved_inputs: HashMap::new(),
+            to_look_up: HashMap::new(),
+            to_queue: HashMap::new(),
+            awaited: HashMap::new(),
+            abandoned: HashSet::new(),
+            progress: Progress::default(),
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    async fn settle_from_cache(&mut self) -> Result<Vec<Finished>> {
+        let keys = Vec::from_iter(self.to_look_up.keys().copied());
+        let cached = self.worker.database.cached_steps(&self.assignment.scope, &keys).await?;
+        self.to_queue.extend(
+            std::mem::take(&mut self.to_look_up).into_iter().filter(|(key, _)| !cached.contains_key(key)),
+        );
+        Ok(cached.into_iter().map(|(key, outcome)| Finished { key, outcome, cached: true }).collect())
+    }
+
+    async fn withdraw_abandoned(&mut self) -> Result<()> {
+        if self.abandoned.is_empty() {
+            return Ok(());
+        }
+        let abandoned = std::mem::take(&mut self.abandoned);
+        let ids =
+            Vec::from_iter(self.awaited.extract_if(|_, (key, _)| abandoned.contains(key)).map(|(id, _)| id));
+        Ok(self.worker.database.withdraw_steps(self.assignment.id, &ids).await?)
+    }
+
+    /// Returns the steps that turn out to have succeeded already.
+    async fn queue(&mut self) -> Result<Vec<StepId>> {
+        let mut inputs = Vec::new();
+        let mut reached = Vec::from_iter(self.to_queue.values().map(|step| step.spec.inputs));
+        while let Some(id) = reached.pop() {
+            if let Some(set) = self.unsaved_inputs.remove(&id) {
+                reached.extend(&set.includes);
+                inputs.push((id, set));
+            }
+        }
+        let limit = self.assignment.job.policy.limits.memory;
+        let steps = self
+            .to_queue
+            .iter()
+            .map(|(key, step)| (*key, step, wanted_after(step.expected_memory).min(limit)));
+        let advance = Advance { progress: self.progress, steps: &Vec::from_iter(steps), inputs: &inputs };
+        let mut succeeded = Vec::new();
+        for (key, id, has_succeeded) in self.worker.database.advance(self.assignment, &advance).await? {
+            self.awaited.extend(self.to_queue.remove(&key).map(|step| (id, (key, step))));
+            succeeded.extend(has_succeeded.then_some(id));
+        }
+        ensure!(self.to_queue.is_empty(), "the lease on the submission is lost");
+        Ok(succeeded)
+    }
+
+    /// Waits for word that awaited steps have ended. With no word for a while, any of them may have.
+    async fn possibly_ended(&mut self) -> Vec<StepId> {
+        let deadline = Instant::now() + PATIENCE;
+        let mut ended = Vec::new();
+        loop {
+            let event = match self.events.next_ready() {
+                Some(event) => event,
+                None if ended.is_empty() => {
+                    timeout_at(deadline, self.events.next()).await.unwrap_or(Event::Gap)
+                }
+                None => return ended,
+            };
+            match event {
+                Event::StepEnded(id) if self.awaited.contains_key(&id) => ended.push(id),
+                Event::Gap | Event::Withdrawn => return self.awaited.keys().copied().collect(),
+                _ => {}
+            }
+        }
+    }
+
+    async fn collect(&mut self, ids: &[StepId]) -> Result<Vec<Finished>> {
+        let mut finished = Vec::new();
+        for (id, outcome) in self.worker.database.ended_steps(ids).await? {
+            let Some((key, step)) = self.awaited.remove(&id) else { continue };
+            match outcome {
+                Some(outcome) => match outcome.ending {
+                    Ending::InputLost { blob } => return Err(BlobLost(blob).into()),
+                    _ => finished.push(Finished { key, outcome, cached: false }),
+                },
+                None => drop(self.to_queue.insert(key, step)),
+            }
+        }
+        Ok(finished)
+    }
+}
+
+impl<E: Executor> Steps for QueuedSteps<'_, E> {
+    fn define(&mut self, inputs: InputSet) -> InputsId {
+        let id = inputs.id();
+        self.unsaved_inputs.insert(id, inputs);
+        id
+    }
+
+    fn start(&mut self, step: Step) -> StepKey {
+        let key = step.spec.key();
+        self.to_look_up.insert(key, step);
+        key
+    }
+
+    fn abandon(&mut self, key: StepKey) {
+        if self.to_look_up.remove(&key).or_else(|| self.to_queue.remove(&key)).is_none() {
+            self.abandoned.insert(key);
+        }
+    }
+
+    async fn finished(&mut self) -> Result<Vec<Finished>> {
+        self.withdraw_abandoned().await?;
+        let mut finished = self.settle_from_cache().await?;
+        let mut has_news = true;
+        while finished.is_empty() {
+            let mut ended = if has_news { self.queue().await? } else { Vec::new() };
+            ensure!(!self.awaited.is_empty(), "there is no step to wait for");
+            if ended.is_empty() {
+                ended = self.possibly_ended().await;
+            }
+            finished = self.collect(&ended).await?;
+            has_news = !self.to_queue.is_empty();
+        }
+        Ok(finished)
+    }
+
+    fn slots(&self) -> usize {
+        self.worker.cluster.borrow().slots
+    }
+
+    async fn recorded_passes(&self, keys: &[StepKey]) -> Result<HashSet<StepKey>> {
+        Ok(self.worker.database.cached_steps(&self.assignment.scope, keys).await?.into_keys().collect())
+    }
+
+    async fn record_passes(&self, keys: &[StepKey]) -> Result<()> {
+        Ok(self.worker.database.record_passes(&self.assignment.scope, keys).await?)
+    }
+
+    async fn past_usage(&self) -> Result<HashMap<String, Usage>> {
+        Ok(self.worker.database.past_usage(&self.assignment.scope, &self.assignment.job.harness).await?)
+    }
+
+    async fn read(&self, blob: Digest) -> Result<Vec<u8>> {
+        self.worker.executor.read(blob).await
+    }
+
+    fn report(&mut self, progress: Progress) {
+        self.progress = progress;
+    }
+}

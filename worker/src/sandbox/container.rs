@@ -1,0 +1,236 @@
+//! One container, from creation to removal.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use backon::Retryable;
+use bollard::container::LogOutput;
+use bollard::errors::Error::DockerContainerWaitError;
+use bollard::models::{
+    ContainerCreateBody, HealthConfig, HostConfig, HostConfigLogConfig, Mount, MountType, ResourcesUlimits,
+};
+use bollard::query_parameters::{
+    AttachContainerOptionsBuilder, CreateContainerOptionsBuilder, KillContainerOptionsBuilder,
+};
+use bytesize::ByteSize;
+use futures::{Stream, StreamExt, TryStreamExt};
+use proofhouse_model::step::{INPUT_ROOT, Limits, MAX_DISK, MAX_LOG, OUTPUT_ROOT, StepSpec};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use super::docker::OWNER_LABEL;
+use super::home::{PEAK_MEMORY, Scratch};
+use super::{Docker, Home, LocalImage};
+use crate::patiently;
+
+/// A user and group that own nothing, in the image or on the host.
+const USER: &str = "61234:61234";
+const MAX_PROCESSES: i64 = 512;
+const MAX_OPEN_FILES: u64 = 8192;
+const STACK: ByteSize = ByteSize::gib(1);
+/// How long a step that is out of time has to say where it was.
+const LAST_WORDS: Duration = Duration::from_secs(3);
+/// The status of a process that was killed.
+const KILLED: i64 = 128 + 9;
+
+pub(super) enum Stop {
+    Exited(i64),
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    Cancelled,
+}
+
+pub(super) struct Exit {
+    pub stop: Stop,
+    pub log: Vec<u8>,
+    pub duration: Duration,
+    pub peak_memory: ByteSize,
+}
+
+impl Docker {
+    /// The container is gone when this returns. To end it early, cancel `stop`: do not drop the future.
+    pub(super) async fn run(
+        &self,
+        home: &Home,
+        image: &LocalImage,
+        spec: &StepSpec,
+        scratch: &Scratch,
+        limits: Limits,
+        stop: &CancellationToken,
+    ) -> Result<Exit> {
+        // With a name of our own, a container can be removed even if the answer to its creation is lost.
+        let name = format!("proofhouse-{}", Uuid::new_v4().simple());
+        let body = ContainerCreateBody {
+            image: Some(image.engine_id.clone()),
+            entrypoint: Some(vec!["/bin/sh".into(), "-c".into(), supervised(&spec.script), "step".into()]),
+            cmd: Some(spec.arguments.clone()),
+            env: Some(
+                spec.environment
+                    .iter()
+                    .map(|(name, value)| format!("{name}={value}"))
+                    .chain(["HOME=/tmp".into()])
+                    .collect(),
+            ),
+            working_dir: Some(INPUT_ROOT.into()),
+            user: Some(USER.into()),
+            hostname: Some("step".into()),
+            // On top of network mode `none`, this spares Docker almost half of its work.
+            network_disabled: Some(true),
+            healthcheck: Some(HealthConfig { test: Some(vec!["NONE".into()]), ..HealthConfig::default() }),
+            labels: Some([(OWNER_LABEL.into(), home.owner().into())].into()),
+            host_config: Some(self.confinement(scratch, limits)),
+            ..ContainerCreateBody::default()
+        };
+        let mut log = Vec::new();
+        let started = Instant::now();
+        let ended = async {
+            let created = self
+                .client
+                .create_container(Some(CreateContainerOptionsBuilder::new().name(&name).build()), body)
+                .await?;
+            ensure!(
+                created.warnings.is_empty(),
+                "Docker would not apply every limit: {}",
+                created.warnings.join("; ")
+            );
+            stop.run_until_cancelled(self.watch(&name, limits, &mut log)).await.unwrap_or(Ok(Stop::Cancelled))
+        };
+        let ended = ended.await;
+        let duration = started.elapsed();
+        (|| self.remove_container(&name)).retry(patiently().with_max_times(5)).await?;
+        Ok(Exit {
+            stop: ended?,
+            log,
+            duration,
+            peak_memory: peak_memory(scratch).unwrap_or_default().min(limits.memory),
+        })
+    }
+
+    async fn watch(&self, name: &str, limits: Limits, log: &mut Vec<u8>) -> Result<Stop> {
+        let attach = AttachContainerOptionsBuilder::new().stdout(true).stderr(true).stream(true).build();
+        let mut output = self.client.attach_container(name, Some(attach)).await?.output;
+        self.client.start_container(name, None).await?;
+        let run = async {
+            if !drain(&mut output, log).await? {
+                return Ok(Stop::OutputLimit);
+            }
+            self.wait(name).await
+        };
+        if let Ok(stop) = timeout(limits.time, run).await {
+            return stop;
+        }
+        // This fails if the container has just ended by itself, which changes nothing.
+        let _ = self
+            .client
+            .kill_container(name, Some(KillContainerOptionsBuilder::new().signal("TERM").build()))
+            .await;
+        let _ = timeout(LAST_WORDS, drain(&mut output, log)).await;
+        Ok(Stop::TimeLimit)
+    }
+
+    async fn wait(&self, name: &str) -> Result<Stop> {
+        let status = match self
+            .client
+            .wait_container(name, None)
+            .next()
+            .await
+            .context("Docker gave no exit status")?
+        {
+            Ok(exit) => exit.status_code,
+            Err(DockerContainerWaitError { code, .. }) => code,
+            Err(error) => return Err(error.into()),
+        };
+        if status != 0 {
+            let state = self.client.inspect_container(name, None).await?.state;
+            if state.and_then(|state| state.oom_killed) == Some(true) {
+                return Ok(Stop::MemoryLimit);
+            }
+            if status == KILLED {
+                bail!("the container was killed from outside");
+            }
+        }
+        Ok(Stop::Exited(status))
+    }
+
+    fn confinement(&self, scratch: &Scratch, limits: Limits) -> HostConfig {
+        let bind = |source: PathBuf, target: &str, read_only| Mount {
+            typ: Some(MountType::BIND),
+            source: Some(source.display().to_string()),
+            target: Some(target.into()),
+            read_only: Some(read_only),
+            ..Mount::default()
+        };
+        let ulimit = |(name, limit): (&str, u64)| ResourcesUlimits {
+            name: Some(name.into()),
+            soft: Some(limit as i64),
+            hard: Some(limit as i64),
+        };
+        // The worker keeps the time. This only ends a container whose worker has died.
+        let cpu_seconds = (limits.time.as_secs() + 60) * self.cores as u64;
+        let ulimits = [
+            ("stack", STACK.as_u64()),
+            ("fsize", MAX_DISK.as_u64()),
+            ("nofile", MAX_OPEN_FILES),
+            ("core", 0),
+            ("cpu", cpu_seconds),
+        ];
+        HostConfig {
+            network_mode: Some("none".into()),
+            ipc_mode: Some("none".into()),
+            readonly_rootfs: Some(true),
+            cap_drop: Some(vec!["ALL".into()]),
+            security_opt: Some(vec!["no-new-privileges".into()]),
+            mounts: Some(vec![
+                bind(scratch.inputs(), INPUT_ROOT, true),
+                bind(scratch.outputs(), OUTPUT_ROOT, false),
+            ]),
+            tmpfs: Some([("/tmp".into(), format!("exec,mode=1777,size={}", MAX_DISK.as_u64()))].into()),
+            memory: Some(limits.memory.as_u64() as i64),
+            memory_swap: Some(limits.memory.as_u64() as i64),
+            pids_limit: Some(MAX_PROCESSES),
+            ulimits: Some(ulimits.map(ulimit).into()),
+            log_config: Some(HostConfigLogConfig { typ: Some("none".into()), config: None }),
+            ..HostConfig::default()
+        }
+    }
+}
+
+/// Wraps a step's script in the container's first process, which turns Docker's TERM into an
+/// interrupt for all the others, and notes the peak memory under either version of cgroups.
+fn supervised(script: &str) -> String {
+    format!(
+        "trap 'kill -INT -1; wait' TERM\n\
+         (set -e\n{script}\n) &\n\
+         wait $!; status=$?\n\
+         for file in /sys/fs/cgroup/memory.peak /sys/fs/cgroup/memory/memory.max_usage_in_bytes; do\n\
+         if [ -r $file ] && read -r peak <$file; then echo $peak >{OUTPUT_ROOT}/{PEAK_MEMORY}; fi\n\
+         done\n\
+         exit $status"
+    )
+}
+
+/// Reads a container's output to its end. Returns `false` if it stopped at the limit instead.
+async fn drain(
+    output: &mut (impl Stream<Item = Result<LogOutput, bollard::errors::Error>> + Unpin),
+    log: &mut Vec<u8>,
+) -> Result<bool> {
+    let limit = MAX_LOG.as_u64() as usize;
+    while let Some(frame) = output.try_next().await? {
+        log.extend(frame.into_bytes());
+        if log.len() > limit {
+            log.truncate(limit);
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The step could have written anything here, so this serves as an estimate only.
+fn peak_memory(scratch: &Scratch) -> Option<ByteSize> {
+    let file = std::fs::File::open(scratch.outputs().join(PEAK_MEMORY)).ok()?;
+    std::io::read_to_string(file.take(32)).ok()?.trim().parse().ok().map(ByteSize)
+}

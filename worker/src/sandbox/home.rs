@@ -1,0 +1,128 @@
+//! A worker's folder on its host: scratch space for steps, and the local cache.
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use proofhouse_model::step::StepSpec;
+use tempfile::TempDir;
+use uuid::Uuid;
+
+use super::Docker;
+
+/// The file, among a step's outputs, in which its container notes its peak memory.
+pub const PEAK_MEMORY: &str = ".peak-memory";
+
+pub struct Home {
+    folder: PathBuf,
+    /// Labels this folder's containers, so that the next worker here finds what a crash left.
+    owner: String,
+    _lock: File,
+}
+
+impl Home {
+    /// Takes the first folder under `data` that no other worker has, and clears away what crashes left
+    /// in it and in any other that is free.
+    pub async fn open(data: &Path, docker: &Docker) -> Result<Self> {
+        let mut taken = None;
+        for folder in (1..).map(|number| data.join(format!("worker-{number}"))) {
+            if taken.is_some() && !folder.exists() {
+                break;
+            }
+            if let Some(home) =
+                Self::lock(&folder).with_context(|| format!("cannot use {}", folder.display()))?
+            {
+                docker.remove_containers_of(&home).await?;
+                home.empty_scratch()?;
+                taken.get_or_insert(home);
+            }
+        }
+        taken.context("every worker folder is in use")
+    }
+
+    fn lock(folder: &Path) -> io::Result<Option<Self>> {
+        // What is inside has to be open to the containers' user, so this is what keeps local users out.
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let lock = File::create(folder.join("lock"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        let id = folder.join("id");
+        let owner = fs::read_to_string(&id).ok().filter(|owner| !owner.is_empty());
+        let owner = owner.unwrap_or_else(|| Uuid::new_v4().to_string());
+        fs::write(id, &owner)?;
+        let folder = folder.canonicalize()?;
+        // A copy of the folder must not take the original's containers for its own.
+        let owner = format!("{owner}:{}", folder.display());
+        Ok(Some(Self { folder, owner, _lock: lock }))
+    }
+
+    fn empty_scratch(&self) -> io::Result<()> {
+        let scratch = self.scratch_root();
+        fs::create_dir_all(&scratch)?;
+        fs::remove_dir_all(&scratch)?;
+        fs::create_dir(scratch)
+    }
+
+    pub(super) fn owner(&self) -> &str {
+        &self.owner
+    }
+
+    pub(super) fn scratch_root(&self) -> PathBuf {
+        self.folder.join("scratch")
+    }
+
+    pub(super) fn cache_root(&self) -> PathBuf {
+        self.folder.join("cache")
+    }
+
+    /// A folder with the step's texts among its inputs, and an empty file for each of its outputs.
+    ///
+    /// The container's user can write to those files, but cannot add any. With the limit on a file's
+    /// size, that bounds the disk that a step can take.
+    pub(super) fn scratch(&self, spec: &StepSpec) -> io::Result<Scratch> {
+        let scratch = Scratch(TempDir::with_prefix_in("step-", self.scratch_root())?);
+        create_folders(&scratch.inputs())?;
+        create_folders(&scratch.outputs())?;
+        for (name, text) in &spec.texts {
+            let path = scratch.inputs().join(name);
+            create_folders(path.parent().unwrap_or(&path))?;
+            fs::write(&path, text)?;
+            fs::set_permissions(path, Permissions::from_mode(0o444))?;
+        }
+        for name in spec.outputs.keys().map(String::as_str).chain([PEAK_MEMORY]) {
+            File::create(scratch.outputs().join(name))?.set_permissions(Permissions::from_mode(0o666))?;
+        }
+        Ok(scratch)
+    }
+}
+
+/// Creates folders that the container's user can read, whatever the umask.
+pub(super) fn create_folders(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), create_folders)?;
+    fs::create_dir(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
+/// One step's folder, removed when this is dropped.
+pub(super) struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn inputs(&self) -> PathBuf {
+        self.root().join("in")
+    }
+
+    pub fn outputs(&self) -> PathBuf {
+        self.root().join("out")
+    }
+}
