@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
+use proofhouse::postgres::Installation;
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_server::Service;
 use proofhouse_store::{Blobs, Database};
@@ -12,7 +13,6 @@ use tokio_util::sync::CancellationToken;
 
 use crate::data::{DATABASE_URL, Data};
 use crate::options::{PolicyOptions, WorkerOptions, open_database};
-use crate::postgres::Installation;
 
 #[derive(Args)]
 pub struct LocalOptions {

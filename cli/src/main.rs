@@ -4,7 +4,6 @@ mod commands;
 mod data;
 mod local;
 mod options;
-mod postgres;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

@@ -146,7 +146,7 @@ fn hash_folder(root: &Path, folder: &str, skip: &[&str]) -> Result<Files, Catalo
         let name = entry.file_name().to_string_lossy();
         !(is_litter(&name) || entry.depth() == 1 && skip.contains(&&*name))
     };
-    for entry in WalkDir::new(&top).into_iter().filter_entry(wanted) {
+    for entry in WalkDir::new(&top).min_depth(1).into_iter().filter_entry(wanted) {
         let entry = entry.map_err(|cause| problem(folder, cause))?;
         let path = entry.path().strip_prefix(&top).unwrap_or(entry.path()).to_string_lossy();
         let failed = |cause: &dyn ToString| problem(&format!("{folder}/{path}"), cause.to_string());

@@ -1,0 +1,3 @@
+//! The part of the `proofhouse` command that its tests and benchmarks also need.
+
+pub mod postgres;

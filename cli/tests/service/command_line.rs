@@ -1,0 +1,102 @@
+//! `check`, `token`, and what is said when something is missing.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{Dev, Tree, output_of, proofhouse, repository, text};
+use crate::{power_of_two, verdicts};
+
+fn check(path: &std::path::Path) -> Command {
+    proofhouse(&["check", "--catalog", text(&repository("examples/catalog")), text(path)])
+}
+
+fn run(command: &mut Command) -> (i32, String) {
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn check_judges_the_examples_and_leaves_nothing_behind() {
+    let temporary = tempfile::TempDir::new().unwrap();
+    let mut good = Tree::read(&repository("examples/submissions/honest"));
+    for other in ["bound", "refutation"] {
+        good.0.extend(Tree::read(&repository("examples/submissions").join(other)).0);
+    }
+    let (status, output) = run(check(good.folder().path()).arg("--json").env("TMPDIR", temporary.path()));
+    assert_eq!(
+        (status, verdicts(&serde_json::from_str(&output).expect(&output))),
+        (0, vec!["accepted".into(); 4])
+    );
+    assert!(temporary.path().read_dir().unwrap().next().is_none());
+
+    let (status, output) = run(&mut check(&repository("examples/submissions/broken")));
+    assert!(
+        status == 1 && output.contains("proofs/bytes/run-length/never_longer/Proof.v:6:8: In environment"),
+        "{output}"
+    );
+    let (status, output) =
+        run(&mut check(&repository("examples/submissions/cheating/proofs/bytes/run-length/always_shorter")));
+    assert!(
+        status == 1 && output.contains("forbidden_axiom") && output.contains("proof_admitted"),
+        "{output}"
+    );
+    let compiled =
+        good.with("proofs/bytes/checksum/lib/A.vo", "").with("proofs/bytes/run-length/lib/B.vo", "").folder();
+    let (status, output) = run(&mut check(compiled.path()));
+    assert!(status == 1 && output.contains("lib/A.vo is a compiled"), "{output}");
+}
+
+#[test]
+fn what_is_missing_is_named_in_one_line() {
+    let (honest, nowhere) = (repository("examples/submissions/honest"), tempfile::TempDir::new().unwrap());
+    let no_socket = format!("unix://{}/docker.sock", nowhere.path().display());
+    let no_database = format!("postgres://localhost/none?host={}", nowhere.path().display());
+    let cases = [
+        (run(check(&honest).env("DOCKER_HOST", no_socket)), "cannot reach Docker: install and start it"),
+        (
+            run(check(&honest).env("PROOFHOUSE_IMAGE", "proofhouse-test-absent:1")),
+            "run `proofhouse image build`",
+        ),
+        (run(check(&honest).args(["--postgres-bin", text(nowhere.path())])), "apt-get install postgresql"),
+        (run(&mut check(nowhere.path())), "there is no proof under"),
+        (
+            run(&mut proofhouse(&["check", "--catalog", text(nowhere.path()), text(&honest)])),
+            "is not a catalog: release.yaml",
+        ),
+        (run(&mut proofhouse(&["token", "list", "--data", text(nowhere.path())])), "start `proofhouse dev"),
+        (
+            run(&mut proofhouse(&["token", "list", "--database-url", &no_database])),
+            "cannot connect to Postgres",
+        ),
+    ];
+    for ((status, output), advice) in cases {
+        assert!(status == 2 && output.lines().count() == 1 && output.contains(advice), "{output}");
+    }
+}
+
+#[tokio::test]
+async fn tokens_are_listed_without_their_secrets_and_can_be_revoked() {
+    let dev = Dev::start(&[]).await;
+    let token = |arguments: &[&str]| {
+        output_of(
+            env!("CARGO_BIN_EXE_proofhouse"),
+            &[&["token"], arguments, &["--data", text(dev.data.path())]].concat(),
+        )
+    };
+    let (first, second) = (dev.contributor("prover"), dev.contributor("prover"));
+    let submission = first.enqueue(&power_of_two("")).await;
+    assert_eq!(second.get(&submission).await.json()["account"], "prover");
+
+    let listed: Value = serde_json::from_str(&token(&["list", "--json"])).unwrap();
+    assert!(
+        !token(&["list"]).contains("ph_")
+            && listed[1]["account"] == "prover"
+            && listed[1].get("hash").is_none()
+    );
+    token(&["revoke", &listed[1]["id"].to_string()]);
+    first.get(&submission).await.assert_problem(401, "revoked");
+    assert_eq!(second.get(&submission).await.status, 200);
+    token(&["revoke", "--name", "prover"]);
+    second.get(&submission).await.assert_problem(401, "revoked");
+}

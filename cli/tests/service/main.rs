@@ -1,0 +1,61 @@
+//! Tests of the whole service, against real Postgres, Docker and Rocq. `make test` sets them up.
+
+#[path = "../support/mod.rs"]
+#[allow(dead_code, reason = "the benchmarks use the rest")]
+mod support;
+
+mod bad_input;
+mod cache;
+mod cluster;
+mod command_line;
+mod controls;
+mod images;
+mod limits;
+mod queue;
+mod restarts;
+mod sandbox;
+mod submissions;
+
+use serde_json::Value;
+use support::{Client, Tree, eventually};
+
+const POWER: &str = "numbers/facts/power_of_two";
+
+/// A proof of [`POWER`], with `preamble` ahead of its theorem.
+fn power_of_two(preamble: &str) -> Tree {
+    let proof = format!(
+        "Require Import Controls.numbers.facts.Statements.\n{preamble}\n\
+         Theorem power_of_two_holds : power_of_two.\nProof. reflexivity. Qed.\n"
+    );
+    Tree::default()
+        .with(&format!("proofs/{POWER}/Proof.v"), proof)
+        .with(&format!("proofs/{POWER}/proof.yaml"), format!("proves: {POWER}\n"))
+}
+
+/// A proof that never finishes compiling.
+fn endless() -> Tree {
+    Tree::control("cases/endless-tactic")
+}
+
+/// Each result's verdict, and its reason if it has one.
+fn verdicts(submission: &Value) -> Vec<String> {
+    let verdict = |result: &Value| {
+        let words = [&result["verdict"], &result["reason"]].into_iter().filter_map(Value::as_str);
+        Vec::from_iter(words).join(" ")
+    };
+    submission["results"].as_array().unwrap().iter().map(verdict).collect()
+}
+
+#[track_caller]
+fn assert_accepted(submission: &Value) {
+    assert!(verdicts(submission).iter().all(|verdict| verdict == "accepted"), "{submission:#}");
+}
+
+/// Waits until one of a submission's steps is running, and returns that step.
+async fn running_step(client: &Client, submission: &str) -> Value {
+    let running = async || {
+        let steps = client.steps(&client.get(submission).await.json()).await;
+        steps.into_iter().find(|step| step["state"] == "running")
+    };
+    eventually("a step runs", running).await
+}

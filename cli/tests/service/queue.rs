@@ -1,0 +1,96 @@
+//! The queue's promises, on its own.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use proofhouse_model::step::{Ending, Outcome, Step};
+use proofhouse_model::{Digest, Judgement, Verdict};
+use proofhouse_store::Conclusion;
+
+use crate::support::bare_queue::BareQueue;
+
+fn succeeded(output: &str) -> Outcome {
+    Ending::Succeeded { outputs: [("vo".into(), Digest::of(output))].into() }.into()
+}
+
+#[tokio::test]
+async fn only_the_holder_of_the_current_lease_writes_a_result() {
+    let queue = BareQueue::start(false).await;
+    let stale_driver = queue.submission("prover").await;
+    let step = BareQueue::step(0);
+    queue.enqueue(&stale_driver, std::slice::from_ref(&step)).await;
+    let stale = queue.claim().await.unwrap();
+    assert!(queue.claim().await.is_none());
+
+    queue.database.expire_leases().await.unwrap();
+    queue.database.reap().await.unwrap();
+    let current = queue.claim().await.unwrap();
+    assert!(!queue.database.finish_step(&stale, &succeeded("late")).await.unwrap());
+    assert!(queue.database.finish_step(&current, &succeeded("first")).await.unwrap());
+    assert!(!queue.database.finish_step(&current, &succeeded("second")).await.unwrap());
+    let cached = queue.database.cached_steps(&stale_driver.scope, &[step.spec.key()]).await.unwrap();
+    assert_eq!(cached[&step.spec.key()], succeeded("first"));
+
+    let driver = queue.take().await;
+    let conclusion = |judgement| Conclusion {
+        judgements: vec![judgement],
+        progress: Default::default(),
+        timing: Default::default(),
+    };
+    assert!(
+        !queue
+            .database
+            .conclude(&stale_driver, &conclusion(Judgement::Accepted { axioms: vec![] }))
+            .await
+            .unwrap()
+    );
+    assert!(queue.database.conclude(&driver, &conclusion(Judgement::error("current"))).await.unwrap());
+    assert_eq!(
+        queue.database.submission(driver.id).await.unwrap().unwrap().results[0].verdict,
+        Some(Verdict::Error)
+    );
+}
+
+#[tokio::test]
+async fn a_step_that_keeps_losing_its_worker_is_given_up() {
+    let queue = BareQueue::start(false).await;
+    queue.enqueue(&queue.submission("prover").await, &[BareQueue::step(0)]).await;
+    let mut tries = Vec::new();
+    while let Some(step) = queue.claim().await {
+        tries.push(step.id);
+        assert!(tries.len() < 10);
+        queue.database.expire_leases().await.unwrap();
+        queue.database.reap().await.unwrap();
+    }
+    let ended = queue.database.ended_steps(&tries[..1]).await.unwrap();
+    assert!(
+        tries.len() > 1 && matches!(ended[0].1, Some(Outcome { ending: Ending::Broken { .. }, .. })),
+        "{ended:?}"
+    );
+}
+
+#[tokio::test]
+async fn the_longest_path_goes_first_and_no_account_starves_another() {
+    let queue = BareQueue::start(false).await;
+    let step = |number| Step { remaining: Duration::from_secs(number), ..BareQueue::step(number as usize) };
+    let number = async || queue.claim().await.unwrap().spec.arguments[0].clone();
+    queue.enqueue(&queue.submission("large").await, &[10, 40, 20, 30].map(step)).await;
+    assert_eq!(number().await, "40");
+    queue.enqueue(&queue.submission("small").await, &[step(1)]).await;
+    assert_eq!([number().await, number().await, number().await], ["1", "30", "20"]);
+}
+
+#[tokio::test]
+async fn a_worker_gets_only_steps_that_it_has_the_image_and_the_memory_for() {
+    let queue = BareQueue::start(false).await;
+    let step = Step { expected_memory: ByteSize::gib(8), ..BareQueue::step(0) };
+    let image = step.spec.image;
+    queue.enqueue(&queue.submission("prover").await, &[step]).await;
+    let can_claim = async |images: &[_], gib| {
+        queue.database.claim_step("worker", images, ByteSize::gib(gib)).await.unwrap().is_some()
+    };
+    assert_eq!(
+        [can_claim(&[], 8).await, can_claim(&[image], 7).await, can_claim(&[image], 8).await],
+        [false, false, true]
+    );
+}

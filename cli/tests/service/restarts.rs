@@ -1,0 +1,58 @@
+//! `proofhouse dev` across stops, crashes and changes to the catalog.
+
+use crate::support::{Dev, Tree, containers, eventually, repository};
+use crate::{POWER, assert_accepted, endless, power_of_two, running_step, verdicts};
+
+#[tokio::test]
+async fn a_stop_ends_everything_and_a_restart_has_lost_nothing() {
+    let dev = Dev::start(&[]).await;
+    let proved = dev.enqueue(&power_of_two("")).await;
+    assert_accepted(&dev.finished(&proved).await);
+    let unfinished = dev.enqueue(&endless()).await;
+    running_step(&dev, &unfinished).await;
+    let token = std::fs::read(dev.data.path().join("admin-token")).unwrap();
+    let pid_file = std::fs::read_to_string(dev.data.path().join("postgres/postmaster.pid")).unwrap();
+    assert_eq!(pid_file.lines().nth(5), Some(""), "Postgres has no TCP address");
+
+    let data = dev.stop();
+    assert!(containers(data.path()).is_empty());
+    assert!(!data.path().join("postgres/postmaster.pid").exists());
+
+    let dev = Dev::in_folder(data, &repository("controls/catalog"), &[]).await;
+    assert_eq!(std::fs::read(dev.data.path().join("admin-token")).unwrap(), token);
+    assert_accepted(&dev.get(&proved).await.json());
+    assert_eq!(dev.status_of(POWER).await, "proved");
+    running_step(&dev, &unfinished).await;
+}
+
+#[tokio::test]
+async fn the_start_after_a_crash_clears_up_and_finishes_the_work() {
+    let mut dev = Dev::start(&["--step-timeout", "12s"]).await;
+    let submission = dev.enqueue(&endless()).await;
+    running_step(&dev, &submission).await;
+    let left = eventually("its container exists", async || containers(dev.data.path()).pop()).await;
+    dev.process.crash();
+
+    let dev = Dev::in_folder(dev.data, &repository("controls/catalog"), &[]).await;
+    assert!(!containers(dev.data.path()).contains(&left));
+    assert_eq!(verdicts(&dev.finished(&submission).await), ["rejected time_limit"]);
+}
+
+#[tokio::test]
+async fn a_verdict_counts_only_while_its_basis_is_current() {
+    let original = Tree::read(&repository("controls/catalog"));
+    let dev = Dev::start(&[]).await;
+    assert_accepted(&dev.check(&power_of_two("")).await);
+    let mut data = dev.stop();
+    for (changed, status) in [
+        ("projects/numbers/facts/Statements.v", "open"),
+        ("theories/Lists.v", "open"),
+        ("toolchain/allowed-axioms.txt", "open"),
+        ("projects/lists/reverse/Statements.v", "proved"),
+    ] {
+        let catalog = original.clone().appending(changed, "\n").folder();
+        let dev = Dev::in_folder(data, catalog.path(), &["--slots", "1"]).await;
+        assert_eq!(dev.status_of(POWER).await, status, "{changed}");
+        data = dev.stop();
+    }
+}

@@ -1,0 +1,107 @@
+//! The queue in a real Postgres, with no server or worker around it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use proofhouse::postgres::Postgres;
+use proofhouse_model::catalog::{Catalog, Layout};
+use proofhouse_model::step::{InputSet, Limits, Step, StepKind, StepSpec};
+use proofhouse_model::{Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress};
+use proofhouse_rocq::toolchain::rules;
+use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Scope};
+use tempfile::TempDir;
+
+pub const POLICY: Policy =
+    Policy { lint: true, limits: Limits { time: Duration::from_hours(2), memory: ByteSize::gib(32) } };
+
+pub struct BareQueue {
+    pub database: Database,
+    pub postgres: Postgres,
+    pub folder: TempDir,
+}
+
+impl BareQueue {
+    pub fn image() -> ImageId {
+        ImageId(Digest::of("no real image"))
+    }
+
+    pub async fn start(durable: bool) -> Self {
+        let (postgres, folder) = super::postgres(durable).await;
+        let database = Database::connect(&postgres.url).await.unwrap();
+        database.migrate().await.unwrap();
+        let checker = Checker {
+            image: Self::image(),
+            image_name: "none".into(),
+            rocq_version: "none".into(),
+            rules: rules(),
+            screen: None,
+        };
+        database.register_checker(&checker).await.unwrap();
+        database.activate_rules(rules()).await.unwrap();
+        Self { database, postgres, folder }
+    }
+
+    /// A new submission, taken up by the caller.
+    pub async fn submission(&self, account: &str) -> Assignment {
+        let catalog = Catalog::open(&super::repository("controls/catalog")).unwrap();
+        let harness = catalog.harness(&"numbers/facts".parse().unwrap()).unwrap();
+        let claims =
+            vec![Claim { statement: harness.statements[0].id.clone(), kind: ClaimKind::Proves, bound: None }];
+        let job = Job {
+            harness: harness.id,
+            sources: harness.sources,
+            claims,
+            files: Files::new(),
+            layout: Layout::TopLevel,
+            policy: POLICY,
+        };
+        let account = account.parse().unwrap();
+        let new = NewSubmission {
+            scope: &Scope::Account(Clone::clone(&account)),
+            account: &account,
+            job: &job,
+            idempotency_key: None,
+        };
+        self.database.submit(&new).await.unwrap();
+        self.take().await
+    }
+
+    pub async fn take(&self) -> Assignment {
+        self.database.take_submission(rules(), usize::from(u16::MAX)).await.unwrap().unwrap()
+    }
+
+    /// A step that does nothing, and has `number` as its argument.
+    pub fn step(number: usize) -> Step {
+        let spec = StepSpec {
+            image: Self::image(),
+            script: String::new(),
+            arguments: vec![number.to_string()],
+            environment: BTreeMap::new(),
+            inputs: InputSet::default().id(),
+            texts: BTreeMap::new(),
+            outputs: BTreeMap::new(),
+        };
+        Step {
+            spec,
+            kind: StepKind::Compile,
+            subject: number.to_string(),
+            remaining: Duration::ZERO,
+            expected_memory: ByteSize(0),
+        }
+    }
+
+    pub async fn enqueue(&self, of: &Assignment, steps: &[Step]) {
+        let steps = Vec::from_iter(steps.iter().map(|step| (step.spec.key(), step, step.expected_memory)));
+        let inputs = [(InputSet::default().id(), InputSet::default())];
+        let queued = self
+            .database
+            .advance(of, &Advance { progress: Progress::default(), steps: &steps, inputs: &inputs })
+            .await;
+        assert_eq!(queued.unwrap().len(), steps.len());
+    }
+
+    pub async fn claim(&self) -> Option<ClaimedStep> {
+        self.database.claim_step("worker", &[Self::image()], POLICY.limits.memory).await.unwrap()
+    }
+}

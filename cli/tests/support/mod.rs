@@ -1,0 +1,106 @@
+//! Starts real services for tests and benchmarks, and talks to them as users do.
+
+pub mod bare_queue;
+
+mod client;
+mod cluster;
+mod process;
+mod tree;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use proofhouse::postgres::{Installation, Postgres};
+use tempfile::TempDir;
+
+pub use client::{Client, Reply};
+pub use cluster::Cluster;
+pub use process::{Process, output_of, proofhouse};
+pub use tree::Tree;
+
+pub const IMAGE: &str = "proofhouse-checker:9.2";
+
+/// A path from the repository's root.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+pub fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
+}
+
+/// Waits until `check` gives something. The deadline only keeps a broken test from hanging.
+pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_mins(3);
+    loop {
+        if let Some(found) = check().await {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+/// A Postgres with nothing in it.
+pub async fn postgres(durable: bool) -> (Postgres, TempDir) {
+    let folder = TempDir::new().unwrap();
+    (Installation::find(None, None).unwrap().start(folder.path(), durable).await.unwrap(), folder)
+}
+
+/// The containers, running or not, of the first worker under `data`.
+pub fn containers(data: &Path) -> Vec<String> {
+    let home = data.join("worker-1").canonicalize().unwrap();
+    let label = format!(
+        "label=proofhouse.owner={}:{}",
+        std::fs::read_to_string(home.join("id")).unwrap(),
+        home.display()
+    );
+    output_of("docker", &["ps", "--all", "--quiet", "--filter", &label]).lines().map(Into::into).collect()
+}
+
+/// A running `proofhouse dev`. It stands for a client with the maintainer's token.
+pub struct Dev {
+    pub process: Process,
+    pub client: Client,
+    pub data: TempDir,
+}
+
+impl Dev {
+    /// With the catalog of the controls.
+    pub async fn start(flags: &[&str]) -> Self {
+        Self::with_catalog(&repository("controls/catalog"), flags).await
+    }
+
+    pub async fn with_catalog(catalog: &Path, flags: &[&str]) -> Self {
+        Self::in_folder(TempDir::new().unwrap(), catalog, flags).await
+    }
+
+    pub async fn in_folder(data: TempDir, catalog: &Path, flags: &[&str]) -> Self {
+        let arguments =
+            ["dev", "--catalog", text(catalog), "--data", text(data.path()), "--listen", "127.0.0.1:0"];
+        let mut process = Process::start(proofhouse(&arguments).args(flags));
+        let url = process.url().await;
+        let token = std::fs::read_to_string(data.path().join("admin-token")).unwrap();
+        Self { process, client: Client::new(&url, Some(token.trim())), data }
+    }
+
+    /// Stops it as a service manager would, and gives its data folder back.
+    pub fn stop(mut self) -> TempDir {
+        assert!(self.process.terminate().success());
+        self.data
+    }
+
+    pub fn contributor(&self, name: &str) -> Client {
+        let arguments =
+            ["token", "create", "--name", name, "--role", "contributor", "--data", text(self.data.path())];
+        Client::new(&self.client.url, Some(output_of(env!("CARGO_BIN_EXE_proofhouse"), &arguments).trim()))
+    }
+}
+
+impl std::ops::Deref for Dev {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}

@@ -1,0 +1,2 @@
+schema: oss-fuzz-theorems/release/1
+namespace: Examples

@@ -1,0 +1,2 @@
+schema: oss-fuzz-theorems/proof/1
+proves: bytes/run-length/never_longer
