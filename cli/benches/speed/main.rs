@@ -1,7 +1,7 @@
 //! `make bench`: each measure beside a baseline taken in the same run. See `docs/performance.md`.
 
 #[path = "../../tests/support/mod.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 
 mod queue;
