@@ -31,7 +31,7 @@ pub fn rocq_identifier(name: &str) -> String {
 
 /// Whether `text` can name a Rocq module.
 pub fn is_rocq_identifier(text: &str) -> bool {
-    text != "_" && is_word(text, 200, |c| c.is_alphabetic() || c == '_', "0123456789")
+    text != "_" && is_word(text, 200, |c| c.is_alphabetic() || c == '_', "0123456789'")
 }
 
 /// `project/harness`.

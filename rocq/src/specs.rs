@@ -68,10 +68,12 @@ impl Specs<'_> {
         let script = format!(
             "{compile} {refuse}\n\
              cat {REPORT}.out >{OUTPUT_ROOT}/{ASSUMPTIONS}\n\
-             {check}",
+             {check}\n\
+             {keep}",
             compile = self.compile_wrapper(),
             refuse = or_refuse(COMPILER_REFUSED),
-            check = self.check_with_wrapper(),
+            check = self.check(&the_wrapper()),
+            keep = keep_context(),
         );
         StepSpec { texts: wrapper_file(wrapper), ..self.spec(script, inputs, &[ASSUMPTIONS, CONTEXT]) }
     }
@@ -79,15 +81,23 @@ impl Specs<'_> {
     /// Screens `modules`, then has the kernel's checker go over them.
     ///
     /// The checker's validator cannot read bytecode that uses primitive strings, and it does not
-    /// validate a file that it first meets as a dependency. So a wrapper that requires them all is
-    /// named last, and read first. Each module is still type-checked.
+    /// validate a file that it first meets as a dependency. So if it fails in that way, a wrapper that
+    /// requires them all is named last, and read first. Each module is still type-checked.
     pub fn recheck(&self, modules: &[&str], inputs: InputsId) -> StepSpec {
         let screen = format!(
             "printf '%s\\n' \"$@\" | sed -n '/^-norec$/!{{ y|.|/|; s|$|.vo|p; }}' | xargs -d '\\n' {SCREEN} >/tmp/shapes\n\
              if [ -s /tmp/shapes ]; then cat /tmp/shapes; exit {SCREEN_REFUSED}; fi\n"
         );
         let screen = if self.checker.screen.is_some() { &screen } else { "" };
-        let script = format!("{screen}{}\n{}", self.compile_wrapper(), self.check_with_wrapper());
+        let script = format!(
+            "{screen}{check}\n\
+             if [ $status != 0 ] && grep -q 'Validation failed' /tmp/context; then\n{compile}\n{again}\nfi\n\
+             {keep}",
+            check = self.check("\"$@\""),
+            compile = self.compile_wrapper(),
+            again = self.check(&format!("\"$@\" {}", the_wrapper())),
+            keep = keep_context(),
+        );
         StepSpec {
             arguments: modules.iter().flat_map(|module| ["-norec".into(), module.to_string()]).collect(),
             texts: wrapper_file(wrapper::require_all(modules.iter().copied())),
@@ -137,15 +147,9 @@ impl Specs<'_> {
         )
     }
 
-    /// Checks the modules that the script's arguments name, and the wrapper.
-    fn check_with_wrapper(&self) -> String {
-        format!(
-            "{CHECK} {} -Q /tmp/out \"{ROOT}\" \"$@\" -norec \"{ROOT}.Wrapper\" >/tmp/context 2>&1 \
-             || {{ status=$?; tail -c 100000 /tmp/context; (exit $status) {}; }}\n\
-             cat /tmp/context >{OUTPUT_ROOT}/{CONTEXT}",
-            self.load_path(),
-            or_refuse(CHECKER_REFUSED),
-        )
+    /// Runs the kernel's checker, and leaves its exit status in `$status`.
+    fn check(&self, modules: &str) -> String {
+        format!("status=0; {CHECK} {} {modules} >/tmp/context 2>&1 || status=$?", self.load_path())
     }
 
     fn spec(&self, script: String, inputs: InputsId, outputs: &[&str]) -> StepSpec {
@@ -162,6 +166,20 @@ impl Specs<'_> {
 }
 
 const WRAPPER: &str = ".proofhouse/Wrapper.v";
+
+/// Names the compiled wrapper to the checker.
+fn the_wrapper() -> String {
+    format!("-Q /tmp/out \"{ROOT}\" -norec \"{ROOT}.Wrapper\"")
+}
+
+/// Keeps the checker's summary if it ended well, and else ends the script.
+fn keep_context() -> String {
+    format!(
+        "[ $status = 0 ] || {{ tail -c 100000 /tmp/context; (exit $status) {}; }}\n\
+         cat /tmp/context >{OUTPUT_ROOT}/{CONTEXT}",
+        or_refuse(CHECKER_REFUSED),
+    )
+}
 
 fn wrapper_file(text: String) -> BTreeMap<String, String> {
     [(WRAPPER.into(), text)].into()

@@ -32,7 +32,8 @@ impl Database {
     /// A worker whose `rules` are not the active ones takes none.
     pub async fn take_submission(&self, rules: Rules, per_account: usize) -> Result<Option<Assignment>> {
         let lease = Lease::new();
-        let row: Option<(Uuid, Text<Scope>, Json<Job>, Json<Checker>, i32)> = sqlx::query_as(
+        type Row = (Uuid, Text<Scope>, Json<Job>, Json<Checker>, i32);
+        let row: Option<Row> = sqlx::query_as(
             "UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2
              FROM active_checker
              WHERE active_checker.rules = $3 AND id = (

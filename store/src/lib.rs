@@ -29,7 +29,7 @@ pub use leases::{Cluster, Heartbeat, LEASE_TIME, Lease, WorkerInfo};
 pub use queue::{ClaimedStep, Requeue, StepId};
 pub use sqlx::Error as DatabaseError;
 pub use statements::{Filter, Page, StatementRow};
-pub use steps::{Advance, StepRecord};
+pub use steps::{Advance, StepRecord, StepState};
 pub use submissions::{NewSubmission, Submitted};
 pub use tokens::{Identity, TokenInfo};
 

@@ -46,8 +46,9 @@ impl Database {
         memory: ByteSize,
     ) -> Result<Option<ClaimedStep>> {
         let lease = Lease::new();
+        type Row = (i64, Json<StepSpec>, Json<Limits>, i64, i32);
         // `scopes` hops through the index from one scope to the next, however many steps are queued.
-        let row: Option<(i64, Json<StepSpec>, Json<Limits>, i64, i32)> = sqlx::query_as(
+        let row: Option<Row> = sqlx::query_as(
             "WITH RECURSIVE scopes (scope) AS (
                  SELECT min(scope) FROM steps WHERE state = 'queued'
                  UNION ALL

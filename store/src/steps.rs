@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use proofhouse_model::step::{Ending, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Usage};
 use proofhouse_model::{Digest, Files, HarnessId, Progress, SubmissionId};
 use serde::{Deserialize, Serialize};
-use sqlx::PgConnection;
+use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
 
 use crate::{Assignment, Bytes32, Database, Result, Scope, StepId};
@@ -19,6 +19,14 @@ pub struct Advance<'a> {
     pub steps: &'a [(StepKey, &'a Step, ByteSize)],
     /// The sets that those steps reach, less any that were stored before.
     pub inputs: &'a [(InputsId, InputSet)],
+}
+
+#[derive(Debug)]
+pub enum StepState {
+    Pending,
+    Ended(Outcome),
+    /// Cancelled or evicted.
+    Dropped,
 }
 
 /// A step that ran, or is to run, for a submission.
@@ -128,20 +136,32 @@ impl Database {
             .collect())
     }
 
-    /// Those of `ids` that have ended. One that was cancelled or evicted has no outcome.
-    pub async fn ended_steps(&self, ids: &[StepId]) -> Result<Vec<(StepId, Option<Outcome>)>> {
-        let rows: Vec<(i64, Option<Json<Outcome>>)> = sqlx::query_as(
-            "SELECT id, CASE WHEN state <> 'evicted' THEN outcome END
-             FROM steps WHERE id = ANY ($1) AND state NOT IN ('queued', 'running')",
+    /// How each of `ids` stands. A crash of Postgres can lose the newest steps, and give their ids to others.
+    pub async fn step_states(&self, ids: &[StepId]) -> Result<HashMap<StepId, (StepKey, StepState)>> {
+        let rows: Vec<(i64, Bytes32, bool, Option<Json<Outcome>>)> = sqlx::query_as(
+            "SELECT id, key, state IN ('queued', 'running'), CASE WHEN state <> 'evicted' THEN outcome END
+             FROM steps WHERE id = ANY ($1)",
         )
         .bind(Vec::from_iter(ids.iter().map(|id| id.0)))
         .fetch_all(&self.queue)
         .await?;
-        Ok(rows.into_iter().map(|(id, outcome)| (StepId(id), outcome.map(|outcome| outcome.0))).collect())
+        let state = |is_pending, outcome| match outcome {
+            Some(Json(outcome)) => StepState::Ended(outcome),
+            None if is_pending => StepState::Pending,
+            None => StepState::Dropped,
+        };
+        Ok(rows
+            .into_iter()
+            .map(|(id, key, is_pending, outcome)| {
+                (StepId(id), (StepKey(key.into()), state(is_pending, outcome)))
+            })
+            .collect())
     }
 
     pub async fn withdraw_steps(&self, submission: SubmissionId, steps: &[StepId]) -> Result<()> {
-        withdraw(&mut *self.queue.acquire().await?, submission, Some(steps)).await
+        let mut transaction = self.queue.begin().await?;
+        withdraw(&mut transaction, submission, Some(steps)).await?;
+        transaction.commit().await
     }
 
     /// What compiling each file of a harness cost when `scope` last saw it done.
@@ -179,25 +199,34 @@ impl Database {
 ///
 /// A driver that joins a step just as it is cancelled sees it end with no outcome, and queues it again.
 pub(crate) async fn withdraw(
-    connection: &mut PgConnection,
+    transaction: &mut PgTransaction<'_>,
     submission: SubmissionId,
     steps: Option<&[StepId]>,
 ) -> Result<()> {
+    // The lock comes first, so that of two submissions that withdraw at once, the second sees that it is the last.
+    let locked: Vec<i64> = sqlx::query_scalar(
+        "SELECT id FROM submission_steps JOIN steps ON id = step
+         WHERE submission = $1 AND waiting AND ($2::bigint[] IS NULL OR step = ANY ($2))
+           AND state IN ('queued', 'running')
+         ORDER BY key FOR UPDATE OF steps",
+    )
+    .bind(submission.0)
+    .bind(steps.map(|steps| Vec::from_iter(steps.iter().map(|id| id.0))))
+    .fetch_all(&mut **transaction)
+    .await?;
+    if locked.is_empty() {
+        return Ok(());
+    }
     sqlx::query(
-        "WITH dropped AS (
-             UPDATE submission_steps SET waiting = false
-             WHERE submission = $1 AND waiting AND ($2::bigint[] IS NULL OR step = ANY ($2))
-               AND (SELECT state FROM steps WHERE id = step) IN ('queued', 'running')
-             RETURNING step
-         )
+        "WITH dropped AS (UPDATE submission_steps SET waiting = false WHERE submission = $1 AND step = ANY ($2))
          UPDATE steps SET state = 'cancelled', lease = NULL, finished_at = now()
-         WHERE id = ANY (ARRAY(TABLE dropped)) AND state IN ('queued', 'running')
+         WHERE id = ANY ($2)
            AND NOT EXISTS (SELECT FROM submission_steps WHERE step = id AND submission <> $1 AND waiting)
          RETURNING pg_notify('proofhouse', 'withdrawn')",
     )
     .bind(submission.0)
-    .bind(steps.map(|steps| Vec::from_iter(steps.iter().map(|id| id.0))))
-    .execute(connection)
+    .bind(locked)
+    .execute(&mut **transaction)
     .await
     .map(drop)
 }

@@ -13,6 +13,12 @@ pub struct NewSubmission<'a> {
     pub idempotency_key: Option<&'a str>,
 }
 
+impl NewSubmission<'_> {
+    fn request(&self) -> Digest {
+        Digest::of_json(&(&self.job.claims, &self.job.files))
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Submitted {
     New(SubmissionId),
@@ -25,7 +31,6 @@ pub enum Submitted {
 impl Database {
     pub async fn submit(&self, new: &NewSubmission<'_>) -> Result<Submitted> {
         let id = Uuid::new_v4();
-        let request = Digest::of_json(&(&new.job.claims, &new.job.files));
         let inserted = sqlx::query(
             "WITH added AS (
                  INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request)
@@ -46,22 +51,32 @@ impl Database {
         .bind(Text(&new.job.harness))
         .bind(Json(new.job))
         .bind(new.idempotency_key)
-        .bind(request.bytes())
+        .bind(new.request().bytes())
         .bind(new.job.sources.digest().bytes())
         .fetch_optional(&self.pool)
         .await?;
         if inserted.is_some() {
             return Ok(Submitted::New(SubmissionId(id)));
         }
-        let (earlier, is_same): (Uuid, bool) = sqlx::query_as(
+        self.with_same_key(new).await?.ok_or(sqlx::Error::RowNotFound)
+    }
+
+    /// What submitting would give, if the account has used the idempotency key before.
+    pub async fn with_same_key(&self, new: &NewSubmission<'_>) -> Result<Option<Submitted>> {
+        let Some(key) = new.idempotency_key else { return Ok(None) };
+        let earlier: Option<(Uuid, bool)> = sqlx::query_as(
             "SELECT id, request = $3 FROM submissions WHERE account = $1 AND idempotency_key = $2",
         )
         .bind(new.account.as_str())
-        .bind(new.idempotency_key)
-        .bind(request.bytes())
-        .fetch_one(&self.pool)
+        .bind(key)
+        .bind(new.request().bytes())
+        .fetch_optional(&self.pool)
         .await?;
-        Ok(if is_same { Submitted::Repeated(SubmissionId(earlier)) } else { Submitted::KeyReused })
+        Ok(earlier.map(
+            |(id, is_same)| {
+                if is_same { Submitted::Repeated(SubmissionId(id)) } else { Submitted::KeyReused }
+            },
+        ))
     }
 
     pub async fn submission(&self, id: SubmissionId) -> Result<Option<Submission>> {

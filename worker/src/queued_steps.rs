@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, ensure};
-use proofhouse_model::step::{Ending, Finished, InputSet, InputsId, Step, StepKey, Steps, Usage};
+use anyhow::{Context, Result, ensure};
+use proofhouse_model::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
 use proofhouse_model::{Digest, Progress};
-use proofhouse_store::{Advance, Assignment, BlobLost, Event, Events, StepId};
+use proofhouse_store::{Advance, Assignment, BlobLost, Event, Events, StepId, StepState};
 use tokio::time::{Instant, timeout_at};
 
 use crate::memory::wanted_after;
@@ -110,14 +110,20 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
 
     async fn collect(&mut self, ids: &[StepId]) -> Result<Vec<Finished>> {
         let mut finished = Vec::new();
-        for (id, outcome) in self.worker.database.ended_steps(ids).await? {
-            let Some((key, step)) = self.awaited.remove(&id) else { continue };
-            match outcome {
-                Some(outcome) => match outcome.ending {
-                    Ending::InputLost { blob } => return Err(BlobLost(blob).into()),
-                    _ => finished.push(Finished { key, outcome, cached: false }),
-                },
-                None => drop(self.to_queue.insert(key, step)),
+        let mut states = self.worker.database.step_states(ids).await?;
+        for id in HashSet::<&StepId>::from_iter(ids) {
+            let Some((key, step)) = self.awaited.remove(id) else { continue };
+            let (_, state) = states
+                .remove(id)
+                .filter(|(stored, _)| *stored == key)
+                .context("the database has lost a queued step")?;
+            match state {
+                StepState::Pending => drop(self.awaited.insert(*id, (key, step))),
+                StepState::Dropped => drop(self.to_queue.insert(key, step)),
+                StepState::Ended(Outcome { ending: Ending::InputLost { blob }, .. }) => {
+                    return Err(BlobLost(blob).into());
+                }
+                StepState::Ended(outcome) => finished.push(Finished { key, outcome, cached: false }),
             }
         }
         Ok(finished)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use proofhouse_model::step::{Ending, Outcome, Step};
 use proofhouse_model::{Digest, Judgement, Verdict};
-use proofhouse_store::Conclusion;
+use proofhouse_store::{Conclusion, StepState};
 
 use crate::support::bare_queue::BareQueue;
 
@@ -62,9 +62,9 @@ async fn a_step_that_keeps_losing_its_worker_is_given_up() {
         queue.database.expire_leases().await.unwrap();
         queue.database.reap().await.unwrap();
     }
-    let ended = queue.database.ended_steps(&tries[..1]).await.unwrap();
+    let ended = &queue.database.step_states(&tries).await.unwrap()[&tries[0]].1;
     assert!(
-        tries.len() > 1 && matches!(ended[0].1, Some(Outcome { ending: Ending::Broken { .. }, .. })),
+        tries.len() > 1 && matches!(ended, StepState::Ended(Outcome { ending: Ending::Broken { .. }, .. })),
         "{ended:?}"
     );
 }

@@ -61,8 +61,12 @@ impl Catalog {
     pub fn open(root: &Path) -> Result<Self, CatalogError> {
         let release: Release = parse_yaml(&read(root, RELEASE)?).map_err(|cause| problem(RELEASE, cause))?;
         let namespace = release.namespace.unwrap_or_else(|| "OssFuzzTheorems".into());
-        if !is_rocq_identifier(&namespace) {
-            return Err(problem(RELEASE, format!("the namespace {namespace:?} is not a Rocq identifier")));
+        // The prime is kept for the wrapper's own logical path.
+        if !is_rocq_identifier(&namespace) || namespace.contains('\'') {
+            return Err(problem(
+                RELEASE,
+                format!("the namespace {namespace:?} must be letters, digits and `_`"),
+            ));
         }
         let axioms = read(root, ALLOWED_AXIOMS)?;
         if parse_allowed_axioms(&axioms).is_empty() {

@@ -97,12 +97,12 @@ impl<'a> Root<'a> {
             ["Proof.v", "Refutation.v"].iter().find_map(|main| strip_components(path, main))
         });
         let main_folder = main_folder.unwrap_or("");
-        match claimed.iter().find_map(|name| strip_components(main_folder, &format!("{name}/"))) {
-            Some(prefix) => Self { layout, prefix, loose_files_of: None },
-            None if claimed.len() == 1 => {
-                Self { layout, prefix: main_folder, loose_files_of: claimed.first() }
-            }
-            None => Self { layout, prefix: "", loose_files_of: None },
+        let above = claimed.iter().find_map(|name| strip_components(main_folder, &format!("{name}/")));
+        let has_lib_inside = sent.keys().any(|path| path.starts_with(&format!("{main_folder}lib/")));
+        if claimed.len() == 1 && (above.is_none() || has_lib_inside) {
+            Self { layout, prefix: main_folder, loose_files_of: claimed.first() }
+        } else {
+            Self { layout, prefix: above.unwrap_or(""), loose_files_of: None }
         }
     }
 
@@ -148,7 +148,7 @@ fn check(path: &str, claimed: &BTreeSet<StatementName>) -> Result<bool, &'static
         }
         if !path[..path.len() - 2].split('/').all(is_rocq_identifier) {
             return Err(
-                "cannot be a Rocq module: its names must be letters, digits and `_`, and start with no digit",
+                "cannot be a Rocq module: its names must be letters, digits, `_` and `'`, and start with a letter or `_`",
             );
         }
     }
@@ -177,6 +177,7 @@ mod tests {
             ["proofs/my copy/proofs/p/h/s/Proof.v", "proofs/my copy/proofs/p/h/lib/proofs/A.v"],
             ["h/s/Proof.v", "h/lib/proofs/A.v"],
             ["s/Proof.v", "lib/proofs/A.v"],
+            ["s/Proof.v", "s/lib/proofs/A.v"],
             ["Proof.v", "lib/proofs/A.v"],
             ["upload/Proof.v", "upload/lib/proofs/A.v"],
         ];
@@ -192,11 +193,15 @@ mod tests {
             "s/README.md",
             "s/dune",
             "lib/dune",
+            "lib/A'.v",
             "dune",
             "t/Refutation.v",
             "provenance/recipe/Makefile",
         ];
-        assert_eq!(placed(&sent).unwrap(), ["provenance/recipe/Makefile", "s/Proof.v", "s/README.md"]);
+        assert_eq!(
+            placed(&sent).unwrap(),
+            ["lib/A'.v", "provenance/recipe/Makefile", "s/Proof.v", "s/README.md"]
+        );
     }
 
     #[test]

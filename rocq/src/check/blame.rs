@@ -6,6 +6,7 @@ use proofhouse_model::step::{Ending, INPUT_ROOT, MAX_DISK, MAX_LOG, Outcome};
 use proofhouse_model::{Claim, Diagnostic, Job, Judgement, Position, Reason};
 
 use super::graph::{File, Graph};
+use super::statements::Theories;
 use crate::known_bugs;
 use crate::report::assumptions::{Audit, audit};
 use crate::report::context::{self, Context};
@@ -105,8 +106,12 @@ pub fn failed_recheck(
         (Ending::Succeeded { .. }, Context::Safe) => return None,
         (Ending::Succeeded { .. }, Context::Unchecked { definition, check }) => {
             let message = format!("{definition} was defined with the kernel's {check} check turned off");
-            // A catalog that does so is at fault itself. The statements' audit reports that first.
-            reject(graph.file_defining(&definition).unwrap_or(file), message)
+            match graph.file_defining(&definition) {
+                None if Theories::of(job).is_in_catalog(&definition) => {
+                    Judgement::error(format!("the catalog's {message}"))
+                }
+                defining => reject(defining.unwrap_or(file), message),
+            }
         }
         (Ending::Exited { status: CHECKER_REFUSED }, _) if is_about_a_term(log) => {
             reject(file, format!("the kernel's checker refuses what the compiler accepted: {}", tail(log)))
@@ -117,11 +122,9 @@ pub fn failed_recheck(
 
 /// The checker has one exit status for an ill-typed term and for its own troubles.
 fn is_about_a_term(log: &str) -> bool {
-    let log = log.to_lowercase();
-    !log.contains("anomaly")
-        && ["type error", "universe inconsistency", "inductive", "is incorrect"]
-            .iter()
-            .any(|words| log.contains(words))
+    // Each has a space in it, so no file's name can stand for one.
+    let phrases = ["Type error", "Universe inconsistency", "related to inductive types", " is incorrect"];
+    !log.contains("Anomaly ") && phrases.iter().any(|phrase| log.contains(phrase))
 }
 
 /// The texts that a judging step left.

@@ -38,7 +38,7 @@ pub async fn check(job: &Job, checker: &Checker, steps: &mut impl Steps) -> Resu
     let allowed_axioms = parse_allowed_axioms(&steps.read(job.sources.allowed_axioms).await?);
     let statements = statements::build(job, &specs, &theories, &allowed_axioms, steps, &mut failures).await?;
     let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
-    Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures).to_the_end(steps).await
+    Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures).complete(steps).await
 }
 
 async fn read_text(steps: &impl Steps, blob: Option<proofhouse_model::Digest>) -> Result<String> {

@@ -105,7 +105,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub async fn to_the_end(mut self, steps: &mut impl Steps) -> Result<Report> {
+    pub async fn complete(mut self, steps: &mut impl Steps) -> Result<Report> {
         for file in 0..self.files.len() {
             self.compile_if_ready(steps, file);
         }

@@ -8,16 +8,20 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use proofhouse_model::step::Steps;
 use proofhouse_model::upload::{Owner, rocq_source_owner};
 use proofhouse_model::{Diagnostic, Digest, Job, Judgement, Reason};
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
 
 use super::failures::Failures;
 use super::statements::Theories;
-use crate::source::{Require, Scan, scan};
+use crate::source::{MAX_REQUIRES, Require, Scan, scan};
 
 const CONCURRENT_READS: usize = 8;
 const MAX_DIAGNOSTICS: usize = 50;
-const MAX_REQUIRES: usize = 1_000_000;
 /// A file this small is scanned in less time than it takes to hand it to another thread.
 const SMALL_FILE: usize = 4096;
+
+/// Scanning can take forty times a file's size in memory, so all submissions take turns.
+static SCANS: Semaphore = Semaphore::const_new(2);
 
 pub struct SourceFile {
     /// From the harness's proof folder.
@@ -46,7 +50,13 @@ pub fn scan_all(
         let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
         let scan = match size {
             ..SMALL_FILE => scan(&bytes, lint),
-            _ => tokio::task::spawn_blocking(move || scan(&bytes, lint)).await?,
+            _ => {
+                let scanning = tokio::spawn(async move {
+                    let _turn = SCANS.acquire().await;
+                    spawn_blocking(move || scan(&bytes, lint)).await
+                });
+                scanning.await??
+            }
         };
         Ok(Scanned { scan, size, is_utf16 })
     };

@@ -40,6 +40,10 @@ impl Theories {
         format!("{}.Statements", self.harness)
     }
 
+    pub fn is_in_catalog(&self, name: &str) -> bool {
+        [&self.core, &self.harness].iter().any(|theory| name.starts_with(&format!("{theory}.")))
+    }
+
     pub fn of_owner(&self, owner: &Owner) -> String {
         match owner {
             Owner::Library => format!("{}.lib", self.proofs),

@@ -6,6 +6,8 @@
 
 use proofhouse_model::Position;
 
+const MAX_DOUBTFUL_DEPTH: usize = 100;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// An identifier, qualified or not.
@@ -121,7 +123,8 @@ impl<'a> Source<'a> {
         self.text.as_bytes()[..offset].last().copied()
     }
 
-    pub fn for_each_sentence(&self, mut visit: impl FnMut(&Sentence<'a>)) {
+    /// Returns the offset at which it gave up, if doubtful comments nest too deeply.
+    pub fn for_each_sentence(&self, mut visit: impl FnMut(&Sentence<'a>)) -> Option<usize> {
         let mut current = Sentence::default();
         let mut interrupted = Vec::new();
         let mut offset = 0;
@@ -132,6 +135,8 @@ impl<'a> Source<'a> {
             } else if rest.starts_with("(*") {
                 if self.byte_before(offset).is_none_or(|byte| is_blank(byte.into())) {
                     comment_length(rest)
+                } else if interrupted.len() == MAX_DOUBTFUL_DEPTH {
+                    return Some(offset);
                 } else {
                     current.doubtful_comments.push(offset);
                     let inside = Sentence { in_doubtful_comment: true, ..Sentence::default() };
@@ -153,6 +158,7 @@ impl<'a> Source<'a> {
             };
         }
         interrupted.iter().chain([&current]).for_each(visit);
+        None
     }
 }
 

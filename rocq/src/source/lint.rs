@@ -9,6 +9,8 @@ const ASSUMES: &str = "it assumes something without proof";
 const SWITCHES_KERNEL: &str = "it changes what the kernel checks";
 const TOUCHES_FILES: &str = "it reads or writes files";
 const CHANGES_PATHS: &str = "it changes where Rocq looks for files";
+/// Keeps a long line that is full of time limits from being searched whole for each.
+const LONGEST_EXCUSE: usize = 1000;
 
 #[derive(PartialEq)]
 enum Block {
@@ -121,6 +123,7 @@ fn check_time_limit(source: &Source, tail: &[Token]) -> Option<Finding> {
 }
 
 fn is_excused(line: &str) -> bool {
+    let line = &line[line.ceil_char_boundary(line.len().saturating_sub(LONGEST_EXCUSE))..];
     let comment = line.trim_end().strip_suffix("*)").and_then(|line| line.rsplit_once("(*"));
     let reason = comment.and_then(|(_, comment)| comment.trim().strip_prefix("timeout-ok:"));
     reason.is_some_and(|reason| !reason.is_empty())

@@ -7,7 +7,7 @@ mod soundness;
 
 use proofhouse_model::Position;
 
-pub use requires::{Ambiguous, Modules, Require, Visible};
+pub use requires::{Ambiguous, MAX_REQUIRES, Modules, Require, Visible};
 
 use lexer::{Sentence, Source};
 
@@ -34,7 +34,7 @@ pub fn scan(bytes: &[u8], lint: bool) -> Scan {
     let source = Source::new(&text);
     let mut linter = lint::Linter::default();
     let (mut requires, mut findings) = (Vec::new(), Vec::new());
-    source.for_each_sentence(|sentence: &Sentence| {
+    let too_deep = source.for_each_sentence(|sentence: &Sentence| {
         let mut finding = soundness::check(sentence);
         if !sentence.in_doubtful_comment {
             requires::collect(&source, sentence, &mut requires);
@@ -46,6 +46,9 @@ pub fn scan(bytes: &[u8], lint: bool) -> Scan {
             findings.extend(finding);
         }
     });
+    findings.extend(
+        too_deep.map(|offset| (offset, "comments nest too deeply; put a space before each `(*`".into())),
+    );
     findings.sort();
     let violation = |(offset, message)| Violation { position: source.position(offset), message };
     Scan { requires, violations: findings.into_iter().map(violation).collect() }
@@ -90,6 +93,12 @@ mod tests {
             prop_assert!(without.violations.iter().all(|violation| with.violations.contains(violation)));
             prop_assert_eq!(with.requires, without.requires);
         }
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_read_to_its_end_is_refused() {
+        let violations = scan("x(*".repeat(1000).as_bytes(), false).violations;
+        assert!(violations[0].message.contains("nest too deeply"));
     }
 
     #[test]

@@ -4,6 +4,7 @@
 //! fail to load one that was missed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use proofhouse_model::Position;
 
@@ -12,11 +13,13 @@ use super::lexer::{Kind, Sentence, Source, texts};
 /// One name in `[From <from>] Require <names>`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Require {
-    pub from: Option<Box<str>>,
+    pub from: Option<Arc<str>>,
     pub name: Box<str>,
     pub position: Position,
 }
 
+/// For a whole submission. A file's are not collected any further once they are past it.
+pub const MAX_REQUIRES: usize = 1_000_000;
 /// No module that we hold has a longer name.
 const MAX_NAME: usize = 1000;
 
@@ -24,18 +27,19 @@ pub(super) fn collect(source: &Source, sentence: &Sentence, requires: &mut Vec<R
     let Some(at) = sentence.tokens.iter().position(|token| token.text == "Require") else { return };
     let from = match texts(&sentence.tokens[at.saturating_sub(2)..at]) {
         ["From", from] if from.len() > MAX_NAME => return,
-        ["From", from] => Some(from),
+        ["From", from] => Some(Arc::from(from)),
         _ => None,
     };
     // Import categories and filters stand in parentheses.
     let mut depth = 0;
     for (index, token) in sentence.tokens[at + 1..].iter().enumerate() {
         match token.text {
+            _ if requires.len() > MAX_REQUIRES => return,
             "(" => depth += 1,
             ")" => depth -= 1,
             "Import" | "Export" if index == 0 => {}
             name if depth == 0 && token.kind == Kind::Word => requires.push(Require {
-                from: from.map(Into::into),
+                from: from.clone(),
                 name: name.into(),
                 position: source.position(token.offset),
             }),

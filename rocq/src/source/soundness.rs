@@ -10,9 +10,10 @@ use super::lexer::{Kind, Sentence, Token, texts};
 const PERMITTED_EXTERNAL: [&str; 3] = [":=", "\"rocq-runtime.plugins.ltac2\"", "\"string_get\""];
 
 pub fn check(sentence: &Sentence) -> Option<Finding> {
-    if let [load, ..] = sentence.command()
+    // A doubtful comment may well be prose, so there it takes the command's exact shape.
+    if let [load, arguments @ ..] = sentence.command()
         && load.text == "Load"
-        && !sentence.in_doubtful_comment
+        && (!sentence.in_doubtful_comment || matches!(texts(arguments), [_, "", _] | ["Verbose", _, ""]))
     {
         return Some((load.offset, LOAD.into()));
     }
@@ -74,6 +75,8 @@ mod tests {
             "Check 1 +(* 2. Declare(* a *)ML Module \"x\". Check 1 *) 2.",
             "Check 1 +(* 2. Declare ML Module \"x\".",
             "Check 1 +(* 2. Load \"/tmp/x.out\". Check 1 *) 2.",
+            "Check 1 +(* 2. Time Load x. Check 1 *) 2.",
+            "Check 1 +(* 2. Load Verbose x. Check 1 *) 2.",
             "Notation \"x +\"\" y\" := x. Check 1 +\" 2. Declare ML Module \"x\".",
             "Tactic Notation \"a\" \"b\"\"\" := idtac.",
             "Ltac2 @ external f : int -> unit := \"rocq-runtime.plugins.ltac2\" \"array_set\".",

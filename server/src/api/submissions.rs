@@ -183,7 +183,10 @@ async fn next_change(
     id: SubmissionId,
     seen: Option<(Stage, proofhouse_model::Progress)>,
 ) -> anyhow::Result<Option<Submission>> {
-    while !matches!(seen, Some((Stage::Done, _))) {
+    if matches!(seen, Some((Stage::Done, _))) {
+        return Ok(None);
+    }
+    loop {
         let mut events = service.events.subscribe();
         let submission = service.database.submission(id).await?;
         if submission.as_ref().is_none_or(|submission| Some((submission.state, submission.steps)) != seen) {
@@ -193,7 +196,6 @@ async fn next_change(
             .wait_for(PATIENCE, |event| event == Event::Advanced(id) || event == Event::SubmissionDone(id))
             .await;
     }
-    Ok(None)
 }
 
 /// The paths of a manifest that have to be sent. What other accounts have sent makes no difference.

@@ -41,11 +41,11 @@ fn unpack_tar(bytes: impl Read, mut add: impl FnMut(&str, &mut dyn Read) -> Resu
     for (count, entry) in archive.entries().map_err(broken)?.enumerate() {
         let mut entry = entry.map_err(broken)?;
         let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        check_totals(count, entry.raw_file_position())?;
-        if entry.size() > MAX_FILE.as_u64() {
+        if entry.size() > MAX_FILE.as_u64() && clean_path(&path)?.is_some() {
             return Err(Refusal::too_large(format!("{path:.200} is larger than {MAX_FILE}")).into());
         }
-        allowance.set(MAX_METADATA);
+        check_totals(count, entry.raw_file_position().saturating_add(entry.size()))?;
+        allowance.set(MAX_METADATA + entry.size());
         match entry.header().entry_type() {
             EntryType::Regular => add(&path, &mut entry)?,
             EntryType::Directory | EntryType::XGlobalHeader => {}

@@ -7,9 +7,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::{Harness, Layout, Statement};
-use proofhouse_model::upload::{self as rules, PROOF_FILE, ProofFile, Refusal, Request};
+use proofhouse_model::upload::{self as rules, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request};
 use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
 use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
+use tokio::sync::Semaphore;
 
 pub use upload::Upload;
 
@@ -74,7 +75,6 @@ impl Service {
 
         let new: BTreeSet<Digest> =
             placed.files.values().filter(|blob| !held.contains_key(blob)).copied().collect();
-        self.store(&scope, &upload, new).await?;
         let job = Job {
             harness: harness.id,
             sources: harness.sources,
@@ -83,13 +83,20 @@ impl Service {
             layout: placed.layout,
             policy: self.policy,
         };
-        Ok(self
-            .database
-            .submit(&NewSubmission { account, scope: &scope, job: &job, idempotency_key })
-            .await?)
+        let submission = NewSubmission { account, scope: &scope, job: &job, idempotency_key };
+        if let Some(earlier) = self.database.with_same_key(&submission).await? {
+            return Ok(earlier);
+        }
+        self.store(&scope, &upload, new).await?;
+        Ok(self.database.submit(&submission).await?)
     }
 
     async fn read_proof_files(&self, sent: &Files, upload: &Upload) -> Result<HashMap<Digest, Vec<u8>>> {
+        if proof_files(sent).count() > MAX_CLAIMS {
+            return Err(
+                Refusal::too_large(format!("there are more than {MAX_CLAIMS} {PROOF_FILE} files")).into()
+            );
+        }
         let mut yaml = HashMap::new();
         for (path, blob) in proof_files(sent) {
             let bytes = match upload.read(*blob)? {
@@ -98,13 +105,6 @@ impl Service {
             };
             if bytes.len() > MAX_PROOF_FILE {
                 return Err(Refusal::too_large(format!("{path} is larger than 64 KiB")).into());
-            }
-            if yaml.len() == rules::MAX_CLAIMS {
-                return Err(Refusal::too_large(format!(
-                    "there are more than {} {PROOF_FILE} files",
-                    rules::MAX_CLAIMS
-                ))
-                .into());
             }
             yaml.insert(*blob, bytes);
         }
@@ -131,8 +131,12 @@ impl Service {
         if let Some(problem) = problems.iter().find(|problem| problem.path.starts_with(&folder)) {
             return Ok(format!("{id} cannot be used, since its harness is broken: {problem}"));
         }
+        // Anyone can ask, and the search goes over every statement.
+        static SEARCHES: Semaphore = Semaphore::const_new(1);
+        let turn = SEARCHES.acquire().await?;
         let known = self.database.statement_ids().await?;
         Ok(tokio::task::spawn_blocking(move || {
+            let _turn = turn;
             let distance = |known: &StatementId| {
                 let spellings = [known.to_string(), known.name.to_string()];
                 spellings.iter().map(|spelling| strsim::levenshtein(spelling, &id)).min()
