@@ -1,9 +1,12 @@
 //! The `proofhouse` command.
 
+mod catalog_options;
+mod client;
 mod commands;
 mod data;
 mod local;
 mod options;
+mod worker_options;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -15,14 +18,18 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use commands::{check, dev, image, serve, token, worker};
+use commands::{check, dev, export, image, index, serve, token, verify, worker};
 
+/// Said wherever someone learns how to submit.
+const PUBLICITY: &str =
+    "Once an accepted proof counts in the table, its folder and the library files that it loads are public.";
+const REJECTED: u8 = 1;
 /// The status of every failure that is not a rejection.
 const NOT_JUDGED: u8 = 2;
 
 /// Checks Rocq proofs of named statements, and keeps the table of what is proved.
 #[derive(Parser)]
-#[command(name = "proofhouse", version)]
+#[command(name = "proofhouse", version, after_help = PUBLICITY)]
 enum Command {
     /// Check the proofs in a folder, with no service running
     Check(check::Arguments),
@@ -32,6 +39,12 @@ enum Command {
     Serve(serve::Arguments),
     /// Check queued submissions in Docker
     Worker(worker::Arguments),
+    /// Render a catalog's tables from what its tree claims, with no compiling
+    Index(index::Arguments),
+    /// Write a submission's accepted proofs in the repository's layout, ready for a pull request
+    Export(export::Arguments),
+    /// Reproduce the verdict of a receipt, with no cache
+    Verify(verify::Arguments),
     /// Manage API tokens
     #[command(subcommand)]
     Token(token::Command),
@@ -58,6 +71,9 @@ async fn main() -> ExitCode {
 async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
+        Command::Verify(arguments) => return verify::run(arguments, stop_on_signal()?).await,
+        Command::Index(arguments) => return index::run(&arguments),
+        Command::Export(arguments) => export::run(arguments).await,
         Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
         Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,
         Command::Worker(arguments) => worker::run(arguments, stop_on_signal()?).await,

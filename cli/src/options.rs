@@ -1,7 +1,6 @@
 //! Flags that several commands share.
 
-use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +9,6 @@ use clap::{Args, ValueEnum};
 use proofhouse_model::Policy;
 use proofhouse_model::step::Limits;
 use proofhouse_store::{Blobs, Database};
-use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox, register_checker};
 
 use crate::data::Data;
 
@@ -26,7 +24,7 @@ enum Switch {
 #[command(next_help_heading = "Checking")]
 pub struct PolicyOptions {
     /// The longest that one step may run, such as 30s or 2h
-    #[arg(long, default_value = "2h", value_name = "TIME", value_parser = step_timeout)]
+    #[arg(long, default_value = "2h", value_name = "TIME", value_parser = time)]
     step_timeout: Duration,
     /// The most memory that one step may have, such as 4GiB
     #[arg(long, default_value = "32GiB", value_name = "SIZE", value_parser = memory)]
@@ -45,80 +43,22 @@ impl PolicyOptions {
     }
 }
 
-fn step_timeout(text: &str) -> Result<Duration> {
+pub fn time(text: &str) -> Result<Duration> {
     let time = humantime::parse_duration(text)?;
     ensure!(
-        (Duration::from_secs(1)..=Duration::from_hours(30 * 24)).contains(&time),
-        "it must be between 1s and 30days"
+        (Duration::from_secs(1)..=Duration::from_hours(366 * 24)).contains(&time),
+        "it must be between 1s and 1year"
     );
     Ok(time)
 }
 
-fn memory(text: &str) -> Result<ByteSize> {
+pub fn memory(text: &str) -> Result<ByteSize> {
     let size: ByteSize = text.parse().map_err(anyhow::Error::msg)?;
     ensure!(
         (ByteSize::mib(64)..=ByteSize::tib(1024)).contains(&size),
         "it must be at least 64MiB; is the unit missing?"
     );
     Ok(size)
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Worker")]
-pub struct WorkerOptions {
-    /// The checker image
-    #[arg(long, default_value = DEFAULT_IMAGE)]
-    image: String,
-    /// How many steps run at once [default: one for each core]
-    #[arg(long, value_name = "N")]
-    slots: Option<NonZeroU16>,
-    /// The memory that steps may use between them [default: 90% of the host's]
-    #[arg(long, value_name = "SIZE", value_parser = memory)]
-    memory: Option<ByteSize>,
-    /// How much of the disk local copies of sources and compiled files may take
-    #[arg(long, default_value = "20GiB", value_name = "SIZE")]
-    cache_size: ByteSize,
-    /// Start even if the screen for known kernel bugs cannot be built in the image
-    #[arg(long)]
-    allow_unscreened: bool,
-}
-
-/// A worker whose Docker and image have been found.
-pub struct WorkerSetup<'a> {
-    options: &'a WorkerOptions,
-    pub docker: Docker,
-    pub image: LocalImage,
-}
-
-impl WorkerOptions {
-    pub async fn find_image(&self) -> Result<WorkerSetup<'_>> {
-        let docker = Docker::connect().await?;
-        Ok(WorkerSetup { options: self, image: docker.image(&self.image).await?, docker })
-    }
-}
-
-impl WorkerSetup<'_> {
-    /// Makes the image ready, and tells the service of it.
-    pub async fn prepare(
-        self,
-        data: &Path,
-        database: &Database,
-        blobs: &Blobs,
-    ) -> Result<(proofhouse_worker::Config, Sandbox)> {
-        let Self { options, docker, image } = self;
-        let home = Home::open(data, &docker).await?;
-        register_checker(&docker, &home, &image, database, blobs, options.allow_unscreened).await?;
-        let host = rustix::system::uname();
-        let config = proofhouse_worker::Config {
-            name: format!("{}-{}", host.nodename().to_string_lossy(), std::process::id()),
-            slots: options.slots.map_or(docker.cores, |slots| slots.get().into()),
-            memory: options.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 10 * 9)),
-        };
-        Ok((
-            config,
-            Sandbox::new(docker, home, vec![image], database.clone(), blobs.clone(), options.cache_size)?,
-        ))
-    }
 }
 
 #[derive(Args)]

@@ -30,10 +30,12 @@ pub struct Checker {
     pub rules: Rules,
     /// The screen's executable, built for this image. `None` under `--allow-unscreened`.
     pub screen: Option<Digest>,
+    /// A second image, in which a proof must pass as well.
+    pub confirmed_by: Option<Box<Checker>>,
 }
 
 impl Checker {
-    /// The checker's share of a verdict's basis.
+    /// This image's share of a verdict's basis.
     pub fn digest(&self) -> Digest {
         Digest::of_json(&(self.image, self.rules, self.screen.is_some()))
     }

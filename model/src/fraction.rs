@@ -18,6 +18,11 @@ impl Fraction {
         &self.numerator
     }
 
+    /// A bound of 1 or more holds of any two programs.
+    pub fn is_trivial(&self) -> bool {
+        self.numerator >= self.denominator
+    }
+
     /// Never zero.
     pub fn denominator(&self) -> &BigUint {
         &self.denominator

@@ -11,6 +11,7 @@ mod checker;
 mod digest;
 mod fraction;
 mod names;
+mod receipt;
 mod submission;
 mod text;
 mod verdict;
@@ -19,11 +20,12 @@ pub use checker::{Checker, ImageId, Rules};
 pub use digest::{Digest, Files, Hasher};
 pub use fraction::Fraction;
 pub use names::{
-    AccountName, HarnessId, InvalidName, StatementId, StatementName, SubmissionId, is_rocq_identifier,
-    rocq_identifier,
+    AccountName, Citation, HarnessId, InvalidName, StatementId, StatementName, SubmissionId,
+    is_rocq_identifier, rocq_identifier,
 };
+pub use receipt::{Export, ExportedClaim, Receipt};
 pub use submission::{
-    Claim, ClaimKind, ClaimResult, Job, Policy, Progress, Role, State, StepTime, Submission, Timing,
+    Claim, ClaimKind, ClaimResult, Job, Policy, Progress, Purpose, Role, State, StepTime, Submission, Timing,
 };
 pub use text::{decode_text, parse_yaml};
 pub use verdict::{Diagnostic, Judgement, Position, Reason, Verdict};

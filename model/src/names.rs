@@ -34,6 +34,11 @@ pub fn is_rocq_identifier(text: &str) -> bool {
     text != "_" && is_word(text, 200, |c| c.is_alphabetic() || c == '_', "0123456789'")
 }
 
+/// Whether `text` can start a catalog's logical paths. The prime is kept for the wrapper's own.
+pub(crate) fn is_namespace(text: &str) -> bool {
+    is_rocq_identifier(text) && !text.contains('\'')
+}
+
 /// `project/harness`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct HarnessId {
@@ -131,11 +136,33 @@ impl fmt::Display for StatementId {
     }
 }
 
+/// A statement's id, and perhaps a revision of it: `project/harness/name@r2`.
+#[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr)]
+pub struct Citation {
+    pub id: StatementId,
+    pub revision: Option<u32>,
+}
+
+impl FromStr for Citation {
+    type Err = InvalidName;
+
+    fn from_str(text: &str) -> Result<Self, InvalidName> {
+        let cited = text.rsplit_once("@r").and_then(|(id, number)| Some((id, Some(number.parse().ok()?))));
+        let (id, revision) = cited.unwrap_or((text, None));
+        Ok(Self { id: id.parse()?, revision })
+    }
+}
+
 /// Who submits. Ownership, idempotency keys and private cache entries belong to an account.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct AccountName(String);
 
 impl AccountName {
+    /// The account under which the service checks what the catalog holds.
+    pub fn service() -> Self {
+        Self("proofhouse".into())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

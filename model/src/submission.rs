@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::catalog::{Layout, Sources};
+use crate::catalog::{Layout, Sources, Status};
 use crate::step::{Limits, StepKind};
 use crate::{
     AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, SubmissionId, Verdict,
@@ -27,6 +27,14 @@ pub enum ClaimKind {
 }
 
 impl ClaimKind {
+    /// The status of a statement of which this holds.
+    pub fn status(self) -> Status {
+        match self {
+            Self::Proves => Status::Proved,
+            Self::Refutes => Status::Refuted,
+        }
+    }
+
     /// The module, in the statement's folder, that holds the theorem.
     pub fn main_module(self) -> &'static str {
         match self {
@@ -50,12 +58,31 @@ impl Claim {
         format!("{}/{}.v", self.statement.name, self.kind.main_module())
     }
 
+    /// Those of a harness's proof files that are in this claim's own folder.
+    pub fn own_files<'a>(
+        &self,
+        files: &'a Files,
+    ) -> impl Iterator<Item = (&'a String, &'a Digest)> + use<'a> {
+        in_folder(files, self.statement.name.as_str())
+    }
+
+    /// Identifies a proof, whoever sent it and whatever was sent beside it.
+    pub fn proof_digest(&self, files: &Files) -> Digest {
+        let files = in_folder(files, "lib").chain(self.own_files(files));
+        Digest::of_json(&(self, Vec::from_iter(files.filter(|(path, _)| !path.ends_with("/dune")))))
+    }
+
     pub fn theorem(&self) -> String {
         match self.kind {
             ClaimKind::Proves => format!("{}_holds", self.statement.name),
             ClaimKind::Refutes => format!("{}_refuted", self.statement.name),
         }
     }
+}
+
+fn in_folder<'a>(files: &'a Files, folder: &str) -> impl Iterator<Item = (&'a String, &'a Digest)> + use<'a> {
+    // `0` is the character after `/`.
+    files.range(format!("{folder}/")..format!("{folder}0"))
 }
 
 /// How the service checks. It travels with each submission, so every worker applies the same.
@@ -71,6 +98,10 @@ pub struct Job {
     pub harness: HarnessId,
     /// The trusted side, as it stood when the submission arrived.
     pub sources: Sources,
+    /// Those of its pinned binaries that are published, by path from the catalog's root.
+    pub binaries: Files,
+    /// Why nothing can be judged, such as a binary that does not match its pin.
+    pub obstacle: Option<String>,
     pub claims: Vec<Claim>,
     /// The untrusted side, by path from the harness's proof folder.
     pub files: Files,
@@ -80,6 +111,24 @@ pub struct Job {
 }
 
 impl Job {
+    /// Drops the claims that are not `wanted`, and their folders.
+    pub fn retain_claims(&mut self, wanted: impl Fn(&Claim) -> bool) {
+        for dropped in self.claims.extract_if(.., |claim| !wanted(claim)) {
+            let folder = format!("{}/", dropped.statement.name);
+            self.files.retain(|path, _| !path.starts_with(&folder));
+        }
+    }
+
+    /// The catalog's files that the job needs. They are public.
+    pub fn trusted_blobs(&self) -> impl Iterator<Item = Digest> {
+        self.sources
+            .files
+            .values()
+            .chain(self.binaries.values())
+            .chain([&self.sources.allowed_axioms])
+            .copied()
+    }
+
     /// The path from the repository's root of one of [`Job::files`].
     pub fn submitted_path(&self, file: &str) -> String {
         format!("{}/{file}", self.layout.proofs(&self.harness))
@@ -103,11 +152,37 @@ pub struct Progress {
     pub cached: u32,
 }
 
+impl std::ops::AddAssign for Progress {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self {
+            total: self.total + other.total,
+            done: self.done + other.done,
+            cached: self.cached + other.cached,
+        };
+    }
+}
+
+/// Why a submission exists. The service makes all but the first kind itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Purpose {
+    /// Someone asked for it.
+    Request,
+    /// A committed or accepted proof has no verdict under the current basis.
+    Upkeep,
+    /// A try with an image that is not the active one.
+    Preview,
+    /// A second opinion, with no cache.
+    Sweep,
+}
+
 /// A submission, as its submitter sees it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Submission {
     pub id: SubmissionId,
     pub account: AccountName,
+    pub purpose: Purpose,
     pub state: State,
     pub steps: Progress,
     pub results: Vec<ClaimResult>,
@@ -130,6 +205,8 @@ pub struct ClaimResult {
     pub screened: Option<bool>,
     /// The digest of all that the verdict rests on.
     pub basis: Option<Digest>,
+    /// Why the verdict no longer counts, if it was revoked.
+    pub revoked: Option<String>,
 }
 
 impl fmt::Display for ClaimResult {
@@ -141,6 +218,8 @@ impl fmt::Display for ClaimResult {
             self.reason.map(|reason| reason.to_string()),
             (self.claim == ClaimKind::Refutes).then(|| "a refutation".into()),
             self.bound.as_ref().map(|bound| format!("bound {bound}")),
+            self.bound.as_ref().filter(|bound| bound.is_trivial()).map(|_| "trivial".into()),
+            self.revoked.as_ref().map(|_| "revoked".into()),
             (self.screened == Some(false)).then(|| "not screened for kernel bugs".into()),
         ];
         let notes = Vec::from_iter(notes.into_iter().flatten());

@@ -82,8 +82,15 @@ impl fmt::Display for Diagnostic {
 /// What the check of one claim came to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Judgement {
-    Accepted { axioms: Vec<String> },
-    Rejected { reason: Reason, diagnostics: Vec<Diagnostic> },
+    Accepted {
+        axioms: Vec<String>,
+        /// The files under `lib/` that the claim's own files load, directly or not.
+        library: Vec<String>,
+    },
+    Rejected {
+        reason: Reason,
+        diagnostics: Vec<Diagnostic>,
+    },
     Error(Diagnostic),
 }
 
@@ -113,9 +120,29 @@ impl Judgement {
 
     pub fn axioms(&self) -> &[String] {
         match self {
-            Self::Accepted { axioms } => axioms,
+            Self::Accepted { axioms, .. } => axioms,
             _ => &[],
         }
+    }
+
+    pub fn library(&self) -> &[String] {
+        match self {
+            Self::Accepted { library, .. } => library,
+            _ => &[],
+        }
+    }
+
+    /// Starts each diagnostic with `context`.
+    pub fn within(mut self, context: &str) -> Self {
+        let diagnostics = match &mut self {
+            Self::Accepted { .. } => &mut [],
+            Self::Rejected { diagnostics, .. } => &mut diagnostics[..],
+            Self::Error(diagnostic) => std::slice::from_mut(diagnostic),
+        };
+        diagnostics
+            .iter_mut()
+            .for_each(|diagnostic| diagnostic.message.insert_str(0, &format!("{context}: ")));
+        self
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {

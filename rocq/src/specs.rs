@@ -136,6 +136,38 @@ impl Specs<'_> {
         }
     }
 
+    /// Builds the catalog's core and then a harness, each given as a folder and a logical path, by the
+    /// catalog's own rules. The inputs lie as they do in the catalog.
+    ///
+    /// To build one module of a theory, dune generates or copies the sources of all. That tells the
+    /// second run what else there is, which a proof may load.
+    pub fn build_statements_with_dune(
+        &self,
+        project: &str,
+        theories: [(String, &str); 2],
+        inputs: InputsId,
+    ) -> StepSpec {
+        let script = format!(
+            "cp -R {INPUT_ROOT} /tmp/catalog && cd /tmp/catalog\n\
+             build() {{ dune build --root . --cache=disabled -j 1 --no-print-directory \"$@\"; }}\n\
+             build \"${{3}}Statements.vo\" $([ ! -f \"${{1}}dune\" ] || find \"$1\" -maxdepth 1 -name '*.v' | sed 's/$/o/')\n\
+             mkdir -p \"_build/default/$1\"\n\
+             build $(cd _build/default && find \"$1\" \"$3\" -name '*.v' | sed 's/$/o/')\n\
+             keep() {{ mkdir -p \"/tmp/built/$2\" && cp -RL \"_build/default/$1.\" \"/tmp/built/$2\"; }}\n\
+             keep \"$1\" \"$2\"; keep \"$3\" \"$4\"\n\
+             cd /tmp/built && find * -name '*.vo' | tar -cf {OUTPUT_ROOT}/{BUILT} -T -"
+        );
+        StepSpec {
+            arguments: theories
+                .into_iter()
+                .flat_map(|(folder, theory)| [folder, module_path(theory)])
+                .collect(),
+            texts: [("dune-project".into(), project.into())].into(),
+            outputs: [(BUILT.into(), OutputKind::Tree)].into(),
+            ..self.spec(script, inputs, &[])
+        }
+    }
+
     fn load_path(&self) -> String {
         format!("-Q {INPUT_ROOT}/{0} {0}", self.namespace)
     }

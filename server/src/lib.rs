@@ -5,26 +5,47 @@
 pub mod intake;
 
 mod api;
-mod sync;
+mod catalog;
+mod upkeep;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use proofhouse_model::{Policy, State, Submission, SubmissionId};
 use proofhouse_store::{Blobs, Database, Event, Events};
 use tokio::net::TcpListener;
+use tokio::sync::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
+
+pub use catalog::{Remote, Source};
 
 /// How long to go without a wake-up before looking at the tables anyway.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// How long requests that are under way may delay a shutdown.
 const GRACE: Duration = Duration::from_secs(5);
 
+pub struct Settings {
+    pub policy: Policy,
+    pub catalog: Source,
+    /// The folder or URL prefix that has the projects' archives of binaries.
+    pub binaries: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub sync_every: Duration,
+    pub sweep_every: Duration,
+}
+
 pub struct Service {
     database: Database,
     blobs: Blobs,
     events: Events,
-    policy: Policy,
+    settings: Settings,
+    /// Locked for the length of a sync.
+    last_read: Arc<Mutex<catalog::LastRead>>,
+    tables: api::Tables,
     stop: CancellationToken,
 }
 
@@ -33,20 +54,32 @@ impl Service {
     pub async fn new(
         database: Database,
         blobs: Blobs,
-        policy: Policy,
+        settings: Settings,
         stop: CancellationToken,
-    ) -> anyhow::Result<Self> {
-        Ok(Self { events: database.listen().await?, database, blobs, policy, stop })
+    ) -> anyhow::Result<Arc<Self>> {
+        let (last_read, tables) = Default::default();
+        Ok(Arc::new(Self {
+            events: database.listen().await?,
+            database,
+            blobs,
+            settings,
+            last_read,
+            tables,
+            stop,
+        }))
     }
 
-    pub async fn serve(self: std::sync::Arc<Self>, listener: TcpListener) -> anyhow::Result<()> {
+    /// Answers requests, and keeps the catalog and the verdicts up to date.
+    pub async fn serve(self: Arc<Self>, listener: TcpListener, schedule: Schedule) -> anyhow::Result<()> {
         use axum::serve::ListenerExt;
         let stop = self.stop.clone();
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serve =
-            axum::serve(listener, api::router(self)).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let serve = axum::serve(listener, api::router(self.clone()))
+            .with_graceful_shutdown(stop.clone().cancelled_owned());
         tokio::select! {
             served = serve => Ok(served?),
+            never = self.keep_syncing(schedule) => never,
+            never = self.keep_verdicts_current(schedule) => never,
             () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
         }
     }

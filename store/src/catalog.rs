@@ -1,8 +1,9 @@
-//! The catalog, as the last sync left it.
+//! The catalog, as the last good sync left it.
 
 use std::collections::HashMap;
 
-use proofhouse_model::catalog::{CatalogError, Harness, Layout};
+use proofhouse_model::catalog::{CatalogError, Harness, Layout, Statement};
+use proofhouse_model::index::Listing;
 use proofhouse_model::{Digest, HarnessId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
@@ -13,11 +14,27 @@ use crate::{Bytes32, Database, Result};
 /// Keeps one statement's parameters to a few megabytes.
 const HARNESSES_AT_ONCE: usize = 250;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogState {
-    pub layout: Layout,
+    /// `None` for a catalog that is a folder.
+    pub commit: Option<String>,
+    pub layout: Option<Layout>,
+    /// The checker image that it pins.
+    pub image: Option<String>,
     /// Why some harnesses were left out.
     pub problems: Vec<CatalogError>,
+    /// Why the newest version is not the one in use.
+    pub error: Option<String>,
+    pub listing: Digest,
+}
+
+pub struct CatalogUpdate<'a> {
+    pub state: &'a CatalogState,
+    /// `None` if it is as stored.
+    pub listing: Option<&'a Listing>,
+    /// New and changed harnesses, each with the digest that [`Database::harness_digests`] is to give.
+    pub changed: &'a [(Harness, Digest)],
+    pub removed: &'a [HarnessId],
 }
 
 impl Database {
@@ -28,57 +45,112 @@ impl Database {
         Ok(state.map(|state| state.0))
     }
 
+    pub async fn listing(&self) -> Result<Listing> {
+        let listing: Option<Json<Listing>> =
+            sqlx::query_scalar("SELECT listing FROM service").fetch_one(&self.pool).await?;
+        Ok(listing.map(|listing| listing.0).unwrap_or_default())
+    }
+
     pub async fn harness(&self, id: &HarnessId) -> Result<Option<Harness>> {
         let found = sqlx::query_scalar("SELECT definition FROM harnesses WHERE id = $1").bind(Text(id));
         Ok(found.fetch_optional(&self.pool).await?.map(|Json(harness)| harness))
     }
 
-    /// Makes the stored catalog equal `harnesses`, at one stroke, writing only what differs.
-    pub async fn replace_catalog(&self, state: &CatalogState, harnesses: &[Harness]) -> Result<()> {
+    pub async fn harness_digests(&self) -> Result<HashMap<HarnessId, Digest>> {
+        let rows: Vec<(Text<HarnessId>, Bytes32)> =
+            sqlx::query_as("SELECT id, digest FROM harnesses").fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(id, digest)| (id.0, digest.into())).collect())
+    }
+
+    pub async fn record_catalog_error(&self, error: &str) -> Result<()> {
+        let record =
+            sqlx::query("UPDATE service SET catalog = catalog || jsonb_build_object('error', $1::text)");
+        record.bind(error.replace('\0', "")).execute(&self.pool).await.map(drop)
+    }
+
+    /// Readers see all of an update, or none of it.
+    pub async fn update_catalog(&self, update: &CatalogUpdate<'_>) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        // This also keeps two servers from syncing at once.
-        sqlx::query("UPDATE service SET catalog = $1").bind(Json(state)).execute(&mut *transaction).await?;
-        let stored: Vec<(String, Bytes32)> =
-            sqlx::query_as("SELECT id, digest FROM harnesses").fetch_all(&mut *transaction).await?;
-        let mut outdated: HashMap<_, _> = stored.into_iter().collect();
-        let mut changed = Vec::new();
-        for harness in harnesses {
-            let (id, digest) = (harness.id.to_string(), Digest::of_json(harness));
-            if outdated.get(&id) == Some(&digest.bytes()) {
-                outdated.remove(&id);
-            } else {
-                changed.push((harness, digest));
-            }
+        sqlx::query(
+            "UPDATE service SET catalog = $1, listing = coalesce($2::json, listing), tables_version = tables_version + 1
+             RETURNING pg_notify('proofhouse', 'upkeep')",
+        )
+        .bind(Json(update.state))
+        .bind(update.listing.map(json))
+        .execute(&mut *transaction)
+        .await?;
+        let changed = Vec::from_iter(update.changed.iter().map(|(harness, _)| harness.id.to_string()));
+        sqlx::query(
+            "WITH gone AS (DELETE FROM harnesses WHERE id = ANY ($1 || $2) RETURNING id)
+             DELETE FROM statements WHERE harness = ANY (ARRAY(TABLE gone))",
+        )
+        .bind(&changed)
+        .bind(Vec::from_iter(update.removed.iter().map(ToString::to_string)))
+        .execute(&mut *transaction)
+        .await?;
+        for harnesses in update.changed.chunks(HARNESSES_AT_ONCE) {
+            insert_harnesses(&mut transaction, harnesses).await?;
+            insert_statements(&mut transaction, harnesses).await?;
         }
-        sqlx::query("WITH gone AS (DELETE FROM harnesses WHERE id = ANY ($1)) DELETE FROM statements WHERE harness = ANY ($1)")
-            .bind(Vec::from_iter(outdated.into_keys()))
+        sqlx::query("SELECT refresh_statuses(ARRAY(SELECT DISTINCT harness FROM submissions WHERE harness = ANY ($1)))")
+            .bind(&changed)
             .execute(&mut *transaction)
             .await?;
-        for harnesses in changed.chunks(HARNESSES_AT_ONCE) {
-            insert(&mut transaction, harnesses).await?;
+        if changed.len() > HARNESSES_AT_ONCE {
+            // Autovacuum would get to it only after the first pages had been planned blind.
+            sqlx::query("ANALYZE statements (project, kind, status)").execute(&mut *transaction).await?;
         }
         transaction.commit().await
     }
 }
 
-async fn insert(connection: &mut PgConnection, harnesses: &[(&Harness, Digest)]) -> Result<()> {
-    let ids = Vec::from_iter(harnesses.iter().map(|(harness, _)| harness.id.to_string()));
+/// Text for a `json` column, which Postgres takes far faster than `jsonb`.
+pub(crate) fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored values have string keys")
+}
+
+async fn insert_harnesses(connection: &mut PgConnection, harnesses: &[(Harness, Digest)]) -> Result<()> {
+    let each = || harnesses.iter().map(|(harness, _)| harness);
+    sqlx::query("INSERT INTO harnesses SELECT * FROM unnest($1::text[], $2::bytea[], $3::bytea[], $4::text[]::json[], $5::text[]::json[])")
+        .bind(Vec::from_iter(each().map(|harness| harness.id.to_string())))
+        .bind(Vec::from_iter(harnesses.iter().map(|(_, digest)| digest.bytes())))
+        .bind(Vec::from_iter(each().map(|harness| harness.sources.digest().bytes())))
+        .bind(Vec::from_iter(each().map(|harness| json(&harness.builds))))
+        .bind(Vec::from_iter(each().map(json)))
+        .execute(connection)
+        .await
+        .map(drop)
+}
+
+async fn insert_statements(connection: &mut PgConnection, harnesses: &[(Harness, Digest)]) -> Result<()> {
+    let each = || {
+        harnesses
+            .iter()
+            .flat_map(|(harness, _)| harness.statements.iter().map(move |statement| (harness, statement)))
+    };
+    let texts = |text: fn(&Statement) -> String| Vec::from_iter(each().map(|(_, statement)| text(statement)));
+    let committed =
+        || each().map(|(harness, statement)| (harness, harness.committed.get(&statement.id.name)));
     // `!` sorts before every character of a name, so `zlib` comes before `zlib-ng`.
+    let positions = harnesses.iter().flat_map(|(Harness { id, statements, .. }, _)| {
+        (0..statements.len()).map(move |place| format!("{}!{}!{place:06}", id.project(), id.name()))
+    });
     sqlx::query(
-        "WITH added AS (
-             INSERT INTO harnesses SELECT * FROM unnest($1::text[], $2::bytea[], $3::bytea[], $4::jsonb[]) RETURNING *
-         )
-         INSERT INTO statements (id, harness, project, position, kind, facts, catalog_status, status)
-         SELECT facts ->> 'id', added.id, split_part(added.id, '/', 1),
-                replace(added.id, '/', '!') || '!' || to_char(place, 'FM000000'),
-                facts ->> 'kind', facts, facts ->> 'status', facts ->> 'status'
-         FROM added, jsonb_array_elements(definition -> 'statements') WITH ORDINALITY AS listed (facts, place)",
+        "INSERT INTO statements (id, harness, project, position, kind, facts, catalog_status, status, claimed_status, committed, refusal)
+         SELECT id, harness, split_part(id, '/', 1), position, kind, facts::json, status, status, coalesce(claimed, status), committed, refusal
+         FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bytea[], $9::text[])
+              new (id, harness, position, kind, facts, status, claimed, committed, refusal)",
     )
-    .bind(&ids)
-    .bind(Vec::from_iter(harnesses.iter().map(|(_, digest)| digest.bytes())))
-    .bind(Vec::from_iter(harnesses.iter().map(|(harness, _)| harness.sources.digest().bytes())))
-    .bind(Vec::from_iter(harnesses.iter().map(|(harness, _)| Json(harness))))
-    .execute(&mut *connection)
-    .await?;
-    sqlx::query("SELECT refresh_statuses($1)").bind(&ids).execute(connection).await.map(drop)
+    .bind(texts(|statement| statement.id.to_string()))
+    .bind(texts(|statement| statement.id.harness.to_string()))
+    .bind(Vec::from_iter(positions))
+    .bind(texts(|statement| statement.kind.to_string().replace('\0', "")))
+    .bind(texts(json))
+    .bind(texts(|statement| statement.status.to_string()))
+    .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.stated?.status().to_string()))))
+    .bind(Vec::from_iter(committed().map(|(harness, folder)| Some(folder?.claim.as_ref().ok()?.proof_digest(&harness.proofs).bytes()))))
+    .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.claim.as_ref().err()?.replace('\0', "")))))
+    .execute(connection)
+    .await
+    .map(drop)
 }

@@ -5,7 +5,7 @@ use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
 use sqlx::types::Json;
 
-use crate::{Database, Result};
+use crate::{Bytes32, Database, Result};
 
 impl Database {
     pub async fn checker(&self, image: ImageId, rules: Rules) -> Result<Option<Checker>> {
@@ -21,12 +21,24 @@ impl Database {
         Ok(found.await?.map(|Json(checker)| checker))
     }
 
+    /// The image that a worker last made ready under `name`, which may also be its identity.
+    pub async fn find_image(&self, name: &str) -> Result<Option<ImageId>> {
+        let found: Option<Bytes32> = sqlx::query_scalar(
+            "SELECT image FROM usable_checkers WHERE $1 IN (encode(image, 'hex'), definition ->> 'image_name')
+             ORDER BY (SELECT max(registered_at) FROM checkers WHERE image = usable_checkers.image) DESC",
+        )
+        .bind(name)
+        .fetch_optional(&self.pool)
+        .await?;
+        Ok(found.map(|image| ImageId(image.into())))
+    }
+
     /// Records an image that is ready. The first one that the service hears of becomes the active one.
     pub async fn register_checker(&self, checker: &Checker) -> Result<()> {
         let register = sqlx::query(
             "WITH first AS (UPDATE service SET image = $1 WHERE image IS NULL)
              INSERT INTO checkers VALUES ($1, $2, $3, $4)
-             ON CONFLICT (image, rules) DO UPDATE SET digest = $3, definition = $4",
+             ON CONFLICT (image, rules) DO UPDATE SET digest = $3, definition = $4, registered_at = now()",
         );
         let register = register.bind(checker.image.0.bytes()).bind(checker.rules.0.bytes());
         self.change_basis(register.bind(checker.digest().bytes()).bind(Json(checker))).await
@@ -34,6 +46,23 @@ impl Database {
 
     pub async fn activate_image(&self, image: ImageId) -> Result<()> {
         self.change_basis(sqlx::query("UPDATE service SET image = $1").bind(image.0.bytes())).await
+    }
+
+    /// From now on a proof must pass in `image` as well, or in no second image.
+    pub async fn confirm_with(&self, image: Option<ImageId>) -> Result<()> {
+        self.change_basis(
+            sqlx::query("UPDATE service SET confirm_image = $1").bind(image.map(|image| image.0.bytes())),
+        )
+        .await
+    }
+
+    /// As [`Database::confirm_with`], unless the service has a confirming image already.
+    pub async fn offer_confirming_image(&self, image: ImageId) -> Result<()> {
+        self.change_basis(
+            sqlx::query("UPDATE service SET confirm_image = coalesce(confirm_image, $1)")
+                .bind(image.0.bytes()),
+        )
+        .await
     }
 
     pub async fn activate_rules(&self, rules: Rules) -> Result<()> {
@@ -47,7 +76,7 @@ impl Database {
         change.execute(&mut *transaction).await?;
         let after: Option<Vec<u8>> = sqlx::query_scalar(ACTIVE).fetch_one(&mut *transaction).await?;
         if before != after {
-            sqlx::query("SELECT refresh_statuses(NULL), pg_notify('proofhouse', 'submission-queued')")
+            sqlx::query("SELECT refresh_statuses(NULL), pg_notify('proofhouse', 'submission-queued'), pg_notify('proofhouse', 'upkeep')")
                 .execute(&mut *transaction)
                 .await?;
         }

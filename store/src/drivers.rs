@@ -3,46 +3,54 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
-use proofhouse_model::{Checker, Job, Judgement, Progress, Rules, SubmissionId, Timing};
+use proofhouse_model::{Checker, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Timing, Verdict};
 use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
-use crate::{Database, LEASE_TIME, Lease, Result, Scope, steps};
+use crate::catalog::json;
+use crate::{Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, steps, sweeps};
 
 #[derive(Debug)]
 pub struct Assignment {
     pub id: SubmissionId,
     pub lease: Lease,
     pub scope: Scope,
+    pub purpose: Purpose,
     pub job: Job,
     pub checker: Checker,
+    /// The checker's share of the basis.
+    checker_digest: Bytes32,
     /// How many workers were lost with this submission since a step of it last finished.
     pub losses: u32,
 }
 
+#[derive(Default)]
 pub struct Conclusion {
     /// In the order of the job's claims.
     pub judgements: Vec<Judgement>,
     pub progress: Progress,
     pub timing: Timing,
+    /// By Rocq issue.
+    pub open_kernel_bugs: Option<Vec<u32>>,
 }
 
 impl Database {
-    /// Takes the oldest queued submission of an account that has fewer than `per_account` running.
-    /// A worker whose `rules` are not the active ones takes none.
+    /// Takes the oldest queued submission of an account that has fewer than `per_account` running for
+    /// the same purpose. Requests come first. A worker whose `rules` are not the active ones takes none.
     pub async fn take_submission(&self, rules: Rules, per_account: usize) -> Result<Option<Assignment>> {
         let lease = Lease::new();
-        type Row = (Uuid, Text<Scope>, Json<Job>, Json<Checker>, i32);
+        type Row = (Uuid, Text<Scope>, Text<Purpose>, Json<Job>, Json<Checker>, Bytes32, i32);
         let row: Option<Row> = sqlx::query_as(
             "UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2
-             FROM active_checker
-             WHERE active_checker.rules = $3 AND id = (
+             FROM usable_checkers checker
+             WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3 AND id = (
                  SELECT id FROM submissions
-                 WHERE state = 'queued' AND account NOT IN (
-                     SELECT account FROM submissions WHERE state = 'running' GROUP BY account HAVING count(*) >= $4)
-                 ORDER BY created_at LIMIT 1
+                 WHERE state = 'queued' AND (account, purpose) NOT IN (
+                         SELECT account, purpose FROM submissions WHERE state = 'running' GROUP BY 1, 2 HAVING count(*) >= $4)
+                   AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
+                 ORDER BY purpose <> 'request', created_at LIMIT 1
                  FOR UPDATE SKIP LOCKED)
-             RETURNING id, scope, job, definition, losses",
+             RETURNING id, scope, purpose, job, definition, digest, losses",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
@@ -50,10 +58,12 @@ impl Database {
         .bind(per_account as i64)
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, scope, job, checker, losses)| Assignment {
+        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses)| Assignment {
             id: SubmissionId(id),
             lease,
             scope: scope.0,
+            purpose: purpose.0,
+            checker_digest,
             job: job.0,
             checker: checker.0,
             losses: losses as u32,
@@ -79,9 +89,14 @@ impl Database {
             return Ok(false);
         }
         for (claim, judgement) in job.claims.iter().zip(&conclusion.judgements) {
+            let evidence = (judgement.verdict() == Verdict::Accepted).then(|| Evidence {
+                library: judgement.library().into(),
+                checker: checker.clone(),
+                open_kernel_bugs: conclusion.open_kernel_bugs.clone(),
+            });
             sqlx::query(
                 "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, checker = $7,
-                        screened = CASE WHEN $3 = 'accepted' THEN $8 END, decided_at = now()
+                        screened = CASE WHEN $3 = 'accepted' THEN $8 END, evidence = $9::json, decided_at = now()
                  WHERE submission = $1 AND statement = $2",
             )
             .bind(id.0)
@@ -90,12 +105,16 @@ impl Database {
             .bind(judgement.reason().map(Text))
             .bind(judgement.axioms())
             .bind(Json(judgement.diagnostics()))
-            .bind(checker.digest().bytes())
+            .bind(assignment.checker_digest)
             .bind(checker.screen.is_some())
+            .bind(evidence.as_ref().map(json))
             .execute(&mut *transaction)
             .await?;
         }
         steps::withdraw(&mut transaction, *id, None).await?;
+        if assignment.purpose == Purpose::Sweep {
+            sweeps::compare(&mut transaction, assignment).await?;
+        }
         sqlx::query("SELECT refresh_statuses(ARRAY[$1])")
             .bind(Text(&job.harness))
             .execute(&mut *transaction)

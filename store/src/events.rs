@@ -24,6 +24,8 @@ pub enum Event {
     StepEnded(StepId),
     /// Something that was running is no longer wanted.
     Withdrawn,
+    /// Some proofs may be due for a new verdict.
+    Upkeep,
     /// Events may have been missed, so anything may have changed.
     Gap,
 }
@@ -38,6 +40,7 @@ impl Event {
             "step-requeued" => Self::StepRequeued,
             "step-ended" => Self::StepEnded(StepId(id.parse().ok()?)),
             "withdrawn" => Self::Withdrawn,
+            "upkeep" => Self::Upkeep,
             _ => return None,
         })
     }

@@ -1,16 +1,20 @@
 //! All that is durable: Postgres, which is also the queue, and blobs by their SHA-256.
 
+mod alarms;
 mod blobs;
 mod catalog;
 mod checkers;
 mod drivers;
 mod events;
 mod leases;
+mod proofs;
 mod queue;
 mod statements;
 mod steps;
 mod submissions;
+mod sweeps;
 mod tokens;
+mod upkeep;
 mod uploads;
 
 use std::fmt;
@@ -20,18 +24,22 @@ use anyhow::Context;
 use proofhouse_model::AccountName;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
+use uuid::Uuid;
 
+pub use alarms::Alarm;
 pub use blobs::{BlobLost, Blobs};
-pub use catalog::CatalogState;
+pub use catalog::{CatalogState, CatalogUpdate};
 pub use drivers::{Assignment, Conclusion};
 pub use events::{Event, Events};
 pub use leases::{Cluster, Heartbeat, LEASE_TIME, Lease, WorkerInfo};
+pub use proofs::{Evidence, Record};
 pub use queue::{ClaimedStep, Requeue, StepId};
 pub use sqlx::Error as DatabaseError;
-pub use statements::{Filter, Page, StatementRow};
+pub use statements::{Difference, Filter, Page, StatementRow};
 pub use steps::{Advance, StepRecord, StepState};
 pub use submissions::{NewSubmission, Submitted};
 pub use tokens::{Identity, TokenInfo};
+pub use upkeep::{Due, Errand, Preview};
 
 /// Whose a cache entry or an upload is. Nobody can tell what another account has sent or compiled.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,12 +47,23 @@ pub enum Scope {
     /// Everything in it is public already, so everyone may use it.
     Public,
     Account(AccountName),
+    /// For one submission alone, which therefore has no cache.
+    Sweep(Uuid),
 }
 
 impl Scope {
     /// The scopes whose entries this one may use.
     fn readable(&self) -> Vec<String> {
-        vec![self.to_string(), Self::Public.to_string()]
+        vec![self.to_string(), self.for_the_catalog().to_string()]
+    }
+
+    /// The scope in which this one builds statements.
+    fn for_the_catalog(&self) -> &Self {
+        if matches!(self, Self::Sweep(_)) { self } else { &Self::Public }
+    }
+
+    pub fn uncached() -> Self {
+        Self::Sweep(Uuid::new_v4())
     }
 }
 
@@ -53,6 +72,7 @@ impl fmt::Display for Scope {
         match self {
             Self::Public => f.write_str("public"),
             Self::Account(name) => write!(f, "account:{name}"),
+            Self::Sweep(id) => write!(f, "sweep:{id}"),
         }
     }
 }
@@ -64,6 +84,7 @@ impl FromStr for Scope {
         match text.split_once(':') {
             None if text == "public" => Ok(Self::Public),
             Some(("account", name)) => Ok(Self::Account(name.parse()?)),
+            Some(("sweep", id)) => Ok(Self::Sweep(id.parse()?)),
             _ => anyhow::bail!("{text:?} is not a scope"),
         }
     }

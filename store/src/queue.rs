@@ -38,7 +38,7 @@ pub enum Requeue {
 
 impl Database {
     /// Claims a step from the scope that has the fewest running, so that no account starves another.
-    /// Within a scope, the step with the most work waiting behind it goes first.
+    /// Sweeps get only what nothing else wants. Within a scope, the step with the most work waiting behind it goes first.
     pub async fn claim_step(
         &self,
         worker: &str,
@@ -60,7 +60,8 @@ impl Database {
                  SELECT first.id
                  FROM (
                      SELECT scope FROM scopes WHERE scope IS NOT NULL
-                     ORDER BY (SELECT count(*) FROM steps WHERE state = 'running' AND scope = scopes.scope), random()
+                     ORDER BY starts_with(scope, 'sweep:'),
+                              (SELECT count(*) FROM steps WHERE state = 'running' AND scope = scopes.scope), random()
                  ) turn,
                  LATERAL (
                      SELECT id FROM steps

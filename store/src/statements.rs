@@ -1,20 +1,55 @@
 //! Statements with their public status.
 
-use proofhouse_model::catalog::{Statement, Status};
-use proofhouse_model::{StatementId, SubmissionId};
+use proofhouse_model::catalog::{BuildCounts, Statement, Status};
+use proofhouse_model::index::{Index, Listing, ProofPlace, Row};
+use proofhouse_model::{Fraction, HarnessId, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
+use sqlx::Row as _;
+use sqlx::postgres::PgRow;
 use sqlx::types::{Json, Text};
 
-use crate::{Database, Result};
+use crate::{CatalogState, Database, Result};
 
-#[derive(Debug, Serialize, Deserialize)]
+const SELECT_ROWS: &str = "SELECT facts, status, proof, bound, in_repository, position FROM statements";
+
+#[derive(Debug, Serialize)]
 pub struct StatementRow {
     /// Its `status` is the one that follows from the verdicts.
     #[serde(flatten)]
     pub statement: Statement,
+    pub citation: String,
     /// The submission whose proof counts.
     pub proof: Option<SubmissionId>,
+    pub in_repository: bool,
+    /// The least that is proved.
+    pub bound: Option<Fraction>,
+    pub trivial: bool,
+}
+
+impl StatementRow {
+    fn read(row: &PgRow) -> Result<Self> {
+        let (Json(facts), Text(status)) = (row.try_get("facts")?, row.try_get("status")?);
+        let statement = Statement { status, ..facts };
+        let bound = row.try_get::<Option<Text<Fraction>>, _>("bound")?.map(|bound| bound.0);
+        Ok(Self {
+            citation: statement.citation(),
+            proof: row.try_get::<Option<_>, _>("proof")?.map(SubmissionId),
+            in_repository: row.try_get("in_repository")?,
+            trivial: bound.as_ref().is_some_and(Fraction::is_trivial),
+            statement,
+            bound,
+        })
+    }
+}
+
+/// A statement for which the tree claims one status, and the verdicts give another.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Difference {
+    pub statement: StatementId,
+    pub claimed: Status,
+    pub status: Status,
+    pub cause: String,
 }
 
 #[derive(Debug, Default)]
@@ -38,18 +73,14 @@ pub struct Page {
 impl Database {
     /// Up to `limit` statements, in table order.
     pub async fn statements(&self, filter: &Filter, limit: u32) -> Result<Page> {
-        let mut query = QueryBuilder::new(
-            "SELECT facts || jsonb_build_object('status', status, 'proof', proof), position FROM statements WHERE true",
-        );
+        let mut query = QueryBuilder::new(SELECT_ROWS);
+        query.push(" WHERE true");
         let conditions = [
             (" AND id = (", filter.id.as_ref().map(ToString::to_string)),
             (" AND status = (", filter.status.map(|status| status.to_string())),
             (" AND project = (", filter.project.clone()),
             (" AND kind = (", filter.kind.clone()),
-            (
-                " AND 0 < strpos(lower(id COLLATE \"C\"), ",
-                filter.text.as_ref().map(|text| text.to_lowercase()),
-            ),
+            (" AND 0 < strpos(lower(id), ", filter.text.as_ref().map(|text| text.to_lowercase())),
             (" AND position > (", filter.after.clone()),
         ];
         for (condition, value) in conditions {
@@ -58,12 +89,60 @@ impl Database {
             }
         }
         query.push(" ORDER BY position LIMIT ").push_bind(i64::from(limit) + 1);
-        let mut rows: Vec<(Json<StatementRow>, String)> =
-            query.build_query_as().fetch_all(&self.pool).await?;
+        let mut rows = query.build().fetch_all(&self.pool).await?;
         let has_more = rows.len() > limit as usize;
         rows.truncate(limit as usize);
-        let next = rows.last().filter(|_| has_more).map(|(_, position)| position.clone());
-        Ok(Page { items: rows.into_iter().map(|(row, _)| row.0).collect(), next })
+        let next = rows.last().filter(|_| has_more).map(|row| row.try_get("position")).transpose()?;
+        Ok(Page { items: rows.iter().map(StatementRow::read).collect::<Result<_>>()?, next })
+    }
+
+    pub async fn statement(&self, id: StatementId) -> Result<Option<StatementRow>> {
+        Ok(self.statements(&Filter { id: Some(id), ..Filter::default() }, 1).await?.items.pop())
+    }
+
+    /// Changes whenever [`Database::index`] does.
+    pub async fn tables_version(&self) -> Result<i64> {
+        sqlx::query_scalar("SELECT tables_version FROM service").fetch_one(&self.pool).await
+    }
+
+    /// All that the tables show, as of one moment.
+    pub async fn index(&self) -> Result<Index> {
+        let mut snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+        let (Json(state), Json(listing)): (Json<CatalogState>, Json<Listing>) =
+            sqlx::query_as("SELECT catalog, listing FROM service").fetch_one(&mut *snapshot).await?;
+        let harnesses: Vec<(Text<HarnessId>, Json<BuildCounts>)> =
+            sqlx::query_as("SELECT id, builds FROM harnesses").fetch_all(&mut *snapshot).await?;
+        let row = |row: PgRow| {
+            let StatementRow { statement, proof, in_repository, .. } = StatementRow::read(&row)?;
+            let place = |id| if in_repository { ProofPlace::Repository } else { ProofPlace::Submission(id) };
+            Ok(Row { statement, proof: proof.map(place) })
+        };
+        let mut query = QueryBuilder::new(SELECT_ROWS);
+        let rows = query.push(" ORDER BY position").build().try_map(row).fetch_all(&mut *snapshot).await?;
+        let harnesses = harnesses.into_iter().map(|(id, builds)| (id.0, builds.0)).collect();
+        Ok(Index { layout: state.layout.unwrap_or_default(), listing, harnesses, rows })
+    }
+
+    /// Only what the service found of the catalog's own files is told, since this is public.
+    pub async fn differences(&self) -> Result<Vec<Difference>> {
+        let rows: Vec<Json<Difference>> = sqlx::query_scalar(
+            "SELECT jsonb_build_object('statement', id, 'claimed', claimed_status, 'status', status, 'cause', coalesce(
+                 refusal,
+                 CASE WHEN in_repository THEN 'the committed proof has no proof.yaml'
+                      WHEN proof IS NOT NULL THEN 'the proof that counts is not in the repository' END,
+                 (SELECT 'the committed proof is ' || CASE WHEN revoked IS NOT NULL THEN 'revoked'
+                             ELSE concat_ws(': ', verdict, reason, diagnostics -> 0 ->> 'path', diagnostics -> 0 ->> 'message') END
+                  FROM results JOIN submissions ON submissions.id = submission
+                  WHERE statement = statements.id AND results.proof = statements.committed AND submissions.committed
+                    AND (revoked IS NOT NULL OR verdict IN ('rejected', 'error') AND checker = (SELECT digest FROM active_checker)
+                         AND sources = (SELECT sources FROM harnesses WHERE id = statements.harness))
+                  ORDER BY decided_at DESC LIMIT 1),
+                 'the committed proof is not judged yet'))
+             FROM statements WHERE status <> claimed_status ORDER BY position",
+        )
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
     }
 
     pub async fn statement_ids(&self) -> Result<Vec<StatementId>> {

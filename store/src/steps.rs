@@ -62,16 +62,23 @@ impl Database {
         Ok(rows.into_iter().map(|(key, outcome)| (StepKey(key.into()), outcome.0)).collect())
     }
 
+    /// Returns how many entries there were. No verdict changes.
+    pub async fn retire_cache(&self) -> Result<u64> {
+        let retire = sqlx::query("UPDATE steps SET state = 'evicted' WHERE state = 'succeeded'");
+        Ok(retire.execute(&self.pool).await?.rows_affected())
+    }
+
     /// Writes cache entries that have no outputs.
-    pub async fn record_passes(&self, scope: &Scope, keys: &[StepKey]) -> Result<()> {
+    pub async fn record_passes(&self, of: &Assignment, keys: &[StepKey]) -> Result<()> {
         sqlx::query(
-            "INSERT INTO steps (key, scope, state, outcome, finished_at)
-             SELECT key, $2, 'succeeded', $3, now() FROM unnest($1::bytea[]) key ORDER BY key
+            "INSERT INTO steps (key, scope, state, outcome, harness, finished_at)
+             SELECT key, $2, 'succeeded', $3, $4, now() FROM unnest($1::bytea[]) key ORDER BY key
              ON CONFLICT DO NOTHING",
         )
         .bind(Vec::from_iter(keys.iter().map(|key| key.0.bytes())))
-        .bind(Text(scope))
+        .bind(Text(&of.scope))
         .bind(Json(Outcome::from(Ending::Succeeded { outputs: Files::new() })))
+        .bind(Text(&of.job.harness))
         .execute(&self.queue)
         .await
         .map(drop)
@@ -86,7 +93,7 @@ impl Database {
     ) -> Result<Vec<(StepKey, StepId, bool)>> {
         let steps = || advance.steps.iter();
         let scope = |step: &Step| {
-            if step.kind == StepKind::Statements { &Scope::Public } else { &of.scope }.to_string()
+            if step.kind == StepKind::Statements { of.scope.for_the_catalog() } else { &of.scope }.to_string()
         };
         // Rows are written in key order, so that two drivers cannot deadlock.
         let rows: Vec<(Bytes32, i64, bool)> = sqlx::query_as(
@@ -100,9 +107,10 @@ impl Database {
                  INSERT INTO input_sets SELECT * FROM unnest($4::bytea[], $5::jsonb[]) ORDER BY 1 ON CONFLICT DO NOTHING
              ),
              queued AS (
-                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, harness, image, limits)
-                 SELECT new.*, held.harness, $13, $14
-                 FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[]) new
+                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, harness, limits)
+                 SELECT new.*, held.harness, $14
+                 FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[],
+                                   $13::bytea[]) new
                  ORDER BY 1
                  ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
                  DO UPDATE SET remaining_ms = greatest(steps.remaining_ms, excluded.remaining_ms)
@@ -126,7 +134,7 @@ impl Database {
         .bind(Vec::from_iter(steps().map(|(_, step, _)| Json(&step.spec))))
         .bind(Vec::from_iter(steps().map(|(_, step, _)| step.remaining.as_millis() as i64)))
         .bind(Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)))
-        .bind(of.checker.image.0.bytes())
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| step.spec.image.0.bytes())))
         .bind(Json(of.job.policy.limits))
         .fetch_all(&self.queue)
         .await?;

@@ -1,6 +1,6 @@
 //! Submissions, as the API creates, reads and cancels them.
 
-use proofhouse_model::{AccountName, Digest, Job, Submission, SubmissionId};
+use proofhouse_model::{AccountName, Digest, ImageId, Job, Purpose, Submission, SubmissionId};
 use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
@@ -10,10 +10,27 @@ pub struct NewSubmission<'a> {
     pub account: &'a AccountName,
     pub scope: &'a Scope,
     pub job: &'a Job,
+    pub purpose: Purpose,
+    /// Whether the files are the catalog's own.
+    pub committed: bool,
+    /// `None` for the active one.
+    pub image: Option<ImageId>,
     pub idempotency_key: Option<&'a str>,
 }
 
-impl NewSubmission<'_> {
+impl<'a> NewSubmission<'a> {
+    pub fn upload(account: &'a AccountName, scope: &'a Scope, job: &'a Job) -> Self {
+        Self {
+            account,
+            scope,
+            job,
+            purpose: Purpose::Request,
+            committed: false,
+            image: None,
+            idempotency_key: None,
+        }
+    }
+
     fn request(&self) -> Digest {
         Digest::of_json(&(&self.job.claims, &self.job.files))
     }
@@ -33,15 +50,15 @@ impl Database {
         let id = Uuid::new_v4();
         let inserted = sqlx::query(
             "WITH added AS (
-                 INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7)
+                 INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11)
                  ON CONFLICT (account, idempotency_key) DO NOTHING
                  RETURNING id
              ),
              claims AS (
-                 INSERT INTO results (submission, statement, claim, bound, sources)
-                 SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8
-                 FROM added, jsonb_array_elements($5 -> 'claims') claim
+                 INSERT INTO results (submission, statement, claim, bound, sources, proof)
+                 SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8, proof
+                 FROM added, ROWS FROM (jsonb_array_elements($5 -> 'claims'), unnest($12::bytea[])) claims (claim, proof)
              )
              SELECT pg_notify('proofhouse', 'submission-queued') FROM added",
         )
@@ -53,6 +70,10 @@ impl Database {
         .bind(new.idempotency_key)
         .bind(new.request().bytes())
         .bind(new.job.sources.digest().bytes())
+        .bind(Text(new.purpose))
+        .bind(new.committed)
+        .bind(new.image.map(|image| image.0.bytes()))
+        .bind(Vec::from_iter(new.job.claims.iter().map(|claim| claim.proof_digest(&new.job.files).bytes())))
         .fetch_optional(&self.pool)
         .await?;
         if inserted.is_some() {
@@ -82,13 +103,13 @@ impl Database {
     pub async fn submission(&self, id: SubmissionId) -> Result<Option<Submission>> {
         let found = sqlx::query_scalar(
             "SELECT jsonb_build_object(
-                 'id', id, 'account', account, 'state', state, 'steps', progress, 'timing', timing,
+                 'id', id, 'account', account, 'purpose', purpose, 'state', state, 'steps', progress, 'timing', timing,
                  'created_at', created_at, 'finished_at', finished_at,
                  'results', (
-                     SELECT jsonb_agg(
-                         to_jsonb(results) || jsonb_build_object(
-                             'basis', encode(sha256(sources || checker || convert_to(statement, 'UTF8')), 'hex'))
-                         ORDER BY statement COLLATE \"C\")
+                     SELECT jsonb_agg(jsonb_build_object(
+                         'statement', statement, 'claim', claim, 'bound', bound, 'verdict', verdict, 'reason', reason,
+                         'axioms', axioms, 'diagnostics', diagnostics, 'screened', screened, 'basis', basis(results),
+                         'revoked', revoked) ORDER BY statement)
                      FROM results WHERE submission = id))
              FROM submissions WHERE id = $1",
         );

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_model::{Judgement, Progress, Timing};
+use proofhouse_model::{Checker, Job, Judgement, Verdict};
+use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event};
 use tokio::sync::Semaphore;
@@ -57,7 +58,7 @@ impl<E: Executor> Worker<E> {
     async fn drive(&self, assignment: &Assignment) -> Result<()> {
         let conclusion = match assignment.losses {
             MAX_LOSSES.. => {
-                not_judged(assignment, &format!("{MAX_LOSSES} tries to check this submission broke off"))
+                not_judged(&assignment.job, &format!("{MAX_LOSSES} tries to check this submission broke off"))
             }
             _ => {
                 (|| self.check(assignment))
@@ -74,30 +75,56 @@ impl<E: Executor> Worker<E> {
         Ok(())
     }
 
-    /// Checks from the top. When storage has lost a step's output, that step runs again.
     async fn check(&self, assignment: &Assignment) -> Result<Conclusion> {
+        let Assignment { job, checker, .. } = assignment;
+        if let Some(obstacle) = &job.obstacle {
+            return Ok(not_judged(job, obstacle));
+        }
+        let mut conclusion = self.check_in(checker, job, assignment).await?;
+        if let Some(confirming) = &checker.confirmed_by {
+            let is_accepted = |judgement: &Judgement| judgement.verdict() == Verdict::Accepted;
+            let mut accepted = job.clone();
+            accepted.retain_claims(|claim| {
+                job.claims
+                    .iter()
+                    .zip(&conclusion.judgements)
+                    .any(|(own, judgement)| own == claim && is_accepted(judgement))
+            });
+            let second = self.check_in(confirming, &accepted, assignment).await?;
+            let firsts = conclusion.judgements.iter_mut().filter(|judgement| is_accepted(judgement));
+            for (first, second) in firsts.zip(second.judgements).filter(|(_, second)| !is_accepted(second)) {
+                *first = second.within(&format!("in the confirming image {}", confirming.image_name));
+            }
+            conclusion.progress += second.progress;
+        }
+        Ok(conclusion)
+    }
+
+    /// Checks from the top. When storage has lost a step's output, that step runs again.
+    async fn check_in(&self, checker: &Checker, job: &Job, assignment: &Assignment) -> Result<Conclusion> {
         let mut rebuilds = 0..MAX_REBUILDS;
         loop {
             let mut steps = QueuedSteps::new(self, assignment);
-            let lost = match proofhouse_rocq::check(&assignment.job, &assignment.checker, &mut steps).await {
+            let lost = match proofhouse_rocq::check(job, checker, &mut steps).await {
                 Ok(report) => {
                     return Ok(Conclusion {
                         judgements: report.judgements,
                         timing: report.timing,
                         progress: steps.progress(),
+                        open_kernel_bugs: open_bugs(checker)
+                            .map(|bugs| bugs.iter().map(|bug| bug.issue).collect()),
                     });
                 }
                 Err(error) => error.downcast::<BlobLost>()?,
             };
             tracing::error!("{lost}");
             if !self.database.forget_blob(lost.0).await? || rebuilds.next().is_none() {
-                return Ok(not_judged(assignment, &format!("{lost}; please send the submission again")));
+                return Ok(not_judged(job, &format!("{lost}; please send the submission again")));
             }
         }
     }
 }
 
-fn not_judged(assignment: &Assignment, cause: &str) -> Conclusion {
-    let judgements = vec![Judgement::error(cause); assignment.job.claims.len()];
-    Conclusion { judgements, progress: Progress::default(), timing: Timing::default() }
+fn not_judged(job: &Job, cause: &str) -> Conclusion {
+    Conclusion { judgements: vec![Judgement::error(cause); job.claims.len()], ..Conclusion::default() }
 }

@@ -174,7 +174,7 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
     }
 
     async fn record_passes(&self, keys: &[StepKey]) -> Result<()> {
-        Ok(self.worker.database.record_passes(&self.assignment.scope, keys).await?)
+        Ok(self.worker.database.record_passes(self.assignment, keys).await?)
     }
 
     async fn past_usage(&self) -> Result<HashMap<String, Usage>> {

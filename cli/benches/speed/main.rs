@@ -4,6 +4,7 @@
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 
+mod catalog;
 mod queue;
 mod scale;
 mod simulation;
@@ -11,7 +12,8 @@ mod workloads;
 
 use std::time::{Duration, Instant};
 
-const MEASURES: [&str; 8] = ["small", "stdpp", "flocq", "reflect", "wide", "queue", "slots", "graph"];
+const MEASURES: [&str; 9] =
+    ["small", "stdpp", "flocq", "reflect", "wide", "queue", "slots", "graph", "catalog"];
 
 enum Target {
     AtMost(f64),
@@ -59,6 +61,7 @@ async fn main() {
             "queue" => queue::measure().await,
             "slots" => scale::many_slots().await,
             "graph" => scale::cached_graph().await,
+            "catalog" => catalog::measure().await,
             workload => workloads::measure(workload).await,
         }
     }

@@ -6,7 +6,8 @@ use proofhouse_model::Role;
 use proofhouse_store::Identity;
 use tokio_util::sync::CancellationToken;
 
-use super::serve::ListenOptions;
+use super::serve::ServeOptions;
+use crate::catalog_options::CatalogOptions;
 use crate::data::ADMIN_TOKEN;
 use crate::local::{Local, LocalOptions};
 
@@ -16,17 +17,20 @@ pub struct Arguments {
     #[arg(long, default_value = ".proofhouse", value_name = "FOLDER")]
     data: PathBuf,
     #[command(flatten)]
-    listen: ListenOptions,
+    serve: ServeOptions,
+    #[command(flatten)]
+    catalog: CatalogOptions,
     #[command(flatten)]
     local: LocalOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let serve = async |local: Local<'_>| {
-        keep_admin_token(&local).await?;
-        local.service.serve(arguments.listen.bind().await?).await
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local).await;
+    let serve = async |local: &Local<'_>, service| {
+        keep_admin_token(local).await?;
+        arguments.serve.serve(service).await
     };
-    arguments.local.run(Some(&arguments.data), stop, serve).await
+    arguments.local.run(Some(&arguments.data), stop, load, serve).await
 }
 
 /// The token of an earlier run stays, unless it was revoked.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
+use futures::future::OptionFuture;
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::{rules, screen_sources};
 use proofhouse_worker::sandbox::{Docker, Home, build_checker};
@@ -65,6 +66,9 @@ pub enum Command {
     Activate {
         #[command(flatten)]
         name: Name,
+        /// The second image in which a proof must pass [default: none]
+        #[arg(long, value_name = "IMAGE")]
+        confirm_image: Option<String>,
         #[command(flatten)]
         database: DatabaseOptions,
     },
@@ -88,12 +92,19 @@ pub async fn run(command: Command) -> Result<()> {
             println!("{}", loaded.trim());
         }
         Command::Inspect { name, json } => inspect(&docker, &name.image, json).await?,
-        Command::Activate { name, database } => {
-            let (image, database) = (docker.image(&name.image).await?, database.open().await?);
-            let is_ready = database.checker(image.identity, rules()).await?.is_some();
-            ensure!(is_ready, "no worker has {0} yet; start one with `--image {0}` first", image.name);
-            database.activate_image(image.identity).await?;
-            println!("the active image is {}", image.identity);
+        Command::Activate { name, confirm_image, database } => {
+            let database = database.open().await?;
+            let ready = async |name: &str| {
+                let image = docker.image(name).await?.identity;
+                let is_ready = database.checker(image, rules()).await?.is_some();
+                ensure!(is_ready, "no worker has {name} yet; start one with `--extra-image {name}` first");
+                Ok(image)
+            };
+            let (image, confirming) =
+                (ready(&name.image).await?, OptionFuture::from(confirm_image.as_deref().map(ready)).await);
+            database.confirm_with(confirming.transpose()?).await?;
+            database.activate_image(image).await?;
+            println!("the active image is {image}");
         }
     }
     Ok(())

@@ -1,6 +1,9 @@
 pub mod check;
 pub mod dev;
+pub mod export;
 pub mod image;
+pub mod index;
 pub mod serve;
 pub mod token;
+pub mod verify;
 pub mod worker;

@@ -1,49 +1,60 @@
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_server::Service;
+use proofhouse_server::{Schedule, Service};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::options::{PolicyOptions, StorageOptions};
+use crate::catalog_options::CatalogOptions;
+use crate::options::{StorageOptions, time};
 
 #[derive(Args)]
-pub struct ListenOptions {
+pub struct ServeOptions {
     /// The address to serve HTTP on
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
     listen: String,
+    /// How often to look for changes to the catalog
+    #[arg(long, default_value = "30s", value_name = "TIME", value_parser = time)]
+    sync_interval: Duration,
+    /// How often to check every standing proof again, with no cache
+    #[arg(long, default_value = "7days", value_name = "TIME", value_parser = time)]
+    sweep_interval: Duration,
 }
 
-impl ListenOptions {
-    pub async fn bind(&self) -> Result<TcpListener> {
+impl ServeOptions {
+    pub async fn serve(&self, service: Arc<Service>) -> Result<()> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; give another --listen", self.listen))?;
         tracing::info!("listening on http://{}", listener.local_addr()?);
-        Ok(listener)
+        service
+            .serve(listener, Schedule { sync_every: self.sync_interval, sweep_every: self.sweep_interval })
+            .await
     }
 }
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The folder of statements
+    /// Keeps the checkout of a catalog's repository between starts [default: a temporary folder]
     #[arg(long, value_name = "FOLDER")]
-    catalog: PathBuf,
+    data: Option<PathBuf>,
     #[command(flatten)]
-    listen: ListenOptions,
+    serve: ServeOptions,
     #[command(flatten)]
     storage: StorageOptions,
     #[command(flatten)]
-    policy: PolicyOptions,
+    catalog: CatalogOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
     let (database, blobs) = arguments.storage.open().await?;
-    let service = Service::new(database.clone(), blobs, arguments.policy.policy(), stop).await?;
-    service.load_catalog(&arguments.catalog).await?;
+    let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
+    let data = arguments.data.as_deref().unwrap_or(temporary.path());
+    let service = arguments.catalog.start(data, &database, &blobs, &stop).await?;
     database.activate_rules(rules()).await?;
-    Arc::new(service).serve(arguments.listen.bind().await?).await
+    arguments.serve.serve(service).await
 }

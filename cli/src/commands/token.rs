@@ -42,6 +42,7 @@ pub async fn run(command: Command) -> Result<()> {
     match command {
         Command::Create { name, role, database } => {
             println!("{}", database.open().await?.create_token(&Identity { account: name, role }).await?);
+            eprintln!("{}", crate::PUBLICITY);
         }
         Command::List { json: true, database } => {
             println!("{}", serde_json::to_string_pretty(&database.open().await?.tokens().await?)?);

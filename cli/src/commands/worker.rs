@@ -1,10 +1,14 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use tokio_util::sync::CancellationToken;
 
-use crate::options::{StorageOptions, WorkerOptions};
+use crate::options::StorageOptions;
+use crate::worker_options::{ReadyWorker, WorkerOptions};
+
+const CATALOG_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,10 +26,21 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
         .data
         .or_else(|| Some(std::env::home_dir()?.join(".cache/proofhouse")))
         .context("give --data")?;
-    let setup = arguments.worker.find_image().await?;
-    let image = setup.image.clone();
+    let docker = arguments.worker.connect().await?;
     let (database, blobs) = arguments.storage.open().await?;
-    let (config, sandbox) = setup.prepare(&data, &database, &blobs).await?;
+    if arguments.worker.image.is_none() && database.catalog_state().await?.is_none() {
+        tracing::info!("waiting for a server to load the catalog, which may pin the image");
+        while database.catalog_state().await?.is_none() {
+            if stop.run_until_cancelled(tokio::time::sleep(CATALOG_WAIT)).await.is_none() {
+                return Ok(());
+            }
+        }
+    }
+    let ReadyWorker { config, sandbox, image, confirming } =
+        arguments.worker.prepare(docker, &data, &database, &blobs).await?;
+    if let Some(confirming) = confirming {
+        database.offer_confirming_image(confirming).await?;
+    }
     if let Some(active) = database.active_checker().await?.filter(|active| active.image != image.identity) {
         tracing::warn!(
             "{} is not the service's active image ({}), so this worker gets none of its steps; \

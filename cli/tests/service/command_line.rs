@@ -4,16 +4,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Dev, Tree, output_of, proofhouse, repository, text};
+use crate::support::{Dev, Tree, output_of, proofhouse, repository, run, text};
 use crate::{power_of_two, verdicts};
 
 fn check(path: &std::path::Path) -> Command {
     proofhouse(&["check", "--catalog", text(&repository("examples/catalog")), text(path)])
-}
-
-fn run(command: &mut Command) -> (i32, String) {
-    let output = command.output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 #[test]

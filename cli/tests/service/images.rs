@@ -1,42 +1,15 @@
 //! The checker image, and other people's.
 
-use std::process::Stdio;
-
 use serde_json::Value;
 
-use crate::support::{Dev, IMAGE, Tree, output_of, proofhouse, repository, text};
+use crate::support::{Dev, IMAGE, Image, Tree, output_of, proofhouse, repository, text};
 use crate::{POWER, assert_accepted, power_of_two, verdicts};
 
 const PROOFHOUSE: &str = env!("CARGO_BIN_EXE_proofhouse");
 
-/// An image of this test's own, removed when it is dropped.
-struct Image(String);
-
-impl Image {
-    fn named(purpose: &str) -> Self {
-        Self(format!("proofhouse-test-{purpose}:{}", std::process::id()))
-    }
-
-    /// The checker image, as it is after `script`.
-    fn derived(purpose: &str, script: &str) -> Self {
-        let image = Self::named(purpose);
-        let container = output_of("docker", &["create", "--network=none", IMAGE, "sh", "-ec", script]);
-        output_of("docker", &["start", "--attach", container.trim()]);
-        output_of("docker", &["commit", container.trim(), &image.0]);
-        output_of("docker", &["rm", container.trim()]);
-        image
-    }
-
-    fn inspect(&self) -> Value {
-        serde_json::from_str(&output_of(PROOFHOUSE, &["image", "inspect", "--json", "--image", &self.0]))
-            .unwrap()
-    }
-}
-
-impl Drop for Image {
-    fn drop(&mut self) {
-        let _ = std::process::Command::new("docker").args(["rmi", &self.0]).stdout(Stdio::null()).status();
-    }
+fn inspect(image: &Image) -> Value {
+    serde_json::from_str(&output_of(PROOFHOUSE, &["image", "inspect", "--json", "--image", &image.0]))
+        .unwrap()
 }
 
 #[test]
@@ -90,7 +63,7 @@ async fn an_image_that_cannot_build_the_screen_needs_permission_and_says_so() {
     let submission = dev.check(&power_of_two("")).await;
     assert_accepted(&submission);
     assert_eq!(submission["results"][0]["screened"], false);
-    assert!(image.inspect()["open_bugs"].as_array().unwrap().iter().any(|bug| bug["issue"] == 21839));
+    assert!(inspect(&image)["open_bugs"].as_array().unwrap().iter().any(|bug| bug["issue"] == 21839));
 }
 
 #[test]

@@ -10,11 +10,15 @@ mod cluster;
 mod command_line;
 mod controls;
 mod images;
+mod index;
 mod limits;
+mod published;
 mod queue;
+mod repository;
 mod restarts;
 mod sandbox;
 mod submissions;
+mod upkeep;
 
 use serde_json::Value;
 use support::{Client, Tree, eventually};
@@ -30,6 +34,15 @@ fn power_of_two(preamble: &str) -> Tree {
     Tree::default()
         .with(&format!("proofs/{POWER}/Proof.v"), proof)
         .with(&format!("proofs/{POWER}/proof.yaml"), format!("proves: {POWER}\n"))
+}
+
+fn controls_catalog() -> Tree {
+    Tree::read(&support::repository("controls/catalog"))
+}
+
+/// The URL path of a submission.
+fn path_of(submission: &Value) -> String {
+    format!("/api/v1/submissions/{}", submission["id"].as_str().unwrap())
 }
 
 /// A proof that never finishes compiling.

@@ -32,15 +32,11 @@ async fn only_the_holder_of_the_current_lease_writes_a_result() {
     assert_eq!(cached[&step.spec.key()], succeeded("first"));
 
     let driver = queue.take().await;
-    let conclusion = |judgement| Conclusion {
-        judgements: vec![judgement],
-        progress: Default::default(),
-        timing: Default::default(),
-    };
+    let conclusion = |judgement| Conclusion { judgements: vec![judgement], ..Conclusion::default() };
     assert!(
         !queue
             .database
-            .conclude(&stale_driver, &conclusion(Judgement::Accepted { axioms: vec![] }))
+            .conclude(&stale_driver, &conclusion(Judgement::Accepted { axioms: vec![], library: vec![] }))
             .await
             .unwrap()
     );

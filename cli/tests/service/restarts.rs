@@ -1,6 +1,6 @@
 //! `proofhouse dev` across stops, crashes and changes to the catalog.
 
-use crate::support::{Dev, Tree, containers, eventually, repository};
+use crate::support::{Dev, containers, eventually, repository};
 use crate::{POWER, assert_accepted, endless, power_of_two, running_step, verdicts};
 
 #[tokio::test]
@@ -36,23 +36,4 @@ async fn the_start_after_a_crash_clears_up_and_finishes_the_work() {
     let dev = Dev::in_folder(dev.data, &repository("controls/catalog"), &[]).await;
     assert!(!containers(dev.data.path()).contains(&left));
     assert_eq!(verdicts(&dev.finished(&submission).await), ["rejected time_limit"]);
-}
-
-#[tokio::test]
-async fn a_verdict_counts_only_while_its_basis_is_current() {
-    let original = Tree::read(&repository("controls/catalog"));
-    let dev = Dev::start(&[]).await;
-    assert_accepted(&dev.check(&power_of_two("")).await);
-    let mut data = dev.stop();
-    for (changed, status) in [
-        ("projects/numbers/facts/Statements.v", "open"),
-        ("theories/Lists.v", "open"),
-        ("toolchain/allowed-axioms.txt", "open"),
-        ("projects/lists/reverse/Statements.v", "proved"),
-    ] {
-        let catalog = original.clone().appending(changed, "\n").folder();
-        let dev = Dev::in_folder(data, catalog.path(), &["--slots", "1"]).await;
-        assert_eq!(dev.status_of(POWER).await, status, "{changed}");
-        data = dev.stop();
-    }
 }

@@ -7,7 +7,9 @@ use bytesize::ByteSize;
 use proofhouse::postgres::Postgres;
 use proofhouse_model::catalog::{Catalog, Layout};
 use proofhouse_model::step::{InputSet, Limits, Step, StepKind, StepSpec};
-use proofhouse_model::{Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress};
+use proofhouse_model::{
+    AccountName, Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress,
+};
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Scope};
 use tempfile::TempDir;
@@ -36,6 +38,7 @@ impl BareQueue {
             rocq_version: "none".into(),
             rules: rules(),
             screen: None,
+            confirmed_by: None,
         };
         database.register_checker(&checker).await.unwrap();
         database.activate_rules(rules()).await.unwrap();
@@ -45,25 +48,24 @@ impl BareQueue {
     /// A new submission, taken up by the caller.
     pub async fn submission(&self, account: &str) -> Assignment {
         let catalog = Catalog::open(&super::repository("controls/catalog")).unwrap();
-        let harness = catalog.harness(&"numbers/facts".parse().unwrap()).unwrap();
+        let harness = catalog.harness(&"numbers/facts".parse().unwrap(), &catalog.shared().unwrap()).unwrap();
         let claims =
             vec![Claim { statement: harness.statements[0].id.clone(), kind: ClaimKind::Proves, bound: None }];
         let job = Job {
             harness: harness.id,
             sources: harness.sources,
+            binaries: Files::new(),
+            obstacle: None,
             claims,
             files: Files::new(),
             layout: Layout::TopLevel,
             policy: POLICY,
         };
-        let account = account.parse().unwrap();
-        let new = NewSubmission {
-            scope: &Scope::Account(Clone::clone(&account)),
-            account: &account,
-            job: &job,
-            idempotency_key: None,
-        };
-        self.database.submit(&new).await.unwrap();
+        let account: AccountName = account.parse().unwrap();
+        self.database
+            .submit(&NewSubmission::upload(&account, &Scope::Account(account.clone()), &job))
+            .await
+            .unwrap();
         self.take().await
     }
 

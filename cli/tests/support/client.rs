@@ -74,6 +74,33 @@ impl Client {
         Reply::to(self.request(Method::POST, path)).await
     }
 
+    pub async fn post_json(&self, path: &str, body: Value) -> Reply {
+        Reply::to(self.request(Method::POST, path).json(&body)).await
+    }
+
+    /// Has the service read its catalog, and returns the catalog's state.
+    pub async fn sync(&self) -> Value {
+        self.post("/api/v1/catalog/sync").await.json()
+    }
+
+    pub async fn statement(&self, id: &str) -> Value {
+        self.public().get(&format!("/api/v1/statements/{id}")).await.json()
+    }
+
+    pub async fn wait_for_status(&self, id: &str, status: &str) {
+        let reached = async || (self.status_of(id).await == status).then_some(());
+        super::eventually(&format!("{id} is {status}"), reached).await;
+    }
+
+    /// Each as its kind and its message.
+    pub async fn alarms(&self) -> Vec<String> {
+        let alarms = self.get("/api/v1/alarms").await.json();
+        let line = |alarm: &Value| {
+            format!("{}: {}", alarm["kind"].as_str().unwrap(), alarm["message"].as_str().unwrap())
+        };
+        alarms["items"].as_array().unwrap().iter().map(line).collect()
+    }
+
     pub fn archive(bytes: Vec<u8>) -> Form {
         Form::new().part("archive", Part::bytes(bytes).file_name("upload"))
     }
@@ -117,9 +144,6 @@ impl Client {
     }
 
     pub async fn status_of(&self, statement: &str) -> String {
-        self.public().get(&format!("/api/v1/statements/{statement}")).await.json()["status"]
-            .as_str()
-            .unwrap()
-            .into()
+        self.statement(statement).await["status"].as_str().unwrap().into()
     }
 }

@@ -4,7 +4,9 @@ pub mod bare_queue;
 
 mod client;
 mod cluster;
+mod image;
 mod process;
+mod remote;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +17,9 @@ use tempfile::TempDir;
 
 pub use client::{Client, Reply};
 pub use cluster::Cluster;
-pub use process::{Process, output_of, proofhouse};
+pub use image::Image;
+pub use process::{Process, output_of, proofhouse, run};
+pub use remote::Remote;
 pub use tree::Tree;
 
 pub const IMAGE: &str = "proofhouse-checker:9.2";
@@ -88,6 +92,12 @@ impl Dev {
     pub fn stop(mut self) -> TempDir {
         assert!(self.process.terminate().success());
         self.data
+    }
+
+    pub async fn database(&self) -> sqlx::PgPool {
+        sqlx::PgPool::connect(std::fs::read_to_string(self.data.path().join("database-url")).unwrap().trim())
+            .await
+            .unwrap()
     }
 
     pub fn contributor(&self, name: &str) -> Client {

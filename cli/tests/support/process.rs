@@ -18,6 +18,12 @@ pub fn output_of(program: &str, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// The exit status, and all that was printed.
+pub fn run(command: &mut Command) -> (i32, String) {
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
 /// A service that is stopped when this is dropped, and whose log is shown if the test failed.
 pub struct Process {
     child: Child,

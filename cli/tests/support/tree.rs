@@ -40,6 +40,22 @@ impl Tree {
         self
     }
 
+    /// With the first `old` in a text file replaced.
+    pub fn replacing(self, path: &str, old: &str, new: &str) -> Self {
+        let text = self.text(path);
+        assert!(text.contains(old), "{path} has no {old:?}");
+        self.with(path, text.replacen(old, new, 1))
+    }
+
+    pub fn text(&self, path: &str) -> String {
+        String::from_utf8(self.0[path].clone()).unwrap()
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
     pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
         Self(self.0.into_iter().map(|(path, content)| (rename(&path), content)).collect())
     }

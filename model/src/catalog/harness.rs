@@ -1,60 +1,83 @@
-//! `harness.yaml`. Unknown keys are ignored, since the format grows without changing its tag.
+//! A harness with the digests of its files: all that a submission to it needs.
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Kind, Statement, Status};
-use crate::{HarnessId, StatementName, parse_yaml};
+use super::dune::DuneProject;
+use super::{
+    ALLOWED_AXIOMS, BuildCounts, Catalog, Committed, Result, Sources, Stamp, Statement, parse_allowed_axioms,
+    problem,
+};
+use crate::{Digest, Files, HarnessId, StatementName};
 
-#[derive(Deserialize)]
-struct HarnessFile {
-    rocq: Option<String>,
-    #[serde(default)]
-    statements: BTreeMap<StatementName, Facts>,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Harness {
+    pub id: HarnessId,
+    pub sources: Sources,
+    pub builds: BuildCounts,
+    /// In table order.
+    pub statements: Vec<Statement>,
+    /// The files of the proofs that the catalog holds, by path from the harness's proof folder.
+    pub proofs: Files,
+    pub committed: BTreeMap<StatementName, Committed>,
 }
 
-#[derive(Deserialize)]
-struct Facts {
-    kind: Kind,
-    status: Option<String>,
-    #[serde(default)]
-    builds: Vec<String>,
-    reading: Option<String>,
-    abort: Option<String>,
+/// The part of their sources that all harnesses have in common.
+pub struct Shared {
+    theories: Files,
+    allowed_axioms: Digest,
+    dune: Option<DuneProject>,
+    stamp: Stamp,
 }
 
-/// The harness's statements, in table order.
-pub(super) fn parse(id: &HarnessId, namespace: &str, yaml: &[u8]) -> Result<Vec<Statement>, String> {
-    let file: HarnessFile = parse_yaml(yaml)?;
-    let theory = format!("{namespace}.{}", id.rocq_path());
-    if let Some(written) = file.rocq.filter(|written| *written != theory) {
-        return Err(format!("`rocq` is {written}, but the folder and the namespace make it {theory}"));
+impl Catalog {
+    pub fn shared(&self) -> Result<Shared> {
+        let axioms = self.root.read(ALLOWED_AXIOMS)?;
+        if parse_allowed_axioms(&axioms).is_empty() {
+            return Err(problem(ALLOWED_AXIOMS, "it names no axiom"));
+        }
+        let (theories, allowed_axioms) = (self.root.hash_in_place("theories", &[])?, Digest::of(axioms));
+        let dune = DuneProject::read(&self.root)?;
+        let stamp = Stamp::of((&theories, allowed_axioms, &dune, &self.namespace, self.layout));
+        Ok(Shared { theories, allowed_axioms, dune, stamp })
     }
-    let mut statements = Vec::new();
-    for (name, facts) in file.statements {
-        let status = match facts.status {
-            None => Status::Open,
-            Some(word) => {
-                written_status(&word).ok_or_else(|| format!("{name} cannot be given the status {word:?}"))?
-            }
+
+    pub fn harness(&self, id: &HarnessId, shared: &Shared) -> Result<Harness> {
+        let facts = self.facts(id)?;
+        // Contributors write to the first two, so building the statements must never see them.
+        let skip = ["proofs", "counterexamples", "harness.yaml", "README.md"];
+        let mut files = self.root.hash_in_place(&format!("projects/{id}"), &skip)?;
+        files.extend(shared.theories.clone());
+        let dune_project = match &shared.dune {
+            Some(dune) => dune.narrow(&self.root, id, &mut files)?,
+            None => None,
         };
-        statements.push(Statement {
-            id: id.statement(name),
-            kind: facts.kind,
-            status,
+        let sources = Sources {
+            namespace: self.namespace.clone(),
+            files,
+            dune_project,
+            binaries: facts.binaries,
+            allowed_axioms: shared.allowed_axioms,
+        };
+        let proofs = self.root.hash(&self.layout.unwrap_or_default().proofs(id), &[])?;
+        let committed = self.committed(id, &facts.statements, &proofs);
+        Ok(Harness {
+            id: id.clone(),
+            sources,
             builds: facts.builds,
-            reading: facts.reading,
-            abort_is_signal: facts.abort.as_deref() == Some("signal"),
-        });
+            statements: facts.statements,
+            proofs,
+            committed,
+        })
     }
-    statements.sort_by_cached_key(Statement::table_order);
-    Ok(statements)
-}
 
-/// Some statuses follow from evidence alone, and cannot be had by writing them down.
-fn written_status(word: &str) -> Option<Status> {
-    word.parse()
-        .ok()
-        .filter(|status| !matches!(status, Status::Proved | Status::Refuted | Status::Counterexample))
+    /// Stays the same only while [`Catalog::harness`] would. `project` is the [`Catalog::project_stamp`].
+    pub fn harness_stamp(&self, id: &HarnessId, shared: &Shared, project: Stamp) -> Stamp {
+        let contributed = (self.layout == Some(super::Layout::TopLevel)).then(|| {
+            ["proofs", "counterexamples"].map(|folder| self.root.stamp(&format!("{folder}/{id}"), usize::MAX))
+        });
+        let own = self.root.stamp(&format!("projects/{id}"), usize::MAX);
+        Stamp::of((shared.stamp, project, own, contributed, self.fingerprints.of_harness(id)))
+    }
 }

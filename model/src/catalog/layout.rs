@@ -1,12 +1,15 @@
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::folder::Folder;
 use crate::HarnessId;
 
 /// Where a repository keeps its proofs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// `proofs/<project>/<harness>/`
+    #[default]
     TopLevel,
     /// `projects/<project>/<harness>/proofs/`
     InHarness,
@@ -14,6 +17,16 @@ pub enum Layout {
 
 impl Layout {
     pub const ALL: [Self; 2] = [Self::TopLevel, Self::InHarness];
+
+    pub(super) fn find(root: &Folder, harnesses: &[HarnessId]) -> Option<Self> {
+        if ["proofs", "counterexamples", "findings", "patches"].iter().any(|folder| root.holds_a_file(folder))
+        {
+            return Some(Self::TopLevel);
+        }
+        let nested = Self::InHarness;
+        let is_nested = |id| root.has(&nested.proofs(id)) || root.has(&nested.counterexamples(id));
+        harnesses.par_iter().any(is_nested).then_some(nested)
+    }
 
     /// The folder of a harness's proofs, from the repository's root.
     pub fn proofs(self, harness: &HarnessId) -> String {

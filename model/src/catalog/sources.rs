@@ -1,8 +1,8 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Files, decode_text};
+use crate::{Digest, Files, HarnessId, decode_text};
 
 /// The trusted files that a harness's verdicts rest on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,6 +11,10 @@ pub struct Sources {
     pub namespace: String,
     /// What the statements are built from, by path from the catalog's root.
     pub files: Files,
+    /// The text of `dune-project`, if the statements are built by the catalog's own rules.
+    pub dune_project: Option<String>,
+    /// The harness's programs, by file name.
+    pub binaries: BTreeMap<String, Pin>,
     /// The file that lists the allowed axioms.
     pub allowed_axioms: Digest,
 }
@@ -19,6 +23,31 @@ impl Sources {
     /// The catalog's share of a verdict's basis.
     pub fn digest(&self) -> Digest {
         Digest::of_json(self)
+    }
+}
+
+/// What a file must be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pin {
+    pub bytes: u64,
+    pub sha256: Digest,
+}
+
+impl Pin {
+    /// Where build rules find one of a harness's binaries, from the catalog's root.
+    pub fn path(harness: &HarnessId, file: &str) -> String {
+        format!("projects/{}/bin/{}/{file}", harness.project(), harness.name())
+    }
+
+    /// Says how the file called `name` differs, if it does. It need not be read past its pinned size.
+    pub fn verify(self, name: &str, found: Pin) -> Result<(), String> {
+        if found.bytes != self.bytes {
+            Err(format!("{name} does not have its pinned size of {} bytes", self.bytes))
+        } else if found.sha256 != self.sha256 {
+            Err(format!("{name} has the SHA-256 {}, but {} is pinned", found.sha256, self.sha256))
+        } else {
+            Ok(())
+        }
     }
 }
 

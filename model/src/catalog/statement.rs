@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{Display, EnumString};
 
-use crate::StatementId;
+use crate::{Digest, StatementId};
 
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, SerializeDisplay, DeserializeFromStr,
@@ -60,15 +60,37 @@ pub struct Statement {
     pub id: StatementId,
     pub kind: Kind,
     pub status: Status,
+    /// What the status rests on, such as the features that the model lacks.
+    pub detail: Option<String>,
     /// The builds of the harness's program that the statement is about.
     pub builds: Vec<String>,
     /// Which system-call failures the statement allows.
     pub reading: Option<String>,
+    /// The exit statuses that it allows, such as `0,2` or `any`.
+    pub exits: Option<String>,
     /// Whether `abort()` is read as death by a signal.
     pub abort_is_signal: bool,
+    /// Raised when its meaning changes.
+    pub revision: u32,
+    /// As the catalog publishes it.
+    pub fingerprint: Option<Digest>,
 }
 
 impl Statement {
+    pub fn citation(&self) -> String {
+        format!("{}@r{}", self.id, self.revision)
+    }
+
+    /// Says why a citation of `revision` is not of this statement, if it is not.
+    pub fn check_revision(&self, revision: Option<u32>) -> Result<(), String> {
+        match revision {
+            Some(cited) if cited != self.revision => {
+                Err(format!("{}@r{cited} is not the current revision, which is {}", self.id, self.citation()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Orders a harness's statements as the tables list them.
     pub(super) fn table_order(&self) -> impl Ord + use<> {
         let builds: &[&str] = match self.kind {

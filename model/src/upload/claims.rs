@@ -4,17 +4,37 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal};
 use crate::catalog::{Kind, Statement};
-use crate::{Claim, ClaimKind, Digest, Files, Fraction, HarnessId, StatementId};
+use crate::{Citation, Claim, ClaimKind, Digest, Files, Fraction, HarnessId, StatementId};
 
 /// What a submitter says beside the files.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// When empty, the `proof.yaml` files decide.
     pub statements: BTreeSet<StatementId>,
+    /// Those of them that were given with a revision.
+    pub cited: Vec<Citation>,
     pub bound: Option<Fraction>,
 }
 
 impl Request {
+    pub fn add(&mut self, citation: Citation) {
+        self.statements.insert(citation.id.clone());
+        self.cited.extend(citation.revision.is_some().then_some(citation));
+    }
+
+    /// Picks its statements from those of its harness.
+    pub fn select<'a>(&self, known: &'a [Statement]) -> Result<Vec<&'a Statement>, Refusal> {
+        let selected =
+            Vec::from_iter(known.iter().filter(|statement| self.statements.contains(&statement.id)));
+        for statement in &selected {
+            let mut cited = self.cited.iter().filter(|citation| citation.id == statement.id);
+            cited
+                .try_for_each(|citation| statement.check_revision(citation.revision))
+                .map_err(Refusal::stale)?;
+        }
+        Ok(selected)
+    }
+
     /// The one harness that the statements belong to.
     pub fn harness(&self) -> Result<&HarnessId, Refusal> {
         let (Some(first), Some(last)) = (self.statements.first(), self.statements.last()) else {
@@ -46,7 +66,13 @@ pub fn claims(
     let may_be_bounded = |statement: &&Statement| matches!(statement.kind, Kind::Bound | Kind::Other(_));
     let some_take_the_bound = statements.iter().any(may_be_bounded);
     let claim = |statement: &&Statement| {
-        let mut claim = stated_claim(&statement.id, files, yaml)?;
+        if !statement.status.takes_proofs() {
+            return Err(Refusal::new(format!(
+                "{} has the status {}, and takes no proof",
+                statement.id, statement.status
+            )));
+        }
+        let mut claim = stated_claim(statement, files, yaml)?;
         match (&claim.bound, bound.filter(|_| may_be_bounded(statement) || !some_take_the_bound)) {
             (Some(written), Some(sent)) if written != sent => {
                 return Err(Refusal::new(format!(
@@ -63,7 +89,12 @@ pub fn claims(
 }
 
 /// The claim that a statement's folder makes.
-fn stated_claim(id: &StatementId, files: &Files, yaml: &HashMap<Digest, Vec<u8>>) -> Result<Claim, Refusal> {
+fn stated_claim(
+    statement: &Statement,
+    files: &Files,
+    yaml: &HashMap<Digest, Vec<u8>>,
+) -> Result<Claim, Refusal> {
+    let id = &statement.id;
     let path = format!("{}/{PROOF_FILE}", id.name);
     let [proof, refutation] = [ClaimKind::Proves, ClaimKind::Refutes].map(|kind| Claim {
         statement: id.clone(),
@@ -72,7 +103,17 @@ fn stated_claim(id: &StatementId, files: &Files, yaml: &HashMap<Digest, Vec<u8>>
     });
     let is_backed = |claim: &Claim| files.contains_key(&claim.main_file());
     let claim = match files.get(&path).and_then(|digest| yaml.get(digest)) {
-        Some(bytes) => ProofFile::parse(&path, bytes)?.claim,
+        Some(bytes) => {
+            let file = ProofFile::parse(&path, bytes)?;
+            if file.claim.statement != *id {
+                return Err(Refusal::new(format!(
+                    "{path} claims {}, but is in the folder of {id}",
+                    file.claim.statement
+                )));
+            }
+            file.check_is_current(&path, statement)?;
+            file.claim
+        }
         None if !is_backed(&refutation) => proof,
         None if !is_backed(&proof) => refutation,
         None => {
@@ -82,9 +123,6 @@ fn stated_claim(id: &StatementId, files: &Files, yaml: &HashMap<Digest, Vec<u8>>
             )));
         }
     };
-    if claim.statement != *id {
-        return Err(Refusal::new(format!("{path} claims {}, but is in the folder of {id}", claim.statement)));
-    }
     if !is_backed(&claim) {
         let (file, theorem) = (claim.main_file(), claim.theorem());
         return Err(Refusal::new(format!("{file} is missing; it must hold the theorem {theorem}")));
@@ -93,9 +131,6 @@ fn stated_claim(id: &StatementId, files: &Files, yaml: &HashMap<Digest, Vec<u8>>
 }
 
 fn check(claim: &Claim, statement: &Statement) -> Result<(), String> {
-    if !statement.status.takes_proofs() {
-        return Err(format!("has the status {}, and takes no proof", statement.status));
-    }
     match (&statement.kind, claim.kind, &claim.bound) {
         (Kind::Bound, ClaimKind::Refutes, _) | (Kind::Other(_), ClaimKind::Refutes, Some(_)) => {
             Err("is a bound, which holds for some fraction and cannot be refuted".into())

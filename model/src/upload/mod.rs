@@ -1,6 +1,7 @@
 //! From the files that someone sent to the claims and files of a [`Job`](crate::Job).
 
 mod claims;
+mod contents;
 mod paths;
 mod placement;
 mod proof_file;
@@ -8,6 +9,7 @@ mod proof_file;
 use bytesize::ByteSize;
 
 pub use claims::{Request, claims};
+pub use contents::ContentLint;
 pub use paths::{clean_path, is_litter};
 pub use placement::{Owner, Placed, place, rocq_source_owner};
 pub use proof_file::{PROOF_FILE, ProofFile};
@@ -31,6 +33,10 @@ pub struct Refusal {
 impl Refusal {
     pub fn new(detail: impl ToString) -> Self {
         Self { reason: Reason::BadSubmission, detail: detail.to_string(), too_large: false }
+    }
+
+    pub fn stale(detail: impl ToString) -> Self {
+        Self { reason: Reason::StaleFingerprint, ..Self::new(detail) }
     }
 
     pub fn special_file(path: &str) -> Self {

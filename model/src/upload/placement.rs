@@ -21,7 +21,7 @@ const BUILD_FILES: &[&str] = &[
     ".coqrc",
 ];
 
-/// Whose a Rocq file is. A failure in it rejects the owner's claims.
+/// Whose a file is. A failure in it rejects the owner's claims.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {
     /// Under `lib/`: all claims share it.
@@ -29,13 +29,20 @@ pub enum Owner {
     Statement(StatementName),
 }
 
+impl Owner {
+    /// `None` for a file that belongs to no proof, such as a build record.
+    pub fn of(path: &str) -> Option<Self> {
+        match path.split_once('/')?.0 {
+            "lib" => Some(Self::Library),
+            folder => folder.parse().ok().map(Self::Statement),
+        }
+    }
+}
+
 /// The owner of a placed file, if it is one that gets compiled.
 pub fn rocq_source_owner(path: &str) -> Option<Owner> {
-    match path.strip_suffix(".v")?.split_once('/')? {
-        ("lib", _) => Some(Owner::Library),
-        (folder, name) if !name.contains('/') => folder.parse().ok().map(Owner::Statement),
-        _ => None,
-    }
+    Owner::of(path.strip_suffix(".v")?)
+        .filter(|owner| *owner == Owner::Library || path.matches('/').count() == 1)
 }
 
 #[derive(Debug)]

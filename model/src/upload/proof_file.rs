@@ -1,7 +1,8 @@
 use serde::Deserialize;
 
 use super::Refusal;
-use crate::{Claim, ClaimKind, Fraction, StatementId, parse_yaml};
+use crate::catalog::Statement;
+use crate::{Citation, Claim, ClaimKind, Digest, Fraction, parse_yaml};
 
 pub const PROOF_FILE: &str = "proof.yaml";
 
@@ -9,24 +10,52 @@ pub const PROOF_FILE: &str = "proof.yaml";
 #[derive(Clone, Debug)]
 pub struct ProofFile {
     pub claim: Claim,
+    /// The revision and the fingerprint of the statement that the proof was written for.
+    pub revision: Option<u32>,
+    pub fingerprint: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Written {
-    proves: Option<StatementId>,
-    refutes: Option<StatementId>,
+    proves: Option<Citation>,
+    refutes: Option<Citation>,
     bound: Option<Fraction>,
+    fingerprint: Option<String>,
 }
 
 impl ProofFile {
     pub fn parse(path: &str, yaml: &[u8]) -> Result<Self, Refusal> {
         let written: Written = parse_yaml(yaml).map_err(|cause| Refusal::new(format!("{path}: {cause}")))?;
-        let (kind, statement) = match (written.proves, written.refutes) {
+        let (kind, Citation { id: statement, revision }) = match (written.proves, written.refutes) {
             (Some(statement), None) => (ClaimKind::Proves, statement),
             (None, Some(statement)) => (ClaimKind::Refutes, statement),
             _ => return Err(Refusal::new(format!("{path} must have exactly one of `proves` and `refutes`"))),
         };
-        Ok(Self { claim: Claim { statement, kind, bound: written.bound } })
+        Ok(Self {
+            claim: Claim { statement, kind, bound: written.bound },
+            revision,
+            fingerprint: written.fingerprint,
+        })
+    }
+
+    /// The text of a `proof.yaml` for a claim.
+    pub fn write(claim: &Claim, fingerprint: Option<Digest>) -> String {
+        let bound = claim.bound.as_ref().map(|bound| format!("bound: '{bound}'\n"));
+        let fingerprint = fingerprint.map(|fingerprint| format!("fingerprint: {fingerprint}\n"));
+        let start = format!("schema: oss-fuzz-theorems/proof/1\n{}: {}\n", claim.kind, claim.statement);
+        [start].into_iter().chain(bound).chain(fingerprint).collect()
+    }
+
+    /// Refuses a file that was written for another version of the statement.
+    pub fn check_is_current(&self, path: &str, statement: &Statement) -> Result<(), Refusal> {
+        statement.check_revision(self.revision).map_err(Refusal::stale)?;
+        let Some(current) = statement.fingerprint else { return Ok(()) };
+        let has = match &self.fingerprint {
+            Some(pinned) if pinned.parse() == Ok(current) => return Ok(()),
+            Some(pinned) => format!("the fingerprint {pinned:.64}"),
+            None => "no `fingerprint`".into(),
+        };
+        Err(Refusal::stale(format!("{path} has {has}; that of {} is {current}", statement.citation())))
     }
 }
 

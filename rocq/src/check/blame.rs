@@ -172,7 +172,7 @@ pub fn judged(
         return failure;
     }
     match audit(assumptions, allowed) {
-        Audit::Clean(axioms) => Judgement::Accepted { axioms },
+        Audit::Clean(axioms) => Judgement::Accepted { axioms, library: graph.library_of(&main.owner) },
         Audit::UnsafeFlags(lines) => Judgement::rejected(Reason::UnsafeFlag, at_theorem(lines.join("\n"))),
         Audit::ForbiddenAxioms(axioms) => {
             let diagnostic = |axiom: &String| {

@@ -134,6 +134,22 @@ impl Graph {
         Self { files }
     }
 
+    /// The files under `lib/` that an owner's files load, directly or not.
+    pub fn library_of(&self, owner: &Owner) -> Vec<String> {
+        let mut is_loaded = vec![false; self.files.len()];
+        let mut to_visit = Vec::from_iter(self.files.iter().filter(|file| file.owner == *owner));
+        while let Some(file) = to_visit.pop() {
+            let new = file.needs.iter().filter(|need| !std::mem::replace(&mut is_loaded[**need], true));
+            to_visit.extend(new.map(|need| &self.files[*need]));
+        }
+        let loaded = self
+            .files
+            .iter()
+            .zip(is_loaded)
+            .filter(|(file, is_loaded)| *is_loaded && file.owner == Owner::Library);
+        loaded.map(|(file, _)| file.path.clone()).collect()
+    }
+
     /// The file that defines a fully qualified name.
     pub fn file_defining(&self, definition: &str) -> Option<&File> {
         let defines =

@@ -1,4 +1,4 @@
-//! Reads and lints a submission's Rocq files.
+//! Reads and lints a submission's files.
 
 use std::collections::BTreeMap;
 use std::pin::pin;
@@ -6,7 +6,7 @@ use std::pin::pin;
 use anyhow::Result;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use proofhouse_model::step::Steps;
-use proofhouse_model::upload::{Owner, rocq_source_owner};
+use proofhouse_model::upload::{ContentLint, Owner, rocq_source_owner};
 use proofhouse_model::{Diagnostic, Digest, Job, Judgement, Reason};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
@@ -33,34 +33,31 @@ pub struct SourceFile {
     pub requires: Vec<Require>,
 }
 
-pub struct Scanned {
-    pub scan: Scan,
-    size: usize,
-    is_utf16: bool,
-}
-
+/// Reads each blob, and scans it if it is said to be a Rocq file.
 pub fn scan_all(
     steps: &impl Steps,
-    blobs: Vec<Digest>,
+    blobs: Vec<(Digest, bool)>,
     lint: bool,
-) -> impl Stream<Item = Result<Scanned>> + Send {
-    let scan_one = move |blob| async move {
+) -> impl Stream<Item = Result<(Vec<u8>, Option<Scan>)>> + Send {
+    let scanned = move |bytes: Vec<u8>| {
+        let scan = scan(&bytes, lint);
+        (bytes, Some(scan))
+    };
+    let read = move |(blob, is_rocq): (Digest, bool)| async move {
         let bytes = steps.read(blob).await?;
-        let size = bytes.len();
-        let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-        let scan = match size {
-            ..SMALL_FILE => scan(&bytes, lint),
+        Ok(match bytes.len() {
+            _ if !is_rocq => (bytes, None),
+            ..SMALL_FILE => scanned(bytes),
             _ => {
                 let scanning = tokio::spawn(async move {
                     let _turn = SCANS.acquire().await;
-                    spawn_blocking(move || scan(&bytes, lint)).await
+                    spawn_blocking(move || scanned(bytes)).await
                 });
                 scanning.await??
             }
-        };
-        Ok(Scanned { scan, size, is_utf16 })
+        })
     };
-    stream::iter(blobs).map(scan_one).buffered(CONCURRENT_READS)
+    stream::iter(blobs).map(read).buffered(CONCURRENT_READS)
 }
 
 pub async fn read(
@@ -69,30 +66,34 @@ pub async fn read(
     steps: &impl Steps,
     failures: &mut Failures,
 ) -> Result<Vec<SourceFile>> {
-    let sources: Vec<_> = job
-        .files
-        .iter()
-        .filter_map(|(path, digest)| Some((path, *digest, rocq_source_owner(path)?)))
-        .collect();
-    let mut scans = pin!(scan_all(steps, sources.iter().map(|source| source.1).collect(), job.policy.lint));
+    let owned =
+        Vec::from_iter(job.files.iter().filter_map(|(path, digest)| Some((path, *digest, Owner::of(path)?))));
+    let blobs = owned.iter().map(|(path, digest, _)| (*digest, rocq_source_owner(path).is_some()));
+    let mut scans = pin!(scan_all(steps, blobs.collect(), job.policy.lint));
+    let mut content_lint = job.policy.lint.then(ContentLint::default);
     let mut forbidden: BTreeMap<Owner, Vec<Diagnostic>> = BTreeMap::new();
     let (mut files, mut requires) = (Vec::new(), 0);
-    for (path, digest, owner) in sources {
-        let Some(Scanned { scan, size, is_utf16 }) = scans.try_next().await? else { break };
+    for (path, digest, owner) in owned {
+        let Some((bytes, scan)) = scans.try_next().await? else { break };
         let diagnostic =
             |message: &str, position| Diagnostic::new(message).at(job.submitted_path(path), position);
+        let mut refuse = |owner: &Owner, message: &str| {
+            failures.record(owner, Judgement::rejected(Reason::BadSubmission, diagnostic(message, None)));
+        };
+        if let Some(message) = content_lint.as_mut().and_then(|lint| lint.check(&owner, path, &bytes)) {
+            refuse(&owner, &message);
+        }
+        let Some(scan) = scan else { continue };
         requires += scan.requires.len();
         if requires > MAX_REQUIRES {
-            let message = format!("a submission can require modules at most {MAX_REQUIRES} times");
-            failures.record(
+            refuse(
                 &Owner::Library,
-                Judgement::rejected(Reason::BadSubmission, diagnostic(&message, None)),
+                &format!("a submission can require modules at most {MAX_REQUIRES} times"),
             );
             break;
         }
-        if is_utf16 {
-            let message = "the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8";
-            failures.record(&owner, Judgement::rejected(Reason::BadSubmission, diagnostic(message, None)));
+        if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            refuse(&owner, "the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8");
         }
         for violation in scan.violations {
             let diagnostics = forbidden.entry(owner.clone()).or_default();
@@ -100,12 +101,13 @@ pub async fn read(
                 diagnostics.push(diagnostic(&violation.message, Some(violation.position)));
             }
         }
+        let module = theories.module(path);
         files.push(SourceFile {
             path: path.clone(),
-            module: theories.module(path),
+            module,
             owner,
             digest,
-            size,
+            size: bytes.len(),
             requires: scan.requires,
         });
     }

@@ -76,7 +76,10 @@ pub async fn build(
     steps: &mut impl Steps,
     failures: &mut Failures,
 ) -> Result<Statements> {
-    let spec = build_step(job, specs, theories, steps).await?;
+    let spec = match &job.sources.dune_project {
+        Some(project) => dune_step(job, project, specs, theories, steps),
+        None => plain_step(job, specs, theories, steps).await?,
+    };
     let key = steps.start(step(spec, job.harness.to_string()));
     let outcome = &wait_for(steps, [key].into()).await?[&key];
     let mut compiled = Files::new();
@@ -115,14 +118,31 @@ pub async fn build(
     Ok(Statements { modules, inputs })
 }
 
-async fn build_step(
+/// The catalog's folders that hold Rocq files, each with its logical path.
+fn theory_folders<'a>(job: &Job, theories: &'a Theories) -> [(String, &'a str); 2] {
+    [("theories/".to_owned(), &theories.core), (format!("projects/{}/", job.harness), &theories.harness)]
+}
+
+fn dune_step(
+    job: &Job,
+    project: &str,
+    specs: &Specs<'_>,
+    theories: &Theories,
+    steps: &mut impl Steps,
+) -> StepSpec {
+    let files = job.sources.files.clone().into_iter().chain(job.binaries.clone()).collect();
+    let inputs = steps.define(InputSet { files, ..InputSet::default() });
+    specs.build_statements_with_dune(project, theory_folders(job, theories), inputs)
+}
+
+/// For a catalog with no build rules: every Rocq file, in the order that their `Require`s give.
+async fn plain_step(
     job: &Job,
     specs: &Specs<'_>,
     theories: &Theories,
     steps: &mut impl Steps,
 ) -> Result<StepSpec> {
-    let folders =
-        [("theories/".to_owned(), &theories.core), (format!("projects/{}/", job.harness), &theories.harness)];
+    let folders = theory_folders(job, theories);
     let (mut files, mut modules, mut blobs) = (Files::new(), Vec::new(), Vec::new());
     for (path, blob) in &job.sources.files {
         let placed = folders.iter().find_map(|(folder, theory)| Some((path.strip_prefix(folder)?, theory)));
@@ -130,16 +150,17 @@ async fn build_step(
         files.insert(format!("{}/{path}", module_path(theory)), *blob);
         if path.ends_with(".v") {
             modules.push(module_in(theory, path));
-            blobs.push(*blob);
+            blobs.push((*blob, true));
         }
     }
-    let scans: Vec<_> = scan_all(steps, blobs, false).try_collect().await?;
+    let scans: Vec<_> =
+        scan_all(steps, blobs, false).map_ok(|(_, scan)| scan.unwrap_or_default()).try_collect().await?;
     let index = Modules::new(modules.iter().map(String::as_str));
     let prefix = format!("{}.", job.sources.namespace);
     let mut graph = DiGraphMap::<usize, ()>::new();
-    for (module, scanned) in scans.iter().enumerate() {
+    for (module, scan) in scans.iter().enumerate() {
         graph.add_node(module);
-        for require in &scanned.scan.requires {
+        for require in &scan.requires {
             if let Ok(Some(required)) =
                 index.resolve(require, module, &[Visible { prefix: &prefix, short_names: true }])
             {

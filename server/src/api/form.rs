@@ -31,9 +31,9 @@ pub async fn read(service: &Service, form: &mut Multipart) -> Result<(Request, U
             "statement" => {
                 let id = text(field).await?;
                 match id.parse() {
-                    Ok(id) => request.statements.insert(id),
+                    Ok(citation) => request.add(citation),
                     Err(_) => return Err(Refusal::new(service.describe_unknown(&id).await?).into()),
-                };
+                }
             }
             "bound" if request.bound.is_none() => {
                 request.bound = Some(text(field).await?.parse().map_err(Refusal::new)?)

@@ -1,10 +1,14 @@
 //! The routes. Every error is a [`Problem`].
 
 mod auth;
+mod catalog;
 mod form;
+mod maintenance;
 mod problem;
+mod proofs;
 mod statements;
 mod submissions;
+mod tables;
 
 use std::sync::Arc;
 
@@ -19,6 +23,7 @@ use tower_http::trace::TraceLayer;
 
 use crate::Service;
 use problem::Problem;
+pub use tables::Tables;
 
 type Shared = State<Arc<Service>>;
 
@@ -30,13 +35,27 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/api/v1/submissions/{id}/log", get(submissions::log))
         .route("/api/v1/submissions/{id}/events", get(submissions::events))
         .route("/api/v1/submissions/{id}/cancel", post(submissions::cancel))
+        .route("/api/v1/submissions/{id}/sources", get(proofs::sources))
+        .route("/api/v1/submissions/{id}/files/{sha256}", get(proofs::file))
+        .route("/api/v1/submissions/{id}/receipts/{name}", get(proofs::receipt))
+        .route("/api/v1/submissions/{id}/revoke", post(maintenance::revoke))
         .route(
             "/api/v1/uploads/missing",
             post(submissions::missing).layer(DefaultBodyLimit::max(form::MAX_MANIFEST)),
         )
         .route("/api/v1/statements", get(statements::list))
         .route("/api/v1/statements/{project}/{harness}/{name}", get(statements::show))
-        .route("/index/PROOFS.md", get(statements::proofs_table))
+        .route("/api/v1/statements/{project}/{harness}/{name}/receipt", get(proofs::counting_receipt))
+        .route("/api/v1/catalog", get(catalog::show))
+        .route("/api/v1/catalog/sync", post(catalog::sync))
+        .route("/api/v1/sweeps", post(maintenance::sweep))
+        .route("/api/v1/cache/retire", post(maintenance::retire_cache))
+        .route("/api/v1/previews", post(maintenance::start_preview))
+        .route("/api/v1/previews/{image}", get(maintenance::preview))
+        .route("/api/v1/previews/{image}/apply", post(maintenance::apply_preview))
+        .route("/api/v1/alarms", get(maintenance::alarms))
+        .route("/api/v1/alarms/{id}/dismiss", post(maintenance::dismiss_alarm))
+        .route("/index/{table}", get(tables::show))
         .route("/", get(Redirect::temporary("/index/PROOFS.md")))
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))

@@ -2,14 +2,14 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::http::StatusCode;
+use proofhouse_model::Citation;
 use proofhouse_model::catalog::Status;
-use proofhouse_model::index;
 use proofhouse_store::{Filter, Page, StatementRow};
 use serde::Deserialize;
 
-use super::{Problem, Shared, loaded_catalog};
+use super::{Problem, Shared};
+use crate::Service;
 
 const DEFAULT_PAGE: u32 = 100;
 const MAX_PAGE: u32 = 1000;
@@ -51,22 +51,16 @@ pub async fn show(
     State(service): Shared,
     Path(parts): Path<[String; 3]>,
 ) -> Result<Json<StatementRow>, Problem> {
-    let id = parts.join("/");
-    if let Ok(id) = id.parse()
-        && let Some(found) =
-            service.database.statements(&Filter { id: Some(id), ..Filter::default() }, 1).await?.items.pop()
-    {
-        return Ok(Json(found));
-    }
-    Err(Problem::new(StatusCode::NOT_FOUND, service.describe_unknown(&id).await?))
+    cited(&service, &parts.join("/")).await.map(Json)
 }
 
-pub async fn proofs_table(State(service): Shared) -> Result<impl IntoResponse, Problem> {
-    let layout = loaded_catalog(&service).await?.layout;
-    let proved = service
-        .database
-        .statements(&Filter { status: Some(Status::Proved), ..Filter::default() }, u32::MAX)
-        .await?;
-    let proved = Vec::from_iter(proved.items.into_iter().map(|row| row.statement));
-    Ok(([(header::CONTENT_TYPE, "text/markdown; charset=utf-8")], index::proofs_markdown(layout, &proved)))
+pub async fn cited(service: &Service, citation: &str) -> Result<StatementRow, Problem> {
+    let not_found = |detail| Problem::new(StatusCode::NOT_FOUND, detail);
+    if let Ok(Citation { id, revision }) = citation.parse()
+        && let Some(found) = service.database.statement(id).await?
+    {
+        found.statement.check_revision(revision).map_err(not_found)?;
+        return Ok(found);
+    }
+    Err(not_found(service.describe_unknown(citation).await?))
 }

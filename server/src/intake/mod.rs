@@ -4,9 +4,10 @@ mod archive;
 mod upload;
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use proofhouse_model::catalog::{Harness, Layout, Statement};
+use proofhouse_model::catalog::Harness;
 use proofhouse_model::upload::{self as rules, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request};
 use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
 use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
@@ -15,6 +16,7 @@ use tokio::sync::Semaphore;
 pub use upload::Upload;
 
 use crate::Service;
+use crate::catalog::Outdated;
 
 /// Each write waits for the disk or for S3, so many go at once.
 pub(crate) const CONCURRENT_WRITES: usize = 16;
@@ -40,58 +42,82 @@ type Result<T> = std::result::Result<T, IntakeError>;
 impl Service {
     /// Queues a submission. One that is refused leaves nothing behind.
     pub async fn submit(
-        &self,
+        self: &Arc<Self>,
         account: &AccountName,
         mut request: Request,
         mut upload: Upload,
         idempotency_key: Option<&str>,
     ) -> Result<Submitted> {
-        let mut scope = Scope::Account(account.clone());
-        let mut held = self.database.held_blobs(&scope, &upload.digests()).await?;
+        let own = Scope::Account(account.clone());
+        let held = self.database.held_blobs(&own, &upload.digests()).await?;
         upload.resolve_manifest(&held)?;
-        let mut sent = upload.files().clone();
-        let mut yaml = self.read_proof_files(&sent, &upload).await?;
+        let yaml = self.read_proof_files(upload.files(), Some(&upload)).await?;
         if request.statements.is_empty() {
-            request.statements = claimed_by(&sent, &yaml)?;
+            request.statements = claimed_by(upload.files(), &yaml)?;
         }
-        let harness = self.harness_of(&request).await?;
-        if upload.is_empty() {
-            // What the catalog holds is public, and so is the work of checking it.
-            scope = Scope::Public;
-            let state = self.database.catalog_state().await?;
-            let folder = state.map_or(Layout::TopLevel, |state| state.layout).proofs(&harness.id);
-            sent = harness.proofs.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
-            yaml = self.read_proof_files(&sent, &upload).await?;
-            held = sent.values().map(|blob| (*blob, 0)).collect();
-        }
-        let statements: Vec<&Statement> = harness
-            .statements
-            .iter()
-            .filter(|statement| request.statements.contains(&statement.id))
-            .collect();
-        let placed =
-            rules::place(&sent, &harness.id, &request.statements.iter().map(|id| id.name.clone()).collect())?;
-        let claims = rules::claims(&statements, request.bound.as_ref(), &placed.files, &yaml)?;
-
-        let new: BTreeSet<Digest> =
-            placed.files.values().filter(|blob| !held.contains_key(blob)).copied().collect();
-        let job = Job {
-            harness: harness.id,
-            sources: harness.sources,
-            claims,
-            files: placed.files,
-            layout: placed.layout,
-            policy: self.policy,
+        let plan = || async {
+            let harness = self.harness_of(&request).await?;
+            if upload.is_empty() {
+                self.committed_job(&harness, &request).await
+            } else {
+                self.job_of(&harness, &request, upload.files(), &yaml).await
+            }
         };
-        let submission = NewSubmission { account, scope: &scope, job: &job, idempotency_key };
+        let job = match plan().await {
+            Err(IntakeError::Failed(error)) if error.is::<Outdated>() => {
+                self.sync().await?;
+                plan().await?
+            }
+            job => job?,
+        };
+
+        // What the catalog holds is public, and so is the work of checking it.
+        let committed = upload.is_empty();
+        let scope = if committed { &Scope::Public } else { &own };
+        let submission =
+            NewSubmission { committed, idempotency_key, ..NewSubmission::upload(account, scope, &job) };
         if let Some(earlier) = self.database.with_same_key(&submission).await? {
             return Ok(earlier);
         }
-        self.store(&scope, &upload, new).await?;
+        if !committed {
+            self.store(
+                scope,
+                &upload,
+                job.files.values().filter(|blob| !held.contains_key(blob)).copied().collect(),
+            )
+            .await?;
+        }
         Ok(self.database.submit(&submission).await?)
     }
 
-    async fn read_proof_files(&self, sent: &Files, upload: &Upload) -> Result<HashMap<Digest, Vec<u8>>> {
+    /// The job that checks the proofs which the catalog holds.
+    pub(crate) async fn committed_job(&self, harness: &Harness, request: &Request) -> Result<Job> {
+        let layout = self.database.catalog_state().await?.and_then(|state| state.layout);
+        let folder = layout.unwrap_or_default().proofs(&harness.id);
+        let files = harness.proofs.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
+        self.store_catalog_files(&files).await?;
+        self.job_of(harness, request, &files, &self.read_proof_files(&files, None).await?).await
+    }
+
+    async fn job_of(
+        &self,
+        harness: &Harness,
+        request: &Request,
+        sent: &Files,
+        yaml: &HashMap<Digest, Vec<u8>>,
+    ) -> Result<Job> {
+        let statements = request.select(&harness.statements)?;
+        let placed =
+            rules::place(sent, &harness.id, &request.statements.iter().map(|id| id.name.clone()).collect())?;
+        let claims = rules::claims(&statements, request.bound.as_ref(), &placed.files, yaml)?;
+        Ok(self.job(harness, claims, placed.files, placed.layout).await?)
+    }
+
+    async fn read_proof_files(
+        &self,
+        sent: &Files,
+        upload: Option<&Upload>,
+    ) -> Result<HashMap<Digest, Vec<u8>>> {
         if proof_files(sent).count() > MAX_CLAIMS {
             return Err(
                 Refusal::too_large(format!("there are more than {MAX_CLAIMS} {PROOF_FILE} files")).into()
@@ -99,7 +125,7 @@ impl Service {
         }
         let mut yaml = HashMap::new();
         for (path, blob) in proof_files(sent) {
-            let bytes = match upload.read(*blob)? {
+            let bytes = match upload.map_or(Ok(None), |upload| upload.read(*blob))? {
                 Some(bytes) => bytes,
                 None => self.blobs.get(*blob).await?,
             };

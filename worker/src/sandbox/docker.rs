@@ -92,6 +92,22 @@ impl Docker {
         })
     }
 
+    /// The image that a catalog pins, from its registry if this engine does not have it yet.
+    pub async fn pinned_image(&self, name: &str) -> Result<LocalImage> {
+        if self.find_image(name).await?.is_none() {
+            tracing::info!("pulling {name}");
+            let options = CreateImageOptionsBuilder::new().from_image(name).build();
+            let pulled =
+                self.patient().create_image(Some(options), None, None).try_for_each(async |_| Ok(())).await;
+            pulled.with_context(|| {
+                format!(
+                    "cannot pull {name}, which release.yaml pins: run `docker pull` on it, or give --image"
+                )
+            })?;
+        }
+        self.image(name).await
+    }
+
     /// Makes an image of a tar archive of a root file system.
     pub async fn import_root(&self, archive: &Path, name: &str) -> Result<()> {
         let options = CreateImageOptionsBuilder::new().from_src("-").repo(name).build();

@@ -29,6 +29,7 @@ pub async fn build_checker(
         rocq_version: version,
         rules: toolchain::rules(),
         screen: screen.as_ref().ok().map(Digest::of),
+        confirmed_by: None,
     };
     Ok((checker, screen))
 }
@@ -48,13 +49,15 @@ pub async fn register_checker(
     {
         // Nothing is left to build, but a host that drops a limit must still fail now.
         rocq_version(docker, home, image).await?;
+        let known = Checker { image_name: image.name.clone(), ..known };
+        database.register_checker(&known).await?;
         return Ok(known);
     }
     let (checker, screen) = build_checker(docker, home, image).await?;
     match screen {
         Ok(screen) => drop(blobs.put(screen).await?),
         Err(cause) if allow_unscreened => {
-            tracing::warn!("proofs will not be screened for the kernel's known bugs: {cause:#}")
+            tracing::warn!("{} will not screen proofs for the kernel's known bugs: {cause:#}", image.name)
         }
         Err(cause) => bail!(
             "the screen for known kernel bugs cannot be built in {}. Add Rocq's OCaml libraries to the image \

@@ -63,7 +63,7 @@ impl ProofFolder {
         let statement = |folder: &PathBuf| {
             Some(harness_of(&self.folder)?.0.statement(folder.file_name()?.to_str()?.parse().ok()?))
         };
-        Request { statements: self.statements.iter().filter_map(statement).collect(), bound: None }
+        Request { statements: self.statements.iter().filter_map(statement).collect(), ..Request::default() }
     }
 
     pub fn upload(&self) -> Result<Upload, IntakeError> {

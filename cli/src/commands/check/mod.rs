@@ -4,22 +4,24 @@ mod discovery;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use proofhouse_model::upload::Refusal;
 use proofhouse_model::{Progress, State, Submission, Verdict};
+use proofhouse_server::Service;
 use proofhouse_server::intake::IntakeError;
 use proofhouse_store::Submitted;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::NOT_JUDGED;
+use crate::catalog_options::CatalogOptions;
 use crate::local::{Local, LocalOptions};
+use crate::{NOT_JUDGED, REJECTED};
 use discovery::ProofFolder;
 
-const REJECTED: u8 = 1;
 const NO_DEADLINE: Duration = Duration::from_hours(24 * 365);
 
 #[derive(Args)]
@@ -36,6 +38,8 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    catalog: CatalogOptions,
+    #[command(flatten)]
     local: LocalOptions,
 }
 
@@ -47,10 +51,9 @@ struct Checked {
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<ExitCode> {
     let folders = discovery::find(&arguments.path)?;
-    let checked = arguments
-        .local
-        .run(arguments.data.as_deref(), stop, async |local: Local<'_>| check(&local, &folders).await)
-        .await?;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local).await;
+    let check = async |local: &Local<'_>, service| check(local, &service, &folders).await;
+    let checked = arguments.local.run(arguments.data.as_deref(), stop, load, check).await?;
     let results = || checked.submissions.iter().flat_map(|submission| &submission.results);
     if arguments.json {
         println!("{:#}", checked.to_json());
@@ -68,11 +71,11 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<ExitCo
     Ok(statuses.max().unwrap_or(NOT_JUDGED).into())
 }
 
-async fn check(local: &Local<'_>, folders: &[ProofFolder]) -> Result<Checked> {
+async fn check(local: &Local<'_>, service: &Arc<Service>, folders: &[ProofFolder]) -> Result<Checked> {
     let account = "local".parse()?;
     let (mut checked, mut queued) = (Checked::default(), Vec::new());
     for folder in folders {
-        let submit = async { local.service.submit(&account, folder.request(), folder.upload()?, None).await };
+        let submit = async { service.submit(&account, folder.request(), folder.upload()?, None).await };
         match submit.await {
             Ok(Submitted::New(id) | Submitted::Repeated(id)) => queued.push(id),
             Ok(Submitted::KeyReused) => bail!("a submission with no key was taken for a repeat"),
@@ -81,8 +84,7 @@ async fn check(local: &Local<'_>, folders: &[ProofFolder]) -> Result<Checked> {
         }
     }
     for &id in &queued {
-        let submission =
-            local.service.submission(id, NO_DEADLINE).await?.context("the submission is gone")?;
+        let submission = service.submission(id, NO_DEADLINE).await?.context("the submission is gone")?;
         if submission.state != State::Done {
             // The next check with this data folder should not have to finish this one first.
             local.database.cancel(id).await?;
@@ -96,9 +98,8 @@ async fn check(local: &Local<'_>, folders: &[ProofFolder]) -> Result<Checked> {
 impl Checked {
     /// Has the shape of the API's submission, with the results of all harnesses together.
     fn to_json(&self) -> serde_json::Value {
-        let sum = |count: fn(&Progress) -> u32| {
-            self.submissions.iter().map(|submission| count(&submission.steps)).sum()
-        };
+        let mut steps = Progress::default();
+        self.submissions.iter().for_each(|submission| steps += submission.steps);
         let results =
             self.submissions.iter().flat_map(|submission| &submission.results).map(|result| json!(result));
         let refusals = self.refusals.iter().map(|refusal| {
@@ -107,7 +108,7 @@ impl Checked {
         });
         json!({
             "state": State::Done,
-            "steps": Progress { total: sum(|steps| steps.total), done: sum(|steps| steps.done), cached: sum(|steps| steps.cached) },
+            "steps": steps,
             "results": Vec::from_iter(results.chain(refusals)),
             "timings": Vec::from_iter(self.submissions.iter().map(|submission| &submission.timing)),
         })

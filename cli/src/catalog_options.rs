@@ -1,0 +1,62 @@
+//! The flags that say where the catalog is, and how its proofs are checked.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Args;
+use proofhouse_server::{Remote, Service, Settings, Source};
+use proofhouse_store::{Blobs, Database};
+use tokio_util::sync::CancellationToken;
+
+use crate::local::Local;
+use crate::options::PolicyOptions;
+
+#[derive(Args)]
+pub struct CatalogOptions {
+    /// The folder of statements, or the URL of their git repository
+    #[arg(long, value_name = "FOLDER|URL")]
+    catalog: String,
+    /// The branch to follow [default: the repository's own default]
+    #[arg(long, value_name = "NAME")]
+    catalog_branch: Option<String>,
+    /// Where the projects' archives of binaries are [default: the releases of a catalog on GitHub]
+    #[arg(long, value_name = "FOLDER|URL")]
+    binaries: Option<String>,
+    #[command(flatten)]
+    policy: PolicyOptions,
+}
+
+impl CatalogOptions {
+    /// A service that has loaded the catalog. A repository is checked out under `data`.
+    pub async fn start(
+        &self,
+        data: &Path,
+        database: &Database,
+        blobs: &Blobs,
+        stop: &CancellationToken,
+    ) -> Result<Arc<Service>> {
+        let catalog = if self.is_repository() {
+            Source::Git(
+                Remote::open(&self.catalog, self.catalog_branch.as_deref(), &data.join("catalog")).await?,
+            )
+        } else {
+            Source::Folder(self.catalog.clone().into())
+        };
+        let settings = Settings { policy: self.policy.policy(), catalog, binaries: self.binaries.clone() };
+        let service = Service::new(database.clone(), blobs.clone(), settings, stop.clone()).await?;
+        service.load_catalog().await?;
+        Ok(service)
+    }
+
+    pub async fn start_in(&self, local: &Local<'_>) -> Result<Arc<Service>> {
+        self.start(&local.data.folder, &local.database, &local.blobs, &local.stop).await
+    }
+
+    /// A folder is read as it stands, unless it is a bare repository or a branch is named.
+    fn is_repository(&self) -> bool {
+        let path = Path::new(&self.catalog);
+        let is_bare = path.join("HEAD").is_file() && path.join("objects").is_dir();
+        self.catalog_branch.is_some() || is_bare || !path.exists() && self.catalog.contains(':')
+    }
+}

@@ -1,0 +1,59 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use proofhouse_model::catalog::Catalog;
+use proofhouse_model::decode_text;
+use proofhouse_model::index::{Index, Table};
+
+#[derive(Args)]
+#[command(
+    after_help = "Exit status: 0 if all is well, 1 if a table differs or a part of the catalog is broken, 2 on any other failure."
+)]
+pub struct Arguments {
+    /// The folder of statements
+    #[arg(long, value_name = "FOLDER")]
+    catalog: PathBuf,
+    /// The folder of the tables [default: the catalog's index/]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Compare with the tables that are there, and write nothing
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let catalog = Catalog::open(&arguments.catalog)
+        .with_context(|| format!("{} is not a catalog", arguments.catalog.display()))?;
+    let (index, problems) = Index::claimed_by(&catalog);
+    let mut complaints = Vec::from_iter(problems.iter().map(ToString::to_string));
+    let out = arguments.out.clone().unwrap_or_else(|| arguments.catalog.join("index"));
+    for table in Table::all() {
+        let (file, text) = (out.join(table.to_string()), index.render(table));
+        if arguments.check {
+            complaints.extend(difference(&file, &text).map(|how| format!("{}{how}", file.display())));
+        } else {
+            let written = fs::create_dir_all(&out).and_then(|()| fs::write(&file, text));
+            written.with_context(|| format!("cannot write {}", file.display()))?;
+        }
+    }
+    complaints.iter().for_each(|complaint| eprintln!("{complaint}"));
+    Ok(if complaints.is_empty() { ExitCode::SUCCESS } else { crate::REJECTED.into() })
+}
+
+/// The first line at which a file differs from `wanted`, however its lines end.
+fn difference(file: &Path, wanted: &str) -> Option<String> {
+    let bytes = match fs::read(file) {
+        Ok(bytes) => bytes,
+        Err(cause) => return Some(format!(": {cause}")),
+    };
+    let found = decode_text(&bytes);
+    let lines = |text: &str| {
+        Vec::from_iter(text.trim_end().lines().chain(["(the end of the file)"]).map(str::to_owned))
+    };
+    let mut pairs = lines(&found).into_iter().zip(lines(wanted)).zip(1..);
+    let ((found, wanted), line) = pairs.find(|((found, wanted), _)| found != wanted)?;
+    Some(format!(":{line}: the table is out of date\n  found:  {found}\n  wanted: {wanted}"))
+}

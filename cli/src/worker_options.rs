@@ -1,0 +1,103 @@
+//! A worker's flags, and the making ready of its images.
+
+use std::num::NonZeroU16;
+use std::path::Path;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use clap::Args;
+use proofhouse_model::{Checker, ImageId};
+use proofhouse_store::{Blobs, Database};
+use proofhouse_worker::Config;
+use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox, register_checker};
+
+use crate::options::{DEFAULT_IMAGE, memory};
+
+#[derive(Args)]
+#[command(next_help_heading = "Worker")]
+pub struct WorkerOptions {
+    /// The checker image [default: the one that release.yaml pins, or else proofhouse-checker:9.2]
+    #[arg(long)]
+    pub image: Option<String>,
+    /// Accept a proof only if it also passes, from source, in this second image
+    #[arg(long, value_name = "IMAGE")]
+    confirm_image: Option<String>,
+    /// Also run steps in this image, such as for a preview. It can be repeated
+    #[arg(long, value_name = "IMAGE")]
+    extra_image: Vec<String>,
+    /// How many steps run at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    slots: Option<NonZeroU16>,
+    /// The memory that steps may use between them [default: 90% of the host's]
+    #[arg(long, value_name = "SIZE", value_parser = memory)]
+    memory: Option<ByteSize>,
+    /// How much of the disk local copies of sources and compiled files may take
+    #[arg(long, default_value = "20GiB", value_name = "SIZE")]
+    cache_size: ByteSize,
+    /// Start even if the screen for known kernel bugs cannot be built in the image
+    #[arg(long)]
+    allow_unscreened: bool,
+}
+
+pub struct ReadyWorker {
+    pub config: Config,
+    pub sandbox: Sandbox,
+    pub image: LocalImage,
+    pub confirming: Option<ImageId>,
+}
+
+impl WorkerOptions {
+    /// Takes from `checker` whatever the flags leave open.
+    pub fn default_to(&mut self, checker: &Checker) {
+        self.image.get_or_insert_with(|| checker.image_name.clone());
+        self.confirm_image =
+            self.confirm_image.take().or_else(|| Some(checker.confirmed_by.as_ref()?.image_name.clone()));
+        self.allow_unscreened |= checker.screen.is_none();
+    }
+
+    /// Fails at once if an image that the flags name is missing.
+    pub async fn connect(&self) -> Result<Docker> {
+        let docker = Docker::connect().await?;
+        for name in self.image.iter().chain(&self.confirm_image).chain(&self.extra_image) {
+            docker.image(name).await?;
+        }
+        Ok(docker)
+    }
+
+    /// Makes the images ready, and tells the service of them.
+    pub async fn prepare(
+        &self,
+        docker: Docker,
+        data: &Path,
+        database: &Database,
+        blobs: &Blobs,
+    ) -> Result<ReadyWorker> {
+        let image = match (&self.image, database.catalog_state().await?.and_then(|state| state.image)) {
+            (None, Some(pinned)) => docker.pinned_image(&pinned).await?,
+            (named, _) => docker.image(named.as_deref().unwrap_or(DEFAULT_IMAGE)).await?,
+        };
+        let home = Home::open(data, &docker).await?;
+        let register = async |image: LocalImage, allow_unscreened| {
+            register_checker(&docker, &home, &image, database, blobs, allow_unscreened).await.map(|_| image)
+        };
+        let (mut images, mut confirming) =
+            (vec![register(image.clone(), self.allow_unscreened).await?], None);
+        for name in &self.extra_image {
+            images.push(register(docker.image(name).await?, self.allow_unscreened).await?);
+        }
+        if let Some(name) = &self.confirm_image {
+            // The first image screens. A newer Rocq may well have no use for the screen, nor build it.
+            let second = register(docker.image(name).await?, true).await?;
+            confirming = Some(second.identity);
+            images.push(second);
+        }
+        let host = rustix::system::uname();
+        let config = Config {
+            name: format!("{}-{}", host.nodename().to_string_lossy(), std::process::id()),
+            slots: self.slots.map_or(docker.cores, |slots| slots.get().into()),
+            memory: self.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 10 * 9)),
+        };
+        let sandbox = Sandbox::new(docker, home, images, database.clone(), blobs.clone(), self.cache_size)?;
+        Ok(ReadyWorker { config, sandbox, image, confirming })
+    }
+}

@@ -1,0 +1,28 @@
+use std::process::{Command, Stdio};
+
+use super::{IMAGE, output_of};
+
+/// An image of one test's own, removed when it is dropped.
+pub struct Image(pub String);
+
+impl Image {
+    pub fn named(purpose: &str) -> Self {
+        Self(format!("proofhouse-test-{purpose}:{}", std::process::id()))
+    }
+
+    /// The checker image, as it is after `script`.
+    pub fn derived(purpose: &str, script: &str) -> Self {
+        let image = Self::named(purpose);
+        let container = output_of("docker", &["create", "--network=none", IMAGE, "sh", "-ec", script]);
+        output_of("docker", &["start", "--attach", container.trim()]);
+        output_of("docker", &["commit", container.trim(), &image.0]);
+        output_of("docker", &["rm", container.trim()]);
+        image
+    }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        let _ = Command::new("docker").args(["rmi", &self.0]).stdout(Stdio::null()).status();
+    }
+}

@@ -1,0 +1,55 @@
+//! The fingerprints that a catalog publishes in `index/statements.tsv`. We never compute one.
+
+use std::collections::HashMap;
+
+use super::folder::Folder;
+use super::{Result, problem};
+use crate::{Digest, HarnessId, StatementId};
+
+const TABLE: &str = "index/statements.tsv";
+
+/// By harness, and then by statement.
+#[derive(Default)]
+pub(super) struct Fingerprints(HashMap<String, Vec<(String, Digest)>>);
+
+impl Fingerprints {
+    pub fn read(root: &Folder) -> Result<Self> {
+        let mut found = Self::default();
+        let text = if root.has(TABLE) { root.text(TABLE)? } else { String::new() };
+        let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+        let Some(header) = lines.next() else { return Ok(found) };
+        let column = |name| {
+            let place = header.split('\t').position(|heading| heading.trim() == name);
+            place.ok_or_else(|| {
+                problem(
+                    TABLE,
+                    format!("its first line has no column `{name}`; are the columns separated by tabs?"),
+                )
+            })
+        };
+        let columns = [column("id")?, column("fingerprint")?];
+        for line in lines {
+            let [id, fingerprint] = columns.map(|column| line.split('\t').nth(column).unwrap_or("-").trim());
+            if let Some((harness, name)) = id.rsplit_once('/')
+                && !matches!(fingerprint, "-" | "")
+            {
+                let fingerprint = fingerprint
+                    .parse()
+                    .map_err(|cause| problem(TABLE, format!("the fingerprint of {id}: {cause}")))?;
+                found.0.entry(harness.into()).or_default().push((name.into(), fingerprint));
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn of_harness(&self, id: &HarnessId) -> &[(String, Digest)] {
+        self.0.get(&id.to_string()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of(&self, id: &StatementId) -> Option<Digest> {
+        self.of_harness(&id.harness)
+            .iter()
+            .find(|(name, _)| name == id.name.as_str())
+            .map(|(_, digest)| *digest)
+    }
+}

@@ -1,0 +1,91 @@
+//! `project.yaml`, which a catalog may do without.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Catalog, Pin, Result, Stamp, problem};
+use crate::Digest;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Project {
+    pub language: Option<String>,
+    pub status: Option<String>,
+    /// How many fuzz targets are included, and how many there are. `None` if they are not listed.
+    pub targets: Option<(usize, usize)>,
+    pub has_api_driver: bool,
+    pub archive: Option<Archive>,
+}
+
+/// The zstd-compressed tar file of a project's binaries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Archive {
+    /// The tag of the release that it is attached to.
+    #[serde(default)]
+    pub release: String,
+    pub file: String,
+    bytes: u64,
+    sha256: Digest,
+}
+
+impl Archive {
+    pub fn pin(&self) -> Pin {
+        Pin { bytes: self.bytes, sha256: self.sha256 }
+    }
+}
+
+#[derive(Deserialize)]
+struct ProjectFile {
+    language: Option<String>,
+    status: Option<String>,
+    harnesses: Option<Vec<Target>>,
+    assets: Option<Assets>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    status: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Assets {
+    bin: Option<Archive>,
+}
+
+impl Catalog {
+    pub fn project(&self, name: &str) -> Result<Project> {
+        let path = format!("projects/{name}/project.yaml");
+        if !self.root.has(&path) {
+            return Ok(Project::default());
+        }
+        let file: ProjectFile = self.root.yaml(&path)?;
+        let archive = file.assets.and_then(|assets| assets.bin);
+        if archive.as_ref().is_some_and(|archive| !is_file_name(&archive.file)) {
+            return Err(problem(&path, "`assets.bin.file` is not a file name"));
+        }
+        let is_included =
+            |target: &&Target| target.status.as_deref().is_none_or(|status| status == "included");
+        let (drivers, targets): (Vec<_>, Vec<_>) =
+            file.harnesses.iter().flatten().partition(|target| target.name == "api-driver");
+        Ok(Project {
+            targets: file
+                .harnesses
+                .is_some()
+                .then(|| (targets.iter().copied().filter(is_included).count(), targets.len())),
+            has_api_driver: drivers.iter().any(is_included),
+            language: file.language,
+            status: file.status,
+            archive,
+        })
+    }
+
+    /// Covers the files that stand directly in a project's folder.
+    pub fn project_stamp(&self, name: &str) -> Stamp {
+        self.root.stamp(&format!("projects/{name}"), 1)
+    }
+}
+
+/// Whether `name` is safe as the last part of a path or a URL.
+pub(super) fn is_file_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c))
+}

@@ -1,0 +1,134 @@
+//! A submission's files and receipts. Those of a proof that counts in the table are public.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
+use proofhouse_model::upload::rocq_source_owner;
+use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Files, Job, Receipt, SubmissionId};
+use proofhouse_store::Record;
+
+use super::auth::Caller;
+use super::{Problem, Shared, loaded_catalog, statements};
+use crate::Service;
+
+/// As much of a submission as one caller may see.
+struct View {
+    id: SubmissionId,
+    job: Job,
+    records: Vec<Record>,
+}
+
+fn not_found(what: &str) -> Problem {
+    Problem::new(StatusCode::NOT_FOUND, format!("there is no such {what}, or it is not public"))
+}
+
+impl View {
+    /// The public sees the claims that count and the files that they load. The rest could tell of a refutation.
+    async fn open(service: &Service, caller: Option<&Caller>, id: SubmissionId) -> Result<Self, Problem> {
+        let submission = service.database.submission(id).await?.ok_or_else(|| not_found("submission"))?;
+        let mut records = service.database.records(id).await?;
+        let sees_all = caller.is_some_and(|caller| caller.may_see(&submission));
+        records.retain(|record| sees_all || record.counts);
+        if !sees_all && records.is_empty() {
+            return Err(not_found("submission"));
+        }
+        let mut view = Self { id, job: service.database.job(id).await?, records };
+        if !sees_all {
+            view.job.files = view.proofs().flat_map(|(claim, record)| view.files_of(claim, record)).collect();
+            view.job.claims = view.proofs().map(|(claim, _)| claim.clone()).collect();
+        }
+        Ok(view)
+    }
+
+    fn proofs(&self) -> impl Iterator<Item = (&Claim, &Record)> {
+        let record = |claim: &Claim| self.records.iter().find(|record| record.statement == claim.statement);
+        self.job.claims.iter().filter_map(move |claim| Some((claim, record(claim)?)))
+    }
+
+    fn files_of(&self, claim: &Claim, record: &Record) -> Files {
+        let library = record.evidence.library.iter().filter_map(|path| self.job.files.get_key_value(path));
+        claim.own_files(&self.job.files).chain(library).map(|(path, blob)| (path.clone(), *blob)).collect()
+    }
+
+    fn receipt(&self, name: &str, request: &HeaderMap) -> Result<Json<Receipt>, Problem> {
+        let found = self.proofs().find(|(claim, _)| claim.statement.name.as_str() == name);
+        let (claim, record) = found.ok_or_else(|| not_found("accepted verdict"))?;
+        let text = |name| request.get(name).and_then(|value| value.to_str().ok());
+        Ok(Json(Receipt {
+            format: Receipt::FORMAT,
+            service: text("host")
+                .map(|host| format!("{}://{host}", text("x-forwarded-proto").unwrap_or("http"))),
+            submission: self.id,
+            claim: claim.clone(),
+            decided_at: record.decided_at,
+            basis: record.basis,
+            files: self
+                .files_of(claim, record)
+                .into_iter()
+                .filter(|(path, _)| rocq_source_owner(path).is_some())
+                .collect(),
+            catalog: self.job.sources.clone(),
+            binaries: self.job.binaries.clone(),
+            checker: record.evidence.checker.clone(),
+            axioms: record.axioms.clone(),
+            open_kernel_bugs: record.evidence.open_kernel_bugs.clone(),
+        }))
+    }
+}
+
+pub async fn sources(
+    State(service): Shared,
+    caller: Option<Caller>,
+    Path(id): Path<SubmissionId>,
+) -> Result<Json<Export>, Problem> {
+    let View { job, records, .. } = View::open(&service, caller.as_ref(), id).await?;
+    let statements =
+        service.database.harness(&job.harness).await?.map(|harness| harness.statements).unwrap_or_default();
+    let claim = |claim: Claim| ExportedClaim {
+        accepted: records.iter().any(|record| record.statement == claim.statement),
+        fingerprint: statements
+            .iter()
+            .find(|statement| statement.id == claim.statement)
+            .and_then(|statement| statement.fingerprint),
+        claim,
+    };
+    Ok(Json(Export {
+        submission: id,
+        folder: loaded_catalog(&service).await?.layout.unwrap_or(job.layout).proofs(&job.harness),
+        claims: job.claims.into_iter().map(claim).collect(),
+        files: job.files,
+    }))
+}
+
+/// One of the submission's files, or of the catalog's files that it was checked with.
+pub async fn file(
+    State(service): Shared,
+    caller: Option<Caller>,
+    Path((id, blob)): Path<(SubmissionId, Digest)>,
+) -> Result<impl IntoResponse, Problem> {
+    let job = View::open(&service, caller.as_ref(), id).await?.job;
+    if !job.files.values().copied().chain(job.trusted_blobs()).any(|known| known == blob) {
+        return Err(not_found("file"));
+    }
+    Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], service.blobs.get(blob).await?))
+}
+
+pub async fn receipt(
+    State(service): Shared,
+    caller: Option<Caller>,
+    Path((id, name)): Path<(SubmissionId, String)>,
+    request: HeaderMap,
+) -> Result<Json<Receipt>, Problem> {
+    View::open(&service, caller.as_ref(), id).await?.receipt(&name, &request)
+}
+
+pub async fn counting_receipt(
+    State(service): Shared,
+    Path(parts): Path<[String; 3]>,
+    request: HeaderMap,
+) -> Result<Json<Receipt>, Problem> {
+    let row = statements::cited(&service, &parts.join("/")).await?;
+    let id = row.proof.ok_or_else(|| not_found("accepted verdict"))?;
+    View::open(&service, None, id).await?.receipt(row.statement.id.name.as_str(), &request)
+}

@@ -1,0 +1,172 @@
+//! Fetches a harness's pinned binaries. Nothing is unpacked or stored before it has been verified.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::path::{Component, Path};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use backon::{ExponentialBuilder, Retryable};
+use proofhouse_model::catalog::{Archive, Harness, Pin};
+use proofhouse_model::{Digest, Files, HarnessId};
+use proofhouse_store::Scope;
+use tar::EntryType;
+use tokio::task::spawn_blocking;
+
+use super::Source;
+use crate::Service;
+
+const SILENCE: Duration = Duration::from_secs(30);
+
+/// By file name.
+type Pins = BTreeMap<String, Pin>;
+
+impl Service {
+    /// The binaries by path from the catalog's root, or why they cannot be had. A project that
+    /// publishes no archive has only those that are in the catalog's folder.
+    pub(super) async fn store_binaries(
+        &self,
+        harness: &Harness,
+    ) -> Result<std::result::Result<Files, String>> {
+        let pins = &harness.sources.binaries;
+        let mut held = self
+            .database
+            .held_blobs(&Scope::Public, &Vec::from_iter(pins.values().map(|pin| pin.sha256)))
+            .await?;
+        let mut missing = pins.clone();
+        missing.retain(|_, pin| held.get(&pin.sha256) != Some(&pin.bytes));
+        if !missing.is_empty() {
+            let archive = self
+                .database
+                .listing()
+                .await?
+                .projects
+                .remove(harness.id.project())
+                .and_then(|project| project.archive);
+            let found = match self.find_binaries(&harness.id, missing, archive).await {
+                Ok(found) => found,
+                Err(cause) => return Ok(Err(format!("{cause:#}"))),
+            };
+            for bytes in found {
+                let size = bytes.len() as u64;
+                let blob = self.blobs.put(bytes).await?;
+                self.database.record_uploads(&Scope::Public, &[(blob, size)]).await?;
+                held.insert(blob, size);
+            }
+        }
+        let stored = pins.iter().filter(|(_, pin)| held.get(&pin.sha256) == Some(&pin.bytes));
+        Ok(Ok(stored.map(|(name, pin)| (Pin::path(&harness.id, name), pin.sha256)).collect()))
+    }
+
+    async fn find_binaries(
+        &self,
+        harness: &HarnessId,
+        mut missing: Pins,
+        archive: Option<Archive>,
+    ) -> Result<Vec<Vec<u8>>> {
+        let mut found = Vec::new();
+        for (name, pin) in missing.clone() {
+            let path = Pin::path(harness, &name);
+            if let Ok(file) = File::open(self.settings.catalog.root().join(&path)) {
+                found.push(spawn_blocking(move || read_pinned(&path, pin, file)).await??);
+                missing.remove(&name);
+            }
+        }
+        if let Some(archive) = archive.filter(|_| !missing.is_empty()) {
+            let (file, harness) = (self.fetch(&archive).await?, harness.clone());
+            found.extend(spawn_blocking(move || unpack(file, &archive, &harness, missing)).await??);
+        }
+        Ok(found)
+    }
+
+    async fn fetch(&self, archive: &Archive) -> Result<File> {
+        let releases = match &self.settings.catalog {
+            Source::Git(remote) => remote.releases(),
+            Source::Folder(_) => None,
+        };
+        let place = self.settings.binaries.clone().or(releases);
+        let place = place.with_context(|| {
+            format!("{} is needed, and the service was given no --binaries", archive.file)
+        })?;
+        let place = format!(
+            "{}/{}",
+            place.replace("{release}", &archive.release).trim_end_matches('/'),
+            archive.file
+        );
+        let fetched = match reqwest::Url::parse(&place) {
+            Ok(url) if url.scheme().starts_with("http") => {
+                let is_passing = |error: &anyhow::Error| {
+                    error
+                        .downcast_ref::<reqwest::Error>()
+                        .is_some_and(|error| error.status().is_none_or(|status| status.is_server_error()))
+                };
+                (|| download(url.clone(), archive.pin().bytes))
+                    .retry(ExponentialBuilder::new().with_max_times(2))
+                    .when(is_passing)
+                    .await
+            }
+            url => Ok(url.ok().and_then(|url| url.to_file_path().ok()).unwrap_or(place.into()))
+                .and_then(|path| Ok(File::open(path)?)),
+        };
+        fetched.with_context(|| format!("cannot fetch {}", archive.file))
+    }
+}
+
+/// Stops once there is more than `size`. Errors leave out the URL, which may hold a password.
+async fn download(url: reqwest::Url, size: u64) -> Result<File> {
+    let client = reqwest::Client::builder().connect_timeout(SILENCE).read_timeout(SILENCE).build()?;
+    let response = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
+    let (mut response, mut file) = (response.map_err(reqwest::Error::without_url)?, tempfile::tempfile()?);
+    while file.stream_position()? <= size
+        && let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)?
+    {
+        file.write_all(&chunk)?;
+    }
+    file.rewind()?;
+    Ok(file)
+}
+
+fn read_pinned(name: &str, pin: Pin, from: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    from.take(pin.bytes.saturating_add(1))
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
+    pin.verify(name, Pin { bytes: bytes.len() as u64, sha256: Digest::of(&bytes) })
+        .map_err(|cause| anyhow!(cause))?;
+    Ok(bytes)
+}
+
+fn unpack(mut file: File, archive: &Archive, harness: &HarnessId, wanted: Pins) -> Result<Vec<Vec<u8>>> {
+    let found = Pin { bytes: file.metadata()?.len(), sha256: Digest::of_reader(&file)? };
+    archive.pin().verify(&archive.file, found).map_err(|cause| anyhow!(cause))?;
+    file.rewind()?;
+    members(file, harness, wanted).with_context(|| format!("in {}", archive.file))
+}
+
+fn members(file: File, harness: &HarnessId, mut wanted: Pins) -> Result<Vec<Vec<u8>>> {
+    let mut found = Vec::new();
+    for entry in tar::Archive::new(zstd::Decoder::new(file)?).entries()? {
+        let entry = entry?;
+        let path = entry.path()?.into_owned();
+        let path = path.strip_prefix(".").unwrap_or(&path);
+        let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)));
+        match entry.header().entry_type() {
+            EntryType::Directory | EntryType::XGlobalHeader => {}
+            EntryType::Regular if is_plain => {
+                let name = path.strip_prefix(harness.name()).ok().and_then(Path::to_str);
+                if let Some(pin) = name.and_then(|name| wanted.remove(name)) {
+                    found.push(read_pinned(&path.display().to_string(), pin, entry)?);
+                }
+            }
+            _ => bail!("{} is not a regular file within the archive", path.display()),
+        }
+    }
+    ensure!(
+        wanted.is_empty(),
+        "there is no {}/{}",
+        harness.name(),
+        Vec::from_iter(wanted.into_keys()).join(" or ")
+    );
+    Ok(found)
+}

@@ -1,0 +1,62 @@
+//! Stores a harness's files when a submission first needs them. Most harnesses never get one.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use proofhouse_model::catalog::{ALLOWED_AXIOMS, Harness, Layout};
+use proofhouse_model::{Claim, Digest, Files, Job};
+use proofhouse_store::Scope;
+
+use crate::Service;
+use crate::intake::CONCURRENT_WRITES;
+
+/// A file is not on disk as the stored catalog says. A sync puts that right.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} has changed since the catalog was read")]
+pub struct Outdated(String);
+
+impl Service {
+    /// A job whose trusted side is the harness as it stands, and is in storage.
+    pub(crate) async fn job(
+        &self,
+        harness: &Harness,
+        claims: Vec<Claim>,
+        files: Files,
+        layout: Layout,
+    ) -> Result<Job> {
+        let mut sources = harness.sources.files.clone();
+        sources.insert(ALLOWED_AXIOMS.into(), harness.sources.allowed_axioms);
+        self.store_catalog_files(&sources).await?;
+        let (binaries, obstacle) = match self.store_binaries(harness).await? {
+            Ok(binaries) => (binaries, None),
+            Err(cause) => (Files::new(), Some(cause)),
+        };
+        Ok(Job {
+            harness: harness.id.clone(),
+            sources: harness.sources.clone(),
+            binaries,
+            obstacle,
+            claims,
+            files,
+            layout,
+            policy: self.settings.policy,
+        })
+    }
+
+    /// `files` are by path from the catalog's root.
+    pub(crate) async fn store_catalog_files(&self, files: &Files) -> Result<()> {
+        let held = self.database.held_blobs(&Scope::Public, &Vec::from_iter(files.values().copied())).await?;
+        let new = files.iter().filter(|(_, blob)| !held.contains_key(blob));
+        let new: HashMap<Digest, String> = new.map(|(path, blob)| (*blob, path.clone())).collect();
+        let store = |(blob, path): (Digest, String)| async move {
+            let bytes = tokio::fs::read(self.settings.catalog.root().join(&path)).await.ok();
+            let bytes = bytes.filter(|bytes| Digest::of(bytes) == blob).ok_or(Outdated(path))?;
+            let size = bytes.len() as u64;
+            anyhow::Ok((self.blobs.put(bytes).await?, size))
+        };
+        let stored: Vec<_> =
+            stream::iter(new).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
+        Ok(self.database.record_uploads(&Scope::Public, &stored).await?)
+    }
+}

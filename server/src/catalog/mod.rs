@@ -1,0 +1,163 @@
+//! Brings the catalog from its folder or repository into Postgres and blob storage.
+
+mod binaries;
+mod files;
+mod git;
+mod reading;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use proofhouse_model::Digest;
+use proofhouse_model::catalog::CatalogError;
+use proofhouse_store::{CatalogState, CatalogUpdate};
+use tokio::task::spawn_blocking;
+
+pub(crate) use files::Outdated;
+pub use git::Remote;
+
+use crate::{Schedule, Service};
+
+pub enum Source {
+    Folder(PathBuf),
+    Git(Remote),
+}
+
+impl Source {
+    fn root(&self) -> &Path {
+        match self {
+            Self::Folder(folder) => folder,
+            Self::Git(remote) => remote.checkout(),
+        }
+    }
+}
+
+/// What this process learnt in its last sync, so that the next one reads only what has changed.
+#[derive(Default)]
+pub(crate) struct LastRead {
+    known: reading::Known,
+    /// The last commit that was read, and why it cannot be used.
+    commit: Option<(String, Option<String>)>,
+}
+
+impl Service {
+    /// The first sync. A repository that cannot be had now is served as it last was.
+    pub async fn load_catalog(self: &Arc<Self>) -> Result<()> {
+        let Err(error) = self.sync().await else { return Ok(()) };
+        let has_a_commit = self.database.catalog_state().await?.is_some_and(|state| state.commit.is_some());
+        if has_a_commit && matches!(self.settings.catalog, Source::Git(_)) { Ok(()) } else { Err(error) }
+    }
+
+    pub(crate) async fn keep_syncing(self: &Arc<Self>, schedule: Schedule) -> Result<()> {
+        loop {
+            tokio::time::sleep(schedule.sync_every).await;
+            if let Err(error) = self.sync().await {
+                tracing::debug!("cannot sync the catalog: {error:#}");
+            }
+        }
+    }
+
+    /// After a failure the stored catalog stays as it was, and holds the cause.
+    pub(crate) async fn sync(self: &Arc<Self>) -> Result<()> {
+        let service = self.clone();
+        // A caller that gives up must not stop git halfway.
+        let sync = tokio::spawn(async move {
+            let mut last = service.last_read.lock().await;
+            let stored = service.database.catalog_state().await?;
+            let synced = match &service.settings.catalog {
+                Source::Folder(folder) => {
+                    let loaded = service.load(&mut last, None, stored.as_ref()).await;
+                    loaded.with_context(|| format!("{} is not a catalog", folder.display()))
+                }
+                Source::Git(remote) => service.follow(remote, &mut last, stored.as_ref()).await,
+            };
+            if let (Err(error), Some(stored)) = (&synced, stored)
+                && stored.error != Some(format!("{error:#}"))
+            {
+                tracing::warn!("the catalog stays as it was: {error:#}");
+                service.database.record_catalog_error(&format!("{error:#}")).await?;
+            }
+            synced
+        });
+        sync.await?
+    }
+
+    async fn follow(
+        &self,
+        remote: &Remote,
+        last: &mut LastRead,
+        stored: Option<&CatalogState>,
+    ) -> Result<()> {
+        let head = remote.fetch().await?;
+        let serving = stored.and_then(|state| state.commit.as_ref());
+        match last.commit.clone().filter(|(commit, _)| *commit == head) {
+            Some((_, Some(cause))) => return Err(anyhow!(cause)),
+            Some(_) if serving == Some(&head) && stored.is_some_and(|state| state.error.is_none()) => {
+                return Ok(());
+            }
+            _ => last.commit = None,
+        }
+        remote.check_out(&head).await?;
+        let loaded = self
+            .load(last, Some(&head), stored)
+            .await
+            .with_context(|| format!("commit {head} cannot be used"));
+        match &loaded {
+            Ok(()) => last.commit = Some((head, None)),
+            Err(error) => {
+                last.commit = error.is::<CatalogError>().then(|| (head, Some(format!("{error:#}"))));
+                // Its files are stored only when a submission needs them, so they have to be back on disk.
+                if let Some(good) = serving
+                    && let Err(error) = remote.check_out(good).await
+                {
+                    tracing::warn!("cannot go back to the last good commit: {error:#}");
+                }
+            }
+        }
+        loaded
+    }
+
+    async fn load(
+        &self,
+        last: &mut LastRead,
+        commit: Option<&str>,
+        stored: Option<&CatalogState>,
+    ) -> Result<()> {
+        let (root, digests) =
+            (self.settings.catalog.root().to_owned(), self.database.harness_digests().await?);
+        let known = std::mem::take(&mut last.known);
+        let reading = spawn_blocking(move || reading::read(&root, known, &digests)).await??;
+        last.known = reading.known;
+        let state = CatalogState {
+            commit: commit.map(Into::into),
+            layout: reading.layout,
+            image: reading.image,
+            problems: reading.problems,
+            error: None,
+            listing: Digest::of_json(&reading.listing),
+        };
+        if stored == Some(&state) && reading.changed.is_empty() && reading.removed.is_empty() {
+            return Ok(());
+        }
+        for problem in state
+            .problems
+            .iter()
+            .filter(|problem| stored.is_none_or(|stored| !stored.problems.contains(problem)))
+        {
+            tracing::warn!("a part of the catalog is left out: {problem}");
+        }
+        if let Some(image) =
+            state.image.as_ref().filter(|_| stored.is_some_and(|stored| stored.image != state.image))
+        {
+            let message =
+                "release.yaml now pins this image; it is used once workers have it and it is activated";
+            self.database.raise_alarm("image_pinned", image, message).await?;
+        }
+        let listing =
+            Some(&reading.listing).filter(|_| stored.is_none_or(|stored| stored.listing != state.listing));
+        let update =
+            CatalogUpdate { state: &state, listing, changed: &reading.changed, removed: &reading.removed };
+        Ok(self.database.update_catalog(&update).await?)
+    }
+}

@@ -1,0 +1,165 @@
+//! Which proofs are due for a new verdict.
+//!
+//! It is always worked out from the tables, so a crash loses no part of a re-judging or a sweep.
+
+use std::time::Duration;
+
+use proofhouse_model::{AccountName, ClaimResult, HarnessId, ImageId, Purpose, StatementId, SubmissionId};
+use serde::{Deserialize, Serialize};
+use sqlx::PgTransaction;
+use sqlx::types::{Json, Text};
+use uuid::Uuid;
+
+use crate::{Database, Result};
+
+/// How long the service waits before it tries again what it could not judge.
+const RETRY_AFTER: Duration = Duration::from_hours(1);
+const UPKEEP_LOCK: i64 = 0x7570_6b65_6570;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Errand {
+    /// Committed and accepted proofs that have no verdict under the current basis.
+    Rejudge,
+    /// Standing proofs that have no verdict in this image.
+    Preview(ImageId),
+    /// Standing proofs that the latest sweep has not come to.
+    Sweep,
+}
+
+impl Errand {
+    pub fn purpose(self) -> Purpose {
+        match self {
+            Self::Rejudge => Purpose::Upkeep,
+            Self::Preview(_) => Purpose::Preview,
+            Self::Sweep => Purpose::Sweep,
+        }
+    }
+
+    pub fn image(self) -> Option<ImageId> {
+        if let Self::Preview(image) = self { Some(image) } else { None }
+    }
+}
+
+/// Claims that go into one new submission.
+#[derive(Debug)]
+pub struct Due {
+    pub harness: HarnessId,
+    pub account: AccountName,
+    /// The upload that has the files. `None` for those of the catalog.
+    pub upload: Option<SubmissionId>,
+    pub statements: Vec<StatementId>,
+}
+
+/// How the standing proofs fare in another image.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Preview {
+    pub image: ImageId,
+    pub pending: u32,
+    pub accepted: u32,
+    pub broken: Vec<Broken>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Broken {
+    pub submission: SubmissionId,
+    #[serde(flatten)]
+    pub result: ClaimResult,
+}
+
+impl Database {
+    /// Keeps two servers from queueing the same work. The turn ends when the result is dropped.
+    pub async fn upkeep_turn(&self) -> Result<PgTransaction<'static>> {
+        let mut transaction = self.pool.begin().await?;
+        sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(UPKEEP_LOCK).execute(&mut *transaction).await?;
+        Ok(transaction)
+    }
+
+    pub async fn due(&self, errand: Errand) -> Result<Vec<Due>> {
+        type Row = (Text<HarnessId>, Text<AccountName>, Option<Uuid>, Json<Vec<StatementId>>);
+        let rows: Vec<Row> = sqlx::query_as(
+            "WITH proofs AS (
+                 SELECT harness, id AS statement, committed AS proof, $3 AS account, NULL::uuid AS upload
+                 FROM statements
+                 WHERE committed IS NOT NULL AND NOT EXISTS (
+                     SELECT FROM results WHERE statement = id AND results.proof = committed AND revoked IS NOT NULL)
+                 UNION ALL (
+                     SELECT DISTINCT ON (statement, proof, account) harness, statement, proof, account, submission
+                     FROM valid_results WHERE NOT committed ORDER BY statement, proof, account, decided_at)
+             )
+             SELECT proofs.harness, proofs.account, upload, jsonb_agg(statement)
+             FROM proofs JOIN harnesses ON harnesses.id = proofs.harness, service, usable_checkers target
+             WHERE coalesce(target.image = $2, is_active)
+               AND ($1 = 'upkeep' OR EXISTS (
+                   SELECT FROM standing_results standing
+                   WHERE (standing.statement, standing.proof) = (proofs.statement, proofs.proof)
+                     AND ($1 <> 'sweep' OR decided_at < sweep_began)))
+               AND NOT EXISTS (
+                   SELECT FROM results tried JOIN submissions ON submissions.id = tried.submission
+                   WHERE (tried.statement, tried.proof, submissions.account) = (proofs.statement, proofs.proof, proofs.account)
+                     AND tried.sources = harnesses.sources AND committed = (upload IS NULL)
+                     AND (purpose = 'sweep') = ($1 = 'sweep')
+                     AND CASE WHEN verdict IS NULL THEN coalesce(submissions.image, service.image) = target.image
+                              WHEN $1 = 'sweep' THEN decided_at >= sweep_began
+                              WHEN verdict IN ('accepted', 'rejected') THEN checker = target.digest
+                              ELSE coalesce(checker = target.digest, true) AND decided_at > greatest(retry_before, now() - $4)
+                         END)
+             GROUP BY 1, 2, 3",
+        )
+        .bind(Text(errand.purpose()))
+        .bind(errand.image().map(|image| image.0.bytes()))
+        .bind(AccountName::service().as_str())
+        .bind(RETRY_AFTER)
+        .fetch_all(&self.pool)
+        .await?;
+        let due = |(harness, account, upload, statements): Row| Due {
+            harness: harness.0,
+            account: account.0,
+            upload: upload.map(SubmissionId),
+            statements: statements.0,
+        };
+        Ok(rows.into_iter().map(due).collect())
+    }
+
+    /// Begins a sweep if the last one began at least `interval` ago.
+    pub async fn begin_sweep(&self, interval: Duration) -> Result<()> {
+        let begin = "UPDATE service SET sweep_began = now() WHERE sweep_began + $1 <= now() RETURNING pg_notify('proofhouse', 'upkeep')";
+        sqlx::query(begin).bind(Duration::from_secs(interval.as_secs())).execute(&self.pool).await.map(drop)
+    }
+
+    /// The submissions of the latest sweep, and any of an earlier one that it waits for.
+    pub async fn latest_sweep(&self) -> Result<Vec<SubmissionId>> {
+        let ids = sqlx::query_scalar(
+            "SELECT id FROM submissions, service WHERE purpose = 'sweep' AND coalesce(finished_at >= sweep_began, true)
+             ORDER BY created_at",
+        );
+        Ok(ids.fetch_all(&self.pool).await?.into_iter().map(SubmissionId).collect())
+    }
+
+    /// Makes what could not be judged due again, without the usual wait.
+    pub async fn retry_errors(&self) -> Result<()> {
+        let retry = "UPDATE service SET retry_before = now() RETURNING pg_notify('proofhouse', 'upkeep')";
+        sqlx::query(retry).execute(&self.pool).await.map(drop)
+    }
+
+    pub async fn preview(&self, image: ImageId) -> Result<Preview> {
+        let preview = sqlx::query_scalar(
+            "WITH latest AS (
+                 SELECT tried.*
+                 FROM (SELECT DISTINCT statement, proof, sources FROM standing_results) standing
+                 LEFT JOIN LATERAL (
+                     SELECT submission, verdict, to_jsonb(results) - 'evidence' || jsonb_build_object('basis', basis(results)) AS result FROM results
+                     WHERE (statement, proof, sources) = (standing.statement, standing.proof, standing.sources)
+                       AND checker = (SELECT digest FROM usable_checkers WHERE image = $1)
+                     ORDER BY verdict = 'accepted' DESC, decided_at DESC LIMIT 1
+                 ) tried ON true
+             )
+             SELECT jsonb_build_object(
+                 'image', encode($1, 'hex'),
+                 'pending', count(*) FILTER (WHERE verdict IS NULL),
+                 'accepted', count(*) FILTER (WHERE verdict = 'accepted'),
+                 'broken', coalesce(jsonb_agg(result ORDER BY result ->> 'statement') FILTER (WHERE verdict <> 'accepted'), '[]'))
+             FROM latest",
+        );
+        preview.bind(image.0.bytes()).fetch_one(&self.pool).await.map(|Json(preview)| preview)
+    }
+}
