@@ -153,12 +153,22 @@ CREATE TABLE results (
     screened     boolean,
     -- For an acceptance: the library files that it loads, the checker, and the kernel bugs that were open.
     evidence     json,
+    -- For an acceptance: as `proof`, but of only the Rocq files that it rests on.
+    content      bytea,
     decided_at   timestamptz,
     revoked      text,
+    -- Set once it has counted in the table, which makes its sources public.
+    published    boolean NOT NULL DEFAULT false,
     PRIMARY KEY (submission, statement)
 );
 CREATE INDEX ON results (statement, proof);
 CREATE INDEX ON results (statement) WHERE verdict = 'accepted';
+
+-- The proofs that a maintainer has revoked. A later acceptance of one is revoked from the start.
+CREATE TABLE revocations (
+    content bytea PRIMARY KEY,
+    reason  text NOT NULL
+);
 
 CREATE FUNCTION basis(results) RETURNS text LANGUAGE sql STABLE AS
 $$ SELECT encode(sha256($1.sources || $1.checker || convert_to($1.statement, 'UTF8')), 'hex') $$;
@@ -210,8 +220,13 @@ BEGIN
     ),
     -- A refutation is private until it is committed. Of a proof and a refutation, the first stands.
     counting AS (
-        SELECT DISTINCT ON (statement) * FROM standing WHERE claim = 'proves' OR in_repository
+        SELECT DISTINCT ON (statement) * FROM standing
+        WHERE (claim = 'proves' OR in_repository) AND catalog_status <> 'counterexample'
         ORDER BY statement, first_of_its_claim, rank_of_bound(bound), in_repository DESC, decided_at
+    ),
+    newly_public AS (
+        UPDATE results SET published = true FROM counting
+        WHERE (results.submission, results.statement) = (counting.submission, counting.statement) AND NOT published
     ),
     wanted AS (
         SELECT coalesce(statement, id) AS id, submission, counting.bound, counting.in_repository IS TRUE AS in_repository,

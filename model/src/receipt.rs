@@ -85,6 +85,10 @@ pub struct ExportedClaim {
     #[serde(flatten)]
     pub claim: Claim,
     pub accepted: bool,
+    /// Whether it is accepted under the current basis too.
+    pub stands: bool,
+    /// The files under `lib/` that it loads, if it was accepted.
+    pub library: Vec<String>,
     /// The one that the catalog publishes now.
     pub fingerprint: Option<Digest>,
 }

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
 use chrono::{DateTime, Utc};
@@ -6,6 +7,7 @@ use strum::{Display, EnumString};
 
 use crate::catalog::{Layout, Sources, Status};
 use crate::step::{Limits, StepKind};
+use crate::upload::rocq_source_owner;
 use crate::{
     AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, SubmissionId, Verdict,
 };
@@ -70,6 +72,13 @@ impl Claim {
     pub fn proof_digest(&self, files: &Files) -> Digest {
         let files = in_folder(files, "lib").chain(self.own_files(files));
         Digest::of_json(&(self, Vec::from_iter(files.filter(|(path, _)| !path.ends_with("/dune")))))
+    }
+
+    /// Identifies a proof by the Rocq files that it rests on: its own, and those of `library`.
+    pub fn content_digest(&self, files: &Files, library: &[String]) -> Digest {
+        let own = self.own_files(files).filter(|(path, _)| rocq_source_owner(path).is_some());
+        let loaded = library.iter().filter_map(|path| files.get_key_value(path));
+        Digest::of_json(&(self, BTreeMap::from_iter(own.chain(loaded))))
     }
 
     pub fn theorem(&self) -> String {

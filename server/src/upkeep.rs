@@ -44,7 +44,7 @@ impl Service {
     /// A proof that cannot be queued stays due, and does not hold up the others.
     pub(crate) async fn run_errand(self: &Arc<Self>, errand: Errand) -> Result<()> {
         let _turn = self.database.upkeep_turn().await?;
-        for due in self.database.due(errand).await? {
+        for due in self.database.due(errand, self.settings.policy.limits).await? {
             if let Err(error) = self.queue_again(&due, errand).await {
                 tracing::warn!("cannot queue a check of {}: {error:#}", due.harness);
             }

@@ -33,6 +33,13 @@ impl Database {
         Ok(found.map(|image| ImageId(image.into())))
     }
 
+    pub async fn is_screened(&self, image: ImageId) -> Result<bool> {
+        sqlx::query_scalar("SELECT EXISTS (SELECT FROM usable_checkers WHERE image = $1 AND definition ->> 'screen' IS NOT NULL)")
+            .bind(image.0.bytes())
+            .fetch_one(&self.pool)
+            .await
+    }
+
     /// Records an image that is ready. The first one that the service hears of becomes the active one.
     pub async fn register_checker(&self, checker: &Checker) -> Result<()> {
         let register = sqlx::query(

@@ -8,6 +8,7 @@ use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
 use crate::catalog::json;
+use crate::proofs::lock_verdicts;
 use crate::{Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, steps, sweeps};
 
 #[derive(Debug)]
@@ -34,10 +35,19 @@ pub struct Conclusion {
     pub open_kernel_bugs: Option<Vec<u32>>,
 }
 
+/// Which submissions a worker has room for.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// How many of one account may run for the same purpose.
+    pub per_account: usize,
+    /// Whether there is room for those that nobody waits for.
+    pub for_background: bool,
+}
+
 impl Database {
-    /// Takes the oldest queued submission of an account that has fewer than `per_account` running for
-    /// the same purpose. Requests come first. A worker whose `rules` are not the active ones takes none.
-    pub async fn take_submission(&self, rules: Rules, per_account: usize) -> Result<Option<Assignment>> {
+    /// Takes the oldest queued submission that there is room for. Requests come first. A worker whose
+    /// `rules` are not the active ones takes none.
+    pub async fn take_submission(&self, rules: Rules, room: Room) -> Result<Option<Assignment>> {
         let lease = Lease::new();
         type Row = (Uuid, Text<Scope>, Text<Purpose>, Json<Job>, Json<Checker>, Bytes32, i32);
         let row: Option<Row> = sqlx::query_as(
@@ -45,7 +55,7 @@ impl Database {
              FROM usable_checkers checker
              WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3 AND id = (
                  SELECT id FROM submissions
-                 WHERE state = 'queued' AND (account, purpose) NOT IN (
+                 WHERE state = 'queued' AND (purpose = 'request' OR $5) AND (account, purpose) NOT IN (
                          SELECT account, purpose FROM submissions WHERE state = 'running' GROUP BY 1, 2 HAVING count(*) >= $4)
                    AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
                  ORDER BY purpose <> 'request', created_at LIMIT 1
@@ -55,7 +65,8 @@ impl Database {
         .bind(lease.0)
         .bind(LEASE_TIME)
         .bind(rules.0.bytes())
-        .bind(per_account as i64)
+        .bind(room.per_account as i64)
+.bind(room.for_background)
         .fetch_optional(&self.queue)
         .await?;
         Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses)| Assignment {
@@ -88,6 +99,7 @@ impl Database {
         if ended.is_none() {
             return Ok(false);
         }
+        lock_verdicts(&mut transaction).await?;
         for (claim, judgement) in job.claims.iter().zip(&conclusion.judgements) {
             let evidence = (judgement.verdict() == Verdict::Accepted).then(|| Evidence {
                 library: judgement.library().into(),
@@ -96,7 +108,8 @@ impl Database {
             });
             sqlx::query(
                 "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, checker = $7,
-                        screened = CASE WHEN $3 = 'accepted' THEN $8 END, evidence = $9::json, decided_at = now()
+                        screened = CASE WHEN $3 = 'accepted' THEN $8 END, evidence = $9::json, decided_at = now(),
+                        content = $10, revoked = (SELECT reason FROM revocations WHERE content = $10)
                  WHERE submission = $1 AND statement = $2",
             )
             .bind(id.0)
@@ -108,6 +121,7 @@ impl Database {
             .bind(assignment.checker_digest)
             .bind(checker.screen.is_some())
             .bind(evidence.as_ref().map(json))
+            .bind(evidence.map(|evidence| claim.content_digest(&job.files, &evidence.library).bytes()))
             .execute(&mut *transaction)
             .await?;
         }

@@ -29,7 +29,7 @@ use uuid::Uuid;
 pub use alarms::Alarm;
 pub use blobs::{BlobLost, Blobs};
 pub use catalog::{CatalogState, CatalogUpdate};
-pub use drivers::{Assignment, Conclusion};
+pub use drivers::{Assignment, Conclusion, Room};
 pub use events::{Event, Events};
 pub use leases::{Cluster, Heartbeat, LEASE_TIME, Lease, WorkerInfo};
 pub use proofs::{Evidence, Record};

@@ -3,6 +3,7 @@
 use chrono::{DateTime, Utc};
 use proofhouse_model::{Checker, Digest, Job, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
 use sqlx::types::Json;
 
 use crate::{Database, Result};
@@ -23,8 +24,15 @@ pub struct Record {
     pub basis: Digest,
     pub decided_at: DateTime<Utc>,
     pub evidence: Evidence,
-    /// Whether it is the one that the table shows, which makes it public.
-    pub counts: bool,
+    /// Whether the table has ever shown it, which made it public.
+    pub published: bool,
+    /// Whether the same proof is accepted under the current basis.
+    pub stands: bool,
+}
+
+/// Orders the writing of verdicts and their revoking, so that neither misses the other.
+pub(crate) async fn lock_verdicts(connection: &mut PgConnection) -> Result<()> {
+    sqlx::query("SELECT FROM service FOR UPDATE").execute(connection).await.map(drop)
 }
 
 impl Database {
@@ -38,7 +46,9 @@ impl Database {
         let records: Vec<Json<Record>> = sqlx::query_scalar(
             "SELECT json_build_object(
                  'statement', statement, 'axioms', axioms, 'basis', basis(results), 'decided_at', decided_at, 'evidence', evidence,
-                 'counts', EXISTS (SELECT FROM statements WHERE id = statement AND statements.proof = submission))
+                 'published', published, 'stands', EXISTS (
+                     SELECT FROM standing_results standing
+                     WHERE (standing.statement, standing.content) = (results.statement, results.content)))
              FROM results WHERE submission = $1 AND verdict = 'accepted' AND revoked IS NULL",
         )
         .bind(id.0)
@@ -48,20 +58,22 @@ impl Database {
     }
 
     /// Revokes a submission's acceptance of one statement, or of all, and with it every other verdict
-    /// on the very same proof. Returns whether there was any.
+    /// on the same proof, past or future. Returns whether there was any.
     pub async fn revoke(
         &self,
         id: SubmissionId,
         statement: Option<&StatementId>,
         reason: &str,
     ) -> Result<bool> {
-        // Upkeep must not queue a proof that it read just before this.
-        let mut transaction = self.upkeep_turn().await?;
+        let mut transaction = self.pool.begin().await?;
+        lock_verdicts(&mut transaction).await?;
         let revoked = sqlx::query(
-            "UPDATE results SET revoked = coalesce(revoked, $3)
-             WHERE (verdict = 'accepted' OR verdict IS NULL) AND (statement, proof) IN (
-                 SELECT statement, proof FROM results
-                 WHERE submission = $1 AND verdict = 'accepted' AND coalesce(statement = $2, true))",
+            "WITH named AS (
+                 SELECT statement, content FROM results
+                 WHERE submission = $1 AND verdict = 'accepted' AND coalesce(statement = $2, true)
+             ),
+             remembered AS (INSERT INTO revocations SELECT content, $3 FROM named ON CONFLICT DO NOTHING)
+             UPDATE results SET revoked = coalesce(revoked, $3) WHERE (statement, content) IN (TABLE named)",
         )
         .bind(id.0)
         .bind(statement.map(ToString::to_string))

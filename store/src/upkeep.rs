@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use proofhouse_model::step::Limits;
 use proofhouse_model::{AccountName, ClaimResult, HarnessId, ImageId, Purpose, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgTransaction;
@@ -74,14 +75,13 @@ impl Database {
         Ok(transaction)
     }
 
-    pub async fn due(&self, errand: Errand) -> Result<Vec<Due>> {
+    /// A proof that ran out of time or memory is due again once `limits` are not those that it had.
+    pub async fn due(&self, errand: Errand, limits: Limits) -> Result<Vec<Due>> {
         type Row = (Text<HarnessId>, Text<AccountName>, Option<Uuid>, Json<Vec<StatementId>>);
         let rows: Vec<Row> = sqlx::query_as(
             "WITH proofs AS (
                  SELECT harness, id AS statement, committed AS proof, $3 AS account, NULL::uuid AS upload
-                 FROM statements
-                 WHERE committed IS NOT NULL AND NOT EXISTS (
-                     SELECT FROM results WHERE statement = id AND results.proof = committed AND revoked IS NOT NULL)
+                 FROM statements WHERE committed IS NOT NULL
                  UNION ALL (
                      SELECT DISTINCT ON (statement, proof, account) harness, statement, proof, account, submission
                      FROM valid_results WHERE NOT committed ORDER BY statement, proof, account, decided_at)
@@ -100,6 +100,8 @@ impl Database {
                      AND (purpose = 'sweep') = ($1 = 'sweep')
                      AND CASE WHEN verdict IS NULL THEN coalesce(submissions.image, service.image) = target.image
                               WHEN $1 = 'sweep' THEN decided_at >= sweep_began
+                              WHEN reason IN ('time_limit', 'memory_limit')
+                                  THEN checker = target.digest AND job #> '{policy,limits}' = $5
                               WHEN verdict IN ('accepted', 'rejected') THEN checker = target.digest
                               ELSE coalesce(checker = target.digest, true) AND decided_at > greatest(retry_before, now() - $4)
                          END)
@@ -109,6 +111,7 @@ impl Database {
         .bind(errand.image().map(|image| image.0.bytes()))
         .bind(AccountName::service().as_str())
         .bind(RETRY_AFTER)
+.bind(Json(limits))
         .fetch_all(&self.pool)
         .await?;
         let due = |(harness, account, upload, statements): Row| Due {

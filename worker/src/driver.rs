@@ -7,7 +7,7 @@ use backon::Retryable;
 use proofhouse_model::{Checker, Job, Judgement, Verdict};
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_store::{Assignment, BlobLost, Conclusion, Event};
+use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room};
 use tokio::sync::Semaphore;
 
 use crate::queued_steps::QueuedSteps;
@@ -15,6 +15,8 @@ use crate::{Executor, PATIENCE, Worker, patiently};
 
 /// How many submissions one worker drives at once. Each holds its plan in memory.
 const MAX_DRIVEN: usize = 128;
+/// The last of those places are kept for submissions that someone waits for.
+const RESERVED_PLACES: usize = 32;
 /// One account's running submissions stay below this, or twice the cluster's slots if that is more.
 const MAX_PER_ACCOUNT: usize = 16;
 /// A submission that has lost this many workers with no step finished is not tried again.
@@ -26,7 +28,7 @@ impl<E: Executor> Worker<E> {
     pub(crate) async fn take_submissions(self: &Arc<Self>) {
         let places = Arc::new(Semaphore::new(MAX_DRIVEN));
         while let Ok(place) = places.clone().acquire_owned().await {
-            let assignment = self.next_submission().await;
+            let assignment = self.next_submission(&places).await;
             let lease = self.leases.hold(assignment.lease);
             let worker = self.clone();
             self.tasks.spawn(async move {
@@ -38,11 +40,14 @@ impl<E: Executor> Worker<E> {
         }
     }
 
-    async fn next_submission(&self) -> Assignment {
+    async fn next_submission(&self, places: &Semaphore) -> Assignment {
         loop {
             let mut events = self.events.subscribe();
-            let per_account = MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots);
-            match self.database.take_submission(rules(), per_account).await {
+            let room = Room {
+                per_account: MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots),
+                for_background: places.available_permits() >= RESERVED_PLACES,
+            };
+            match self.database.take_submission(rules(), room).await {
                 Ok(Some(assignment)) => return assignment,
                 Ok(None) => {}
                 Err(error) => tracing::warn!("cannot take a submission: {error}"),

@@ -1,12 +1,14 @@
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Layout;
-use proofhouse_model::upload::{Owner, PROOF_FILE, ProofFile, clean_path};
-use proofhouse_model::{Export, SubmissionId};
+use proofhouse_model::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_litter};
+use proofhouse_model::{ClaimKind, Export, ExportedClaim, SubmissionId};
+use walkdir::WalkDir;
 
 use crate::client::{CONCURRENT_DOWNLOADS, Client};
 
@@ -24,40 +26,93 @@ pub struct Arguments {
     /// Needed for what is not public
     #[arg(long)]
     token: Option<String>,
+    /// Write refutations too. They may reveal a vulnerability
+    #[arg(long)]
+    refutations: bool,
+    /// Replace files that differ, and remove other files from the proofs' own folders
+    #[arg(long)]
+    force: bool,
 }
+
+type Contents = BTreeMap<PathBuf, Vec<u8>>;
 
 pub async fn run(arguments: Arguments) -> Result<()> {
     let client = Client::new(&arguments.url, arguments.token.as_deref())?;
-    let Export { folder, mut claims, mut files, .. } =
+    let Export { folder, claims, mut files, .. } =
         client.json(&format!("/api/v1/submissions/{}/sources", arguments.id)).await?;
-    claims.retain(|claim| claim.accepted);
-    let harness = &claims.first().context("the submission has no accepted proof")?.claim.statement.harness;
+    let claims = exportable(claims, arguments.refutations)?;
     ensure!(
-        Layout::ALL.iter().any(|layout| layout.proofs(harness) == folder),
+        Layout::ALL.iter().any(|layout| layout.proofs(&claims[0].claim.statement.harness) == folder),
         "{folder:?} is not a folder for proofs"
     );
     files.retain(|path, _| match Owner::of(path) {
         Some(Owner::Statement(name)) => claims.iter().any(|exported| exported.claim.statement.name == name),
-        _ => true,
+        Some(Owner::Library) => claims.iter().any(|exported| exported.library.contains(path)),
+        None => true,
     });
 
     let root = arguments.out.join(&folder);
-    let write = |path: &str, bytes: &[u8]| {
-        let Some(path) = clean_path(path)? else { return Ok(()) };
-        let file = root.join(path);
-        let written =
-            fs::create_dir_all(file.parent().unwrap_or(&root)).and_then(|()| fs::write(&file, bytes));
-        written.with_context(|| format!("cannot write {}", file.display()))
+    let download = async |(path, blob): (String, _)| {
+        let path = clean_path(&path)?.with_context(|| format!("{path:?} is no file of a proof"))?;
+        anyhow::Ok((root.join(path), client.file(arguments.id, blob).await?))
     };
-    let download = async |(path, blob): (String, _)| write(&path, &client.file(arguments.id, blob).await?);
-    stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect::<()>().await?;
-    for exported in &claims {
-        let name = &exported.claim.statement.name;
-        write(
-            &format!("{name}/{PROOF_FILE}"),
-            ProofFile::write(&exported.claim, exported.fingerprint).as_bytes(),
-        )?;
-        println!("{}", root.join(name.as_str()).display());
+    let mut contents: Contents =
+        stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await?;
+    let folders =
+        Vec::from_iter(claims.iter().map(|exported| root.join(exported.claim.statement.name.as_str())));
+    for (exported, folder) in claims.iter().zip(&folders) {
+        bring_up_to_date(contents.entry(folder.join(PROOF_FILE)).or_default(), exported);
     }
+    for file in in_the_way(&contents, &folders) {
+        ensure!(
+            arguments.force,
+            "{} is in the way, so nothing was written; --force replaces or removes it",
+            file.display()
+        );
+        fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
+    }
+    contents.iter().try_for_each(|(file, bytes)| write(file, bytes))?;
+    folders.iter().for_each(|folder| println!("{}", folder.display()));
     Ok(())
+}
+
+fn exportable(mut claims: Vec<ExportedClaim>, with_refutations: bool) -> Result<Vec<ExportedClaim>> {
+    claims.retain(|exported| exported.accepted);
+    ensure!(!claims.is_empty(), "the submission has no accepted proof");
+    claims.retain(|exported| with_refutations || exported.claim.kind == ClaimKind::Proves);
+    ensure!(!claims.is_empty(), "the submission has only refutations, which are written with --refutations");
+    for outdated in claims.extract_if(.., |exported| !exported.stands) {
+        eprintln!("{} is left out: it is not accepted under the current basis", outdated.claim.statement);
+    }
+    ensure!(!claims.is_empty(), "none of the submission's proofs stands");
+    Ok(claims)
+}
+
+/// The submitter's own `proof.yaml` stays if it says all that it has to.
+fn bring_up_to_date(yaml: &mut Vec<u8>, ExportedClaim { claim, fingerprint, .. }: &ExportedClaim) {
+    let is_current = ProofFile::parse(PROOF_FILE, yaml).is_ok_and(|file| {
+        file.claim == *claim && file.fingerprint == fingerprint.map(|digest| digest.to_string())
+    });
+    if !is_current {
+        *yaml = ProofFile::write(claim, *fingerprint).into();
+    }
+}
+
+/// Files that would be overwritten, or be taken for part of a proof.
+fn in_the_way(contents: &Contents, folders: &[PathBuf]) -> Vec<PathBuf> {
+    let differing =
+        contents.iter().filter(|(file, bytes)| fs::read(file).is_ok_and(|found| found != **bytes));
+    let strangers = folders.iter().flat_map(WalkDir::new).flatten().filter(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        !(entry.file_type().is_dir()
+            || name == "dune"
+            || is_litter(&name)
+            || contents.contains_key(entry.path()))
+    });
+    differing.map(|(file, _)| file.clone()).chain(strangers.map(|entry| entry.into_path())).collect()
+}
+
+fn write(file: &Path, bytes: &[u8]) -> Result<()> {
+    let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(file, bytes));
+    written.with_context(|| format!("cannot write {}", file.display()))
 }

@@ -69,6 +69,9 @@ pub enum Command {
         /// The second image in which a proof must pass [default: none]
         #[arg(long, value_name = "IMAGE")]
         confirm_image: Option<String>,
+        /// Activate it even if it has no screen for known kernel bugs
+        #[arg(long)]
+        allow_unscreened: bool,
         #[command(flatten)]
         database: DatabaseOptions,
     },
@@ -92,7 +95,7 @@ pub async fn run(command: Command) -> Result<()> {
             println!("{}", loaded.trim());
         }
         Command::Inspect { name, json } => inspect(&docker, &name.image, json).await?,
-        Command::Activate { name, confirm_image, database } => {
+        Command::Activate { name, confirm_image, allow_unscreened, database } => {
             let database = database.open().await?;
             let ready = async |name: &str| {
                 let image = docker.image(name).await?.identity;
@@ -102,6 +105,15 @@ pub async fn run(command: Command) -> Result<()> {
             };
             let (image, confirming) =
                 (ready(&name.image).await?, OptionFuture::from(confirm_image.as_deref().map(ready)).await);
+            ensure!(
+                allow_unscreened
+                    || database
+                        .checker(image, rules())
+                        .await?
+                        .is_some_and(|checker| checker.screen.is_some()),
+                "{} has no screen for known kernel bugs; take the risk with --allow-unscreened",
+                name.image
+            );
             database.confirm_with(confirming.transpose()?).await?;
             database.activate_image(image).await?;
             println!("the active image is {image}");

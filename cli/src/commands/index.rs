@@ -29,13 +29,20 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         .with_context(|| format!("{} is not a catalog", arguments.catalog.display()))?;
     let (index, problems) = Index::claimed_by(&catalog);
     let mut complaints = Vec::from_iter(problems.iter().map(ToString::to_string));
-    let out = arguments.out.clone().unwrap_or_else(|| arguments.catalog.join("index"));
+    let own = arguments.catalog.join("index");
+    let out = arguments.out.as_ref().unwrap_or(&own);
+    // The catalog's own table is the only record of a broken harness's fingerprints.
+    let would_lose_rows = index.harnesses.len() < catalog.harnesses.len()
+        && own.canonicalize().is_ok_and(|own| out.canonicalize().is_ok_and(|out| out == own));
+    if would_lose_rows && !arguments.check {
+        complaints.push("the tables stay as they are until every harness can be read".into());
+    }
     for table in Table::all() {
         let (file, text) = (out.join(table.to_string()), index.render(table));
         if arguments.check {
             complaints.extend(difference(&file, &text).map(|how| format!("{}{how}", file.display())));
-        } else {
-            let written = fs::create_dir_all(&out).and_then(|()| fs::write(&file, text));
+        } else if !would_lose_rows {
+            let written = fs::create_dir_all(out).and_then(|()| fs::write(&file, text));
             written.with_context(|| format!("cannot write {}", file.display()))?;
         }
     }

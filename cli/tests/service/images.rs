@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Dev, IMAGE, Image, Tree, output_of, proofhouse, repository, text};
+use crate::support::{Dev, IMAGE, Image, Tree, output_of, proofhouse, repository, run, text};
 use crate::{POWER, assert_accepted, power_of_two, verdicts};
 
 const PROOFHOUSE: &str = env!("CARGO_BIN_EXE_proofhouse");
@@ -63,6 +63,12 @@ async fn an_image_that_cannot_build_the_screen_needs_permission_and_says_so() {
     let submission = dev.check(&power_of_two("")).await;
     assert_accepted(&submission);
     assert_eq!(submission["results"][0]["screened"], false);
+    let apply = format!("/api/v1/previews/{}/apply", image.0);
+    dev.post(&apply).await.assert_problem(409, "allow_unscreened");
+    dev.post(&format!("{apply}?allow_unscreened=true")).await.json();
+    let (status, output) =
+        run(&mut proofhouse(&["image", "activate", "--image", &image.0, "--data", text(dev.data.path())]));
+    assert!(status == 2 && output.contains("--allow-unscreened"), "{output}");
     assert!(inspect(&image)["open_bugs"].as_array().unwrap().iter().any(|bug| bug["issue"] == 21839));
 }
 

@@ -167,3 +167,12 @@ fn check_names_the_first_line_that_is_out_of_date() {
     let (status, output) = check(current.without("projects/pack/unpack/proofs/asan_agrees/proof.yaml"));
     assert!(status == 1 && output.contains("proofs.tsv:3: the table is out of date"), "{output}");
 }
+
+#[test]
+fn a_broken_harness_does_not_cost_the_catalog_its_fingerprints() {
+    let broken = catalog(Layout::TopLevel).with("projects/pack/unpack/harness.yaml", "statements: [");
+    let folder = broken.folder();
+    let (status, output) = run(&mut proofhouse(&["index", "--catalog", text(folder.path())]));
+    assert!(status == 1 && output.contains("unpack/harness.yaml"), "{output}");
+    assert_eq!(Tree::read(folder.path()).0, broken.0);
+}

@@ -40,14 +40,24 @@ async fn a_proof_must_be_for_the_current_version_of_a_statement_that_takes_proof
         dev.send(form).await.assert_problem(422, "takes no proof");
     }
     assert_accepted(&dev.send(citing(&format!("{POWER}@r2"))).await.json());
-    assert_accepted(&dev.check(&pinning(current)).await);
+    let submission = dev.check(&pinning(current)).await;
+    assert_accepted(&submission);
     assert_eq!(dev.statement(&format!("{POWER}@r2")).await["citation"], format!("{POWER}@r2"));
+
+    let path = "projects/numbers/facts/Statements.v";
+    Tree::default().with(path, "Definition power_of_two := False.").write_into(catalog.path());
+    dev.sync().await;
+    let token = std::fs::read_to_string(dev.data.path().join("admin-token")).unwrap();
+    let export = ["export", submission["id"].as_str().unwrap(), "--url", &dev.url, "--token", &token];
+    let (status, output) = run(proofhouse(&export).current_dir(catalog.path()));
+    assert!(status == 2 && output.contains("not accepted under the current basis"), "{output}");
 }
 
 #[tokio::test]
 async fn the_best_bound_counts_and_one_of_1_or_more_is_trivial() {
     const RATE: &str = "mini-codec/decode/crash_rate";
     let dev = Dev::start(&[]).await;
+    let mut sources = Vec::new();
     for (bound, best, trivial) in
         [("3/3", "3/3", true), ("1/1000", "1/1000", false), ("1/999", "1/1000", false)]
     {
@@ -59,9 +69,14 @@ async fn the_best_bound_counts_and_one_of_1_or_more_is_trivial() {
         let form = Client::files(Tree::default().with("Proof.v", proof))
             .text("statement", RATE)
             .text("bound", bound);
-        assert_accepted(&dev.send(form).await.json());
+        let submission = dev.send(form).await.json();
+        assert_accepted(&submission);
+        sources.push(format!("{}/sources", path_of(&submission)));
         let statement = dev.statement(RATE).await;
         assert_eq!((&statement["bound"], &statement["trivial"]), (&json!(best), &json!(trivial)));
+    }
+    for (path, status) in sources.iter().zip([200, 200, 404]) {
+        assert_eq!(dev.public().get(path).await.status, status, "only what has counted is public");
     }
 }
 
@@ -118,8 +133,14 @@ async fn a_proof_that_counts_is_public_and_can_be_exported_and_verified() {
     assert_eq!([public.get(&secret).await.status, prover.get(&secret).await.status], [404, 200]);
     public.get(&format!("{path}/receipts/zero_is_one")).await.assert_problem(404, "not public");
 
-    let exported = tempfile::TempDir::new().unwrap();
-    assert_eq!(run(&mut proofhouse(&["export", id, "--url", &dev.url, "--out", text(exported.path())])).0, 0);
+    let exported = Tree::default().with("projects/numbers/facts/proofs/power_of_two/Old.v", "").folder();
+    let token = std::fs::read_to_string(dev.data.path().join("admin-token")).unwrap();
+    let export = |flags: &[&str]| {
+        run(proofhouse(&["export", id, "--url", &dev.url, "--out", text(exported.path())]).args(flags))
+    };
+    let (status, output) = export(&[]);
+    assert!(status == 2 && output.contains("Old.v is in the way"), "{output}");
+    assert_eq!([export(&["--force"]).0, export(&["--token", &token]).0], [0, 0]);
     let files = Tree::read(exported.path());
     let expected = ["lib/Used.v", "power_of_two/Proof.v", "power_of_two/proof.yaml"]
         .map(|path| format!("projects/numbers/facts/proofs/{path}"));

@@ -55,6 +55,33 @@ async fn a_verdict_stops_counting_with_its_basis_and_is_judged_again() {
     assert_eq!(revoked["results"][0]["revoked"], "plagiarised (by admin)");
     assert_eq!(dev.status_of(POWER).await, "open");
     assert!(sweep(&dev).await.is_empty());
+
+    let dressed_up = power_of_two("")
+        .with(&format!("proofs/{POWER}/README.md"), "Mine")
+        .with("proofs/numbers/facts/lib/Unused.v", "");
+    let again = dev.contributor("another").check(&dressed_up).await;
+    assert_eq!(again["results"][0]["revoked"], "plagiarised (by admin)");
+    assert_eq!(dev.status_of(POWER).await, "open");
+}
+
+#[tokio::test]
+async fn a_committed_proof_that_reached_a_limit_is_tried_again_under_other_limits() {
+    let catalog = controls_catalog().and(power_of_two("")).folder();
+    let dev = Dev::with_catalog(catalog.path(), &["--step-memory", "64MiB"]).await;
+    dev.wait_for_idle().await;
+    let limited = "UPDATE results SET verdict = 'rejected', reason = 'memory_limit'";
+    assert_eq!(sqlx::query(limited).execute(&dev.database().await).await.unwrap().rows_affected(), 1);
+    let dev = Dev::in_folder(dev.stop(), catalog.path(), &[]).await;
+    dev.wait_for_status(POWER, "proved").await;
+}
+
+#[tokio::test]
+async fn a_proof_does_not_hide_a_committed_counterexample() {
+    let catalog = controls_catalog().with(&format!("counterexamples/{POWER}/expect.yaml"), "{}").folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    assert_accepted(&dev.check(&power_of_two("")).await);
+    assert_eq!(dev.status_of(POWER).await, "counterexample");
+    assert!(dev.alarms().await[0].starts_with("contradiction"));
 }
 
 #[tokio::test]

@@ -11,7 +11,7 @@ use proofhouse_model::{
     AccountName, Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress,
 };
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Scope};
+use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Room, Scope};
 use tempfile::TempDir;
 
 pub const POLICY: Policy =
@@ -70,7 +70,8 @@ impl BareQueue {
     }
 
     pub async fn take(&self) -> Assignment {
-        self.database.take_submission(rules(), usize::from(u16::MAX)).await.unwrap().unwrap()
+        let room = Room { per_account: u16::MAX.into(), for_background: true };
+        self.database.take_submission(rules(), room).await.unwrap().unwrap()
     }
 
     /// A step that does nothing, and has `number` as its argument.

@@ -100,6 +100,14 @@ impl Dev {
             .unwrap()
     }
 
+    /// Waits until there have been submissions, and all are done.
+    pub async fn wait_for_idle(&self) {
+        let database = self.database().await;
+        let all_done = "SELECT true FROM submissions HAVING bool_and(state = 'done')";
+        eventually("all is done", async || sqlx::query(all_done).fetch_optional(&database).await.unwrap())
+            .await;
+    }
+
     pub fn contributor(&self, name: &str) -> Client {
         let arguments =
             ["token", "create", "--name", name, "--role", "contributor", "--data", text(self.data.path())];

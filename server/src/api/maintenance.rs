@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use proofhouse_model::{ImageId, StatementId, Submission, SubmissionId, decode_text};
 use proofhouse_store::{Errand, Preview};
@@ -95,13 +95,25 @@ pub async fn preview(
     Ok(Json(service.database.preview(known_image(&service, &image).await?).await?))
 }
 
+#[derive(Deserialize)]
+pub struct Consent {
+    #[serde(default)]
+    allow_unscreened: bool,
+}
+
 /// Answers with the preview as it stood just before.
 pub async fn apply_preview(
     State(service): Shared,
     _: Maintainer,
     Path(image): Path<String>,
+    Query(consent): Query<Consent>,
 ) -> Result<Json<Preview>, Problem> {
     let preview = service.database.preview(known_image(&service, &image).await?).await?;
+    if !consent.allow_unscreened && !service.database.is_screened(preview.image).await? {
+        let detail =
+            "this image has no screen for known kernel bugs; take the risk with ?allow_unscreened=true";
+        return Err(Problem::new(StatusCode::CONFLICT, detail));
+    }
     service.database.activate_image(preview.image).await?;
     Ok(Json(preview))
 }

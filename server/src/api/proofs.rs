@@ -1,4 +1,4 @@
-//! A submission's files and receipts. Those of a proof that counts in the table are public.
+//! A submission's files and receipts. Those of a proof that has counted in the table are public.
 
 use axum::Json;
 use axum::extract::{Path, State};
@@ -24,12 +24,12 @@ fn not_found(what: &str) -> Problem {
 }
 
 impl View {
-    /// The public sees the claims that count and the files that they load. The rest could tell of a refutation.
+    /// The public sees the claims that have counted and the files that they load. The rest could tell of a refutation.
     async fn open(service: &Service, caller: Option<&Caller>, id: SubmissionId) -> Result<Self, Problem> {
         let submission = service.database.submission(id).await?.ok_or_else(|| not_found("submission"))?;
         let mut records = service.database.records(id).await?;
         let sees_all = caller.is_some_and(|caller| caller.may_see(&submission));
-        records.retain(|record| sees_all || record.counts);
+        records.retain(|record| sees_all || record.published);
         if !sees_all && records.is_empty() {
             return Err(not_found("submission"));
         }
@@ -85,13 +85,16 @@ pub async fn sources(
     let View { job, records, .. } = View::open(&service, caller.as_ref(), id).await?;
     let statements =
         service.database.harness(&job.harness).await?.map(|harness| harness.statements).unwrap_or_default();
-    let claim = |claim: Claim| ExportedClaim {
-        accepted: records.iter().any(|record| record.statement == claim.statement),
-        fingerprint: statements
-            .iter()
-            .find(|statement| statement.id == claim.statement)
-            .and_then(|statement| statement.fingerprint),
-        claim,
+    let claim = |claim: Claim| {
+        let record = records.iter().find(|record| record.statement == claim.statement);
+        let statement = statements.iter().find(|statement| statement.id == claim.statement);
+        ExportedClaim {
+            accepted: record.is_some(),
+            stands: record.is_some_and(|record| record.stands),
+            library: record.map(|record| record.evidence.library.clone()).unwrap_or_default(),
+            fingerprint: statement.and_then(|statement| statement.fingerprint),
+            claim,
+        }
     };
     Ok(Json(Export {
         submission: id,
