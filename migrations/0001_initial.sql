@@ -113,6 +113,9 @@ CREATE TABLE submissions (
     account         text NOT NULL,
     scope           text NOT NULL,
     purpose         text NOT NULL,
+    background      boolean GENERATED ALWAYS AS (purpose NOT IN ('request', 'pull_request')) STORED,
+    -- How many of the account's submissions may run for this purpose. NULL leaves it to the workers.
+    quota           integer,
     -- Whether its files are the repository's, so that it counts only while they are on the branch.
     committed       boolean NOT NULL,
     -- NULL for the active image.
@@ -133,7 +136,7 @@ CREATE TABLE submissions (
     UNIQUE (account, idempotency_key)
 );
 CREATE INDEX ON submissions (harness);
-CREATE INDEX ON submissions ((purpose <> 'request'), created_at) WHERE state = 'queued';
+CREATE INDEX ON submissions (background, created_at) WHERE state = 'queued';
 CREATE INDEX ON submissions (lease) WHERE state = 'running';
 
 CREATE TABLE results (
@@ -180,7 +183,7 @@ SELECT results.*, submissions.account, submissions.committed, statements.harness
 FROM results
 JOIN submissions ON submissions.id = results.submission
 JOIN statements ON statements.id = results.statement
-WHERE verdict = 'accepted' AND revoked IS NULL AND purpose <> 'sweep'
+WHERE verdict = 'accepted' AND revoked IS NULL AND purpose NOT IN ('sweep', 'pull_request')
   AND catalog_status NOT IN ('withheld', 'withdrawn', 'model-gap')
   AND (NOT submissions.committed OR results.proof = statements.committed);
 

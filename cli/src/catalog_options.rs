@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use proofhouse_server::{Remote, Service, Settings, Source};
+use proofhouse_server::{Outside, Remote, Service, Settings, Source};
 use proofhouse_store::{Blobs, Database};
 use tokio_util::sync::CancellationToken;
 
@@ -31,6 +31,7 @@ impl CatalogOptions {
     /// A service that has loaded the catalog. A repository is checked out under `data`.
     pub async fn start(
         &self,
+        outside: Outside,
         data: &Path,
         database: &Database,
         blobs: &Blobs,
@@ -43,14 +44,15 @@ impl CatalogOptions {
         } else {
             Source::Folder(self.catalog.clone().into())
         };
-        let settings = Settings { policy: self.policy.policy(), catalog, binaries: self.binaries.clone() };
+        let settings =
+            Settings { policy: self.policy.policy(), catalog, binaries: self.binaries.clone(), outside };
         let service = Service::new(database.clone(), blobs.clone(), settings, stop.clone()).await?;
         service.load_catalog().await?;
         Ok(service)
     }
 
-    pub async fn start_in(&self, local: &Local<'_>) -> Result<Arc<Service>> {
-        self.start(&local.data.folder, &local.database, &local.blobs, &local.stop).await
+    pub async fn start_in(&self, local: &Local<'_>, outside: Outside) -> Result<Arc<Service>> {
+        self.start(outside, &local.data.folder, &local.database, &local.blobs, &local.stop).await
     }
 
     /// A folder is read as it stands, unless it is a bare repository or a branch is named.

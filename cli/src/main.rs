@@ -4,6 +4,7 @@ mod catalog_options;
 mod client;
 mod commands;
 mod data;
+mod github_options;
 mod local;
 mod options;
 mod worker_options;

@@ -39,6 +39,7 @@ impl PolicyOptions {
         Policy {
             lint: self.lint == Switch::On,
             limits: Limits { time: self.step_timeout, memory: self.step_memory },
+            total_time: None,
         }
     }
 }
@@ -50,6 +51,12 @@ pub fn time(text: &str) -> Result<Duration> {
         "it must be between 1s and 1year"
     );
     Ok(time)
+}
+
+/// With no slash at the end.
+pub fn base_url(text: &str) -> Result<String> {
+    let url = reqwest::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    Ok(url.context("it must start with http:// or https://")?.as_str().trim_end_matches('/').into())
 }
 
 pub fn memory(text: &str) -> Result<ByteSize> {

@@ -4,6 +4,7 @@
 
 pub mod catalog;
 pub mod index;
+pub mod pull_request;
 pub mod step;
 pub mod upload;
 
@@ -20,7 +21,7 @@ pub use checker::{Checker, ImageId, Rules};
 pub use digest::{Digest, Files, Hasher};
 pub use fraction::Fraction;
 pub use names::{
-    AccountName, Citation, HarnessId, InvalidName, StatementId, StatementName, SubmissionId,
+    AccountName, Citation, CommitId, HarnessId, InvalidName, StatementId, StatementName, SubmissionId,
     is_rocq_identifier, rocq_identifier,
 };
 pub use receipt::{Export, ExportedClaim, Receipt};

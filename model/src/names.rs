@@ -14,8 +14,14 @@ pub struct InvalidName {
     expected: &'static str,
 }
 
+impl InvalidName {
+    pub(crate) fn new(text: &str, expected: &'static str) -> Self {
+        Self { text: text.chars().take(400).collect(), expected }
+    }
+}
+
 fn require(valid: bool, text: &str, expected: &'static str) -> Result<(), InvalidName> {
-    valid.then_some(()).ok_or_else(|| InvalidName { text: text.chars().take(400).collect(), expected })
+    valid.then_some(()).ok_or_else(|| InvalidName::new(text, expected))
 }
 
 /// Whether `text` is at most `longest` characters, which are in `class` or, after the first, in `extra`.
@@ -163,6 +169,10 @@ impl AccountName {
         Self("proofhouse".into())
     }
 
+    pub fn of_github_user(login: &str) -> Result<Self, InvalidName> {
+        format!("github:{login}").parse()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -172,8 +182,8 @@ impl FromStr for AccountName {
     type Err = InvalidName;
 
     fn from_str(text: &str) -> Result<Self, InvalidName> {
-        let expected = "an account's name: up to 100 letters, digits, spaces and . _ - + @";
-        require(is_word(text, 100, char::is_alphanumeric, " ._-+@"), text, expected)?;
+        let expected = "an account's name: up to 100 letters, digits, spaces and . _ - + @ : [ ]";
+        require(is_word(text, 100, char::is_alphanumeric, " ._-+@:[]"), text, expected)?;
         Ok(Self(text.into()))
     }
 }
@@ -188,6 +198,12 @@ impl fmt::Display for AccountName {
 #[serde(transparent)]
 pub struct SubmissionId(pub Uuid);
 
+impl SubmissionId {
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+}
+
 impl FromStr for SubmissionId {
     type Err = uuid::Error;
 
@@ -199,6 +215,32 @@ impl FromStr for SubmissionId {
 impl fmt::Display for SubmissionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// A git commit's full name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct CommitId(String);
+
+impl CommitId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for CommitId {
+    type Err = InvalidName;
+
+    fn from_str(text: &str) -> Result<Self, InvalidName> {
+        let is_hex = text.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'));
+        require(is_hex && matches!(text.len(), 40 | 64), text, "a commit's full name")?;
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Display for CommitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
     }
 }
 

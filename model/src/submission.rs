@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
+use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -99,6 +100,8 @@ fn in_folder<'a>(files: &'a Files, folder: &str) -> impl Iterator<Item = (&'a St
 pub struct Policy {
     pub lint: bool,
     pub limits: Limits,
+    /// The most that the submission's steps may run between them.
+    pub total_time: Option<Duration>,
 }
 
 /// All that a worker needs to judge a submission. It is stored, so its JSON form is a format.
@@ -171,13 +174,15 @@ impl std::ops::AddAssign for Progress {
     }
 }
 
-/// Why a submission exists. The service makes all but the first kind itself.
+/// Why a submission exists. Nobody waits for the last three kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Purpose {
     /// Someone asked for it.
     Request,
+    /// It is part of a pull request's check, and never counts in the table.
+    PullRequest,
     /// A committed or accepted proof has no verdict under the current basis.
     Upkeep,
     /// A try with an image that is not the active one.
@@ -216,6 +221,13 @@ pub struct ClaimResult {
     pub basis: Option<Digest>,
     /// Why the verdict no longer counts, if it was revoked.
     pub revoked: Option<String>,
+}
+
+impl ClaimResult {
+    /// Whether it is rejected or revoked.
+    pub fn is_refused(&self) -> bool {
+        self.verdict == Some(Verdict::Rejected) || self.revoked.is_some()
+    }
 }
 
 impl fmt::Display for ClaimResult {

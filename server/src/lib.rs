@@ -2,6 +2,7 @@
 //!
 //! It never touches Docker, and never runs what was submitted.
 
+pub mod github;
 pub mod intake;
 
 mod api;
@@ -30,6 +31,17 @@ pub struct Settings {
     pub catalog: Source,
     /// The folder or URL prefix that has the projects' archives of binaries.
     pub binaries: Option<String>,
+    pub outside: Outside,
+}
+
+/// How the service and the world reach each other.
+#[derive(Default)]
+pub struct Outside {
+    /// With no slash at the end.
+    pub public_url: Option<String>,
+    /// With none, there is no webhook.
+    pub webhook_secret: Option<String>,
+    pub github: Option<github::Settings>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,6 +91,7 @@ impl Service {
         tokio::select! {
             served = serve => Ok(served?),
             never = self.keep_syncing(schedule) => never,
+            never = github::keep_checking(&self) => never,
             never = self.keep_verdicts_current(schedule) => never,
             () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
         }

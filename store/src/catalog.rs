@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use proofhouse_model::catalog::{CatalogError, Harness, Layout, Statement};
 use proofhouse_model::index::Listing;
-use proofhouse_model::{Digest, HarnessId};
+use proofhouse_model::{CommitId, Digest, HarnessId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::{Json, Text};
@@ -17,7 +17,7 @@ const HARNESSES_AT_ONCE: usize = 250;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogState {
     /// `None` for a catalog that is a folder.
-    pub commit: Option<String>,
+    pub commit: Option<CommitId>,
     pub layout: Option<Layout>,
     /// The checker image that it pins.
     pub image: Option<String>,

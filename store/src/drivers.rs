@@ -38,7 +38,7 @@ pub struct Conclusion {
 /// Which submissions a worker has room for.
 #[derive(Clone, Copy)]
 pub struct Room {
-    /// How many of one account may run for the same purpose.
+    /// How many of one account may run for the same purpose, unless they have a quota of their own.
     pub per_account: usize,
     /// Whether there is room for those that nobody waits for.
     pub for_background: bool,
@@ -55,10 +55,11 @@ impl Database {
              FROM usable_checkers checker
              WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3 AND id = (
                  SELECT id FROM submissions
-                 WHERE state = 'queued' AND (purpose = 'request' OR $5) AND (account, purpose) NOT IN (
-                         SELECT account, purpose FROM submissions WHERE state = 'running' GROUP BY 1, 2 HAVING count(*) >= $4)
+                 WHERE state = 'queued' AND (NOT background OR $5) AND (account, purpose) NOT IN (
+                         SELECT account, purpose FROM submissions WHERE state = 'running'
+                         GROUP BY 1, 2 HAVING count(*) >= coalesce(min(quota), $4))
                    AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
-                 ORDER BY purpose <> 'request', created_at LIMIT 1
+                 ORDER BY background, created_at LIMIT 1
                  FOR UPDATE SKIP LOCKED)
              RETURNING id, scope, purpose, job, definition, digest, losses",
         )

@@ -26,6 +26,10 @@ pub enum Event {
     Withdrawn,
     /// Some proofs may be due for a new verdict.
     Upkeep,
+    /// The catalog's branch has moved.
+    Pushed,
+    /// A pull request has to be looked at, or a check reported.
+    GitHub,
     /// Events may have been missed, so anything may have changed.
     Gap,
 }
@@ -41,6 +45,8 @@ impl Event {
             "step-ended" => Self::StepEnded(StepId(id.parse().ok()?)),
             "withdrawn" => Self::Withdrawn,
             "upkeep" => Self::Upkeep,
+            "pushed" => Self::Pushed,
+            "github" => Self::GitHub,
             _ => return None,
         })
     }

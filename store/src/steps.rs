@@ -1,6 +1,7 @@
 //! Steps, as the driver of a submission sees them: look up, queue, wait, withdraw.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use bytesize::ByteSize;
 use chrono::{DateTime, Utc};
@@ -184,6 +185,19 @@ impl Database {
         .fetch_all(&self.queue)
         .await?;
         Ok(rows.into_iter().map(|(subject, usage)| (subject, usage.0)).collect())
+    }
+
+    /// How long a submission's own steps have run between them, those that are running included.
+    pub async fn time_spent(&self, submission: SubmissionId) -> Result<Duration> {
+        let seconds: f64 = sqlx::query_scalar(
+            "SELECT greatest(extract(epoch FROM sum(coalesce(finished_at, now()) - started_at)), 0)::float8
+             FROM submission_steps JOIN steps ON id = step
+             WHERE submission = $1 AND kind <> 'statements' AND state IN ('running', 'succeeded', 'failed')",
+        )
+        .bind(submission.0)
+        .fetch_one(&self.pool)
+        .await?;
+        Ok(Duration::from_secs_f64(seconds))
     }
 
     /// In the order in which they started. Work on the catalog is left out: see [`StepKind::Statements`].

@@ -2,6 +2,7 @@
 
 use proofhouse_model::{AccountName, Digest, ImageId, Job, Purpose, Submission, SubmissionId};
 use sqlx::types::{Json, Text};
+use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
 
 use crate::{Database, Result, Scope, steps};
@@ -16,6 +17,8 @@ pub struct NewSubmission<'a> {
     /// `None` for the active one.
     pub image: Option<ImageId>,
     pub idempotency_key: Option<&'a str>,
+    /// How many of the account's submissions may run for the same purpose.
+    pub quota: Option<u16>,
 }
 
 impl<'a> NewSubmission<'a> {
@@ -28,6 +31,7 @@ impl<'a> NewSubmission<'a> {
             committed: false,
             image: None,
             idempotency_key: None,
+            quota: None,
         }
     }
 
@@ -47,37 +51,9 @@ pub enum Submitted {
 
 impl Database {
     pub async fn submit(&self, new: &NewSubmission<'_>) -> Result<Submitted> {
-        let id = Uuid::new_v4();
-        let inserted = sqlx::query(
-            "WITH added AS (
-                 INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11)
-                 ON CONFLICT (account, idempotency_key) DO NOTHING
-                 RETURNING id
-             ),
-             claims AS (
-                 INSERT INTO results (submission, statement, claim, bound, sources, proof)
-                 SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8, proof
-                 FROM added, ROWS FROM (jsonb_array_elements($5 -> 'claims'), unnest($12::bytea[])) claims (claim, proof)
-             )
-             SELECT pg_notify('proofhouse', 'submission-queued') FROM added",
-        )
-        .bind(id)
-        .bind(new.account.as_str())
-        .bind(Text(new.scope))
-        .bind(Text(&new.job.harness))
-        .bind(Json(new.job))
-        .bind(new.idempotency_key)
-        .bind(new.request().bytes())
-        .bind(new.job.sources.digest().bytes())
-        .bind(Text(new.purpose))
-        .bind(new.committed)
-        .bind(new.image.map(|image| image.0.bytes()))
-        .bind(Vec::from_iter(new.job.claims.iter().map(|claim| claim.proof_digest(&new.job.files).bytes())))
-        .fetch_optional(&self.pool)
-        .await?;
-        if inserted.is_some() {
-            return Ok(Submitted::New(SubmissionId(id)));
+        let id = SubmissionId::random();
+        if insert(&self.pool, id, new).await? {
+            return Ok(Submitted::New(id));
         }
         self.with_same_key(new).await?.ok_or(sqlx::Error::RowNotFound)
     }
@@ -119,20 +95,62 @@ impl Database {
     /// Does nothing to a submission that is done.
     pub async fn cancel(&self, id: SubmissionId) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        sqlx::query(
-            "WITH ended AS (
-                 UPDATE submissions SET state = 'done', lease = NULL, finished_at = now()
-                 WHERE id = $1 AND state <> 'done' RETURNING id
-             ),
-             cancelled AS (
-                 UPDATE results SET verdict = 'cancelled', decided_at = now() WHERE submission IN (SELECT id FROM ended)
-             )
-             SELECT pg_notify('proofhouse', 'submission-done ' || id), pg_notify('proofhouse', 'withdrawn') FROM ended",
-        )
-        .bind(id.0)
-        .execute(&mut *transaction)
-        .await?;
-        steps::withdraw(&mut transaction, id, None).await?;
+        cancel(&mut transaction, id).await?;
         transaction.commit().await
     }
+}
+
+/// Returns `false` if the idempotency key is taken.
+pub(crate) async fn insert(
+    executor: impl PgExecutor<'_>,
+    id: SubmissionId,
+    new: &NewSubmission<'_>,
+) -> Result<bool> {
+    let inserted = sqlx::query(
+        "WITH added AS (
+             INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image, quota)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $13)
+             ON CONFLICT (account, idempotency_key) DO NOTHING
+             RETURNING id
+         ),
+         claims AS (
+             INSERT INTO results (submission, statement, claim, bound, sources, proof)
+             SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8, proof
+             FROM added, ROWS FROM (jsonb_array_elements($5 -> 'claims'), unnest($12::bytea[])) claims (claim, proof)
+         )
+         SELECT pg_notify('proofhouse', 'submission-queued') FROM added",
+    )
+    .bind(id.0)
+    .bind(new.account.as_str())
+    .bind(Text(new.scope))
+    .bind(Text(&new.job.harness))
+    .bind(Json(new.job))
+    .bind(new.idempotency_key)
+    .bind(new.request().bytes())
+    .bind(new.job.sources.digest().bytes())
+    .bind(Text(new.purpose))
+    .bind(new.committed)
+    .bind(new.image.map(|image| image.0.bytes()))
+    .bind(Vec::from_iter(new.job.claims.iter().map(|claim| claim.proof_digest(&new.job.files).bytes())))
+    .bind(new.quota.map(i32::from))
+    .fetch_optional(executor)
+    .await?;
+    Ok(inserted.is_some())
+}
+
+pub(crate) async fn cancel(transaction: &mut PgTransaction<'_>, id: SubmissionId) -> Result<()> {
+    sqlx::query(
+        "WITH ended AS (
+             UPDATE submissions SET state = 'done', lease = NULL, finished_at = now()
+             WHERE id = $1 AND state <> 'done' RETURNING id
+         ),
+         cancelled AS (
+             UPDATE results SET verdict = 'cancelled', decided_at = now() WHERE submission IN (SELECT id FROM ended)
+         )
+         SELECT pg_notify('proofhouse', 'submission-done ' || id), pg_notify('proofhouse', 'withdrawn') FROM ended",
+    )
+    .bind(id.0)
+    .execute(&mut **transaction)
+    .await?;
+    steps::withdraw(transaction, id, None).await
 }

@@ -97,7 +97,7 @@ impl Database {
                    SELECT FROM results tried JOIN submissions ON submissions.id = tried.submission
                    WHERE (tried.statement, tried.proof, submissions.account) = (proofs.statement, proofs.proof, proofs.account)
                      AND tried.sources = harnesses.sources AND committed = (upload IS NULL)
-                     AND (purpose = 'sweep') = ($1 = 'sweep')
+                     AND (purpose = 'sweep') = ($1 = 'sweep') AND purpose <> 'pull_request'
                      AND CASE WHEN verdict IS NULL THEN coalesce(submissions.image, service.image) = target.image
                               WHEN $1 = 'sweep' THEN decided_at >= sweep_began
                               WHEN reason IN ('time_limit', 'memory_limit')

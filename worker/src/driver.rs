@@ -1,10 +1,11 @@
 //! Takes up submissions, and drives each to its verdicts.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_model::{Checker, Job, Judgement, Verdict};
+use proofhouse_model::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room};
@@ -66,10 +67,13 @@ impl<E: Executor> Worker<E> {
                 not_judged(&assignment.job, &format!("{MAX_LOSSES} tries to check this submission broke off"))
             }
             _ => {
-                (|| self.check(assignment))
+                let check = (|| self.check(assignment))
                     .retry(patiently())
-                    .notify(|error, _| tracing::warn!("checking broke off: {error:#}"))
-                    .await?
+                    .notify(|error, _| tracing::warn!("checking broke off: {error:#}"));
+                tokio::select! {
+                    conclusion = check => conclusion?,
+                    conclusion = self.out_of_time(assignment) => conclusion,
+                }
             }
         };
         if (|| self.database.conclude(assignment, &conclusion)).retry(patiently()).await? {
@@ -78,6 +82,21 @@ impl<E: Executor> Worker<E> {
             }
         }
         Ok(())
+    }
+
+    /// Ends only when the submission's steps have had all the time that they may have between them.
+    async fn out_of_time(&self, Assignment { id, job, .. }: &Assignment) -> Conclusion {
+        let Some(limit) = job.policy.total_time else { return std::future::pending().await };
+        loop {
+            let spent = self.database.time_spent(*id).await.unwrap_or_default();
+            let Some(left) = limit.checked_sub(spent) else { break };
+            let soonest = left / self.cluster.borrow().slots.max(1) as u32;
+            tokio::time::sleep(soonest.clamp(Duration::from_secs(1), Duration::from_mins(1))).await;
+        }
+        let message =
+            format!("the steps have run for more than {} between them", humantime::format_duration(limit));
+        let judgement = Judgement::rejected(Reason::TimeLimit, Diagnostic::new(message));
+        Conclusion { judgements: vec![judgement; job.claims.len()], ..Conclusion::default() }
     }
 
     async fn check(&self, assignment: &Assignment) -> Result<Conclusion> {

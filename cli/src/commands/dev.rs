@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::serve::ServeOptions;
 use crate::catalog_options::CatalogOptions;
 use crate::data::ADMIN_TOKEN;
+use crate::github_options::GitHubOptions;
 use crate::local::{Local, LocalOptions};
 
 #[derive(Args)]
@@ -22,10 +23,13 @@ pub struct Arguments {
     catalog: CatalogOptions,
     #[command(flatten)]
     local: LocalOptions,
+    #[command(flatten)]
+    github: GitHubOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let load = async |local: &Local<'_>| arguments.catalog.start_in(local).await;
+    let outside = arguments.github.outside()?;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, outside).await;
     let serve = async |local: &Local<'_>, service| {
         keep_admin_token(local).await?;
         arguments.serve.serve(service).await

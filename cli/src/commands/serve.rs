@@ -10,6 +10,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
+use crate::github_options::GitHubOptions;
 use crate::options::{StorageOptions, time};
 
 #[derive(Args)]
@@ -48,13 +49,16 @@ pub struct Arguments {
     storage: StorageOptions,
     #[command(flatten)]
     catalog: CatalogOptions,
+    #[command(flatten)]
+    github: GitHubOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
+    let outside = arguments.github.outside()?;
     let (database, blobs) = arguments.storage.open().await?;
     let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
     let data = arguments.data.as_deref().unwrap_or(temporary.path());
-    let service = arguments.catalog.start(data, &database, &blobs, &stop).await?;
+    let service = arguments.catalog.start(outside, data, &database, &blobs, &stop).await?;
     database.activate_rules(rules()).await?;
     arguments.serve.serve(service).await
 }

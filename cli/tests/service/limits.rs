@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Dev, Tree};
-use crate::{assert_accepted, endless, power_of_two, verdicts};
+use crate::support::{Dev, Tree, eventually};
+use crate::{POWER, assert_accepted, controls_catalog, endless, power_of_two, verdicts};
 
 /// An honest proof that needs most of a gigabyte.
 fn hungry() -> Tree {
@@ -37,4 +37,14 @@ async fn memory_is_the_proofs_fault_only_if_it_had_the_whole_limit() {
     assert_eq!(verdicts(&small_worker.check(&hungry()).await), ["error"]);
     let small_limit = Dev::start(&["--step-memory", "512MiB"]).await;
     assert_eq!(verdicts(&small_limit.check(&hungry()).await), ["rejected memory_limit"]);
+}
+
+#[tokio::test]
+async fn a_committed_proof_that_reached_a_limit_is_tried_again_under_other_limits() {
+    let catalog = controls_catalog().and(hungry()).folder();
+    let dev = Dev::with_catalog(catalog.path(), &["--step-memory", "512MiB"]).await;
+    let refused = async || dev.get("/api/v1/catalog").await.text.contains("memory_limit").then_some(());
+    eventually("the proof is rejected", refused).await;
+    let dev = Dev::in_folder(dev.stop(), catalog.path(), &[]).await;
+    dev.wait_for_status(POWER, "proved").await;
 }

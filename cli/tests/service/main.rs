@@ -9,6 +9,7 @@ mod cache;
 mod cluster;
 mod command_line;
 mod controls;
+mod github;
 mod images;
 mod index;
 mod limits;

@@ -65,17 +65,6 @@ async fn a_verdict_stops_counting_with_its_basis_and_is_judged_again() {
 }
 
 #[tokio::test]
-async fn a_committed_proof_that_reached_a_limit_is_tried_again_under_other_limits() {
-    let catalog = controls_catalog().and(power_of_two("")).folder();
-    let dev = Dev::with_catalog(catalog.path(), &["--step-memory", "64MiB"]).await;
-    dev.wait_for_idle().await;
-    let limited = "UPDATE results SET verdict = 'rejected', reason = 'memory_limit'";
-    assert_eq!(sqlx::query(limited).execute(&dev.database().await).await.unwrap().rows_affected(), 1);
-    let dev = Dev::in_folder(dev.stop(), catalog.path(), &[]).await;
-    dev.wait_for_status(POWER, "proved").await;
-}
-
-#[tokio::test]
 async fn a_proof_does_not_hide_a_committed_counterexample() {
     let catalog = controls_catalog().with(&format!("counterexamples/{POWER}/expect.yaml"), "{}").folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;

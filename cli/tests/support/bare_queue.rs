@@ -14,8 +14,11 @@ use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Room, Scope};
 use tempfile::TempDir;
 
-pub const POLICY: Policy =
-    Policy { lint: true, limits: Limits { time: Duration::from_hours(2), memory: ByteSize::gib(32) } };
+pub const POLICY: Policy = Policy {
+    lint: true,
+    limits: Limits { time: Duration::from_hours(2), memory: ByteSize::gib(32) },
+    total_time: None,
+};
 
 pub struct BareQueue {
     pub database: Database,

@@ -1,6 +1,7 @@
 //! Starts real services for tests and benchmarks, and talks to them as users do.
 
 pub mod bare_queue;
+pub mod github;
 
 mod client;
 mod cluster;
@@ -98,14 +99,6 @@ impl Dev {
         sqlx::PgPool::connect(std::fs::read_to_string(self.data.path().join("database-url")).unwrap().trim())
             .await
             .unwrap()
-    }
-
-    /// Waits until there have been submissions, and all are done.
-    pub async fn wait_for_idle(&self) {
-        let database = self.database().await;
-        let all_done = "SELECT true FROM submissions HAVING bool_and(state = 'done')";
-        eventually("all is done", async || sqlx::query(all_done).fetch_optional(&database).await.unwrap())
-            .await;
     }
 
     pub fn contributor(&self, name: &str) -> Client {

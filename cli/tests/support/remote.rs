@@ -36,7 +36,25 @@ impl Remote {
         self.git(&["rev-parse", "HEAD"]).trim().into()
     }
 
-    fn git(&self, arguments: &[&str]) -> String {
+    /// Commits `files` over `parent` in a fork, less the `removed` paths. Only `reference` brings the
+    /// commit into this repository.
+    pub fn propose(&self, reference: &str, parent: &str, files: &Tree, removed: &[&str]) -> String {
+        let (fork, url) = (Self(TempDir::new().unwrap()), self.url());
+        fork.git(&["init", "--quiet"]);
+        fork.git(&["fetch", "--quiet", text(&url), parent]);
+        fork.git(&["checkout", "--quiet", "FETCH_HEAD"]);
+        removed.iter().for_each(|path| drop(fork.git(&["rm", "-r", "--quiet", path])));
+        let head = fork.amend(files);
+        fork.git(&["push", "--quiet", "--force", text(&url), &format!("HEAD:{reference}")]);
+        head
+    }
+
+    pub fn merge(&self, commit: &str) -> String {
+        self.git(&["merge", "--quiet", "--no-ff", "--message", "Merge", commit]);
+        self.git(&["rev-parse", "HEAD"]).trim().into()
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> String {
         let settings = ["user.name=test", "user.email=test@example.org", "commit.gpgSign=false", "gc.auto=0"];
         let settings = settings.map(|setting| ["-c", setting]).concat();
         output_of("git", &[&["-C", text(self.0.path())], &settings[..], arguments].concat())

@@ -8,6 +8,8 @@ use super::{Catalog, Kind, Result, Statement, Status, problem};
 use crate::upload::{self, PROOF_FILE, ProofFile};
 use crate::{Claim, ClaimKind, Files, HarnessId, StatementId, StatementName};
 
+pub const EXPECTATION: &str = "expect.yaml";
+
 /// A statement's proof folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Committed {
@@ -27,6 +29,11 @@ struct Expectation {
 struct Observed {
     build: Option<String>,
     signal: Option<String>,
+}
+
+/// Says why an `expect.yaml` cannot be read, if it cannot.
+pub fn check_expectation(yaml: &[u8]) -> std::result::Result<(), String> {
+    crate::parse_yaml::<Expectation>(yaml).map(drop).map_err(|cause| cause.to_string())
 }
 
 impl Catalog {
@@ -77,7 +84,7 @@ impl Catalog {
         let mut signals = Vec::new();
         for statement in statements.iter_mut().filter(|statement| statement.status.takes_proofs()) {
             let path = format!("{folder}/{}", statement.id.name);
-            let expectation = format!("{path}/expect.yaml");
+            let expectation = format!("{path}/{EXPECTATION}");
             let settled_by = if found.iter().any(|name| name == statement.id.name.as_str()) {
                 if self.root.has(&expectation)
                     && let Some(Observed { build, signal: Some(_) }) =

@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Result;
+use super::contribution::is_contributed_to_a_project;
 use super::folder::Folder;
 use crate::{Files, HarnessId};
 
-const PROJECT_FILE: &str = "dune-project";
+pub(super) const PROJECT_FILE: &str = "dune-project";
 /// Entries of the root that no rule for statements may use, or that are read in another way.
 const NOT_FOR_RULES: &[&str] = &[
     "projects",
@@ -46,23 +47,13 @@ impl DuneProject {
             return Ok(None);
         }
         let text = root.text(PROJECT_FILE)?;
-        let (mut settings, mut packages, mut depth) = (String::new(), BTreeSet::new(), 0);
-        let mut stanza = Vec::new();
-        for token in tokens(&text) {
-            stanza.push(token);
-            depth += i32::from(token == "(") - i32::from(token == ")");
-            if depth == 0 {
-                match stanza[..] {
-                    ["(", "package", ..] => {
-                        packages.extend(values_of("name", &stanza).take(1).map(Into::into))
-                    }
-                    _ => settings += &(stanza.join(" ").replace("( ", "(").replace(" )", ")") + "\n"),
-                }
-                stanza.clear();
+        let (mut settings, mut packages) = (String::new(), BTreeSet::new());
+        for stanza in stanzas(&text) {
+            match package_of(&stanza) {
+                Some(name) => drop(packages.insert(name.into())),
+                None => settings += &(stanza.join(" ").replace("( ", "(").replace(" )", ")") + "\n"),
             }
         }
-        // An unfinished stanza is left for dune to complain of.
-        settings += &stanza.join(" ");
 
         let is_usable = |name: &String| !name.starts_with('.') && !NOT_FOR_RULES.contains(&name.as_str());
         let mut entries = BTreeMap::new();
@@ -84,7 +75,8 @@ impl DuneProject {
             return Ok(None);
         }
         let project = format!("projects/{}", id.project());
-        let beside = root.files(&project);
+        let mut beside = root.files(&project);
+        beside.retain(|name| !is_contributed_to_a_project(name));
         files.extend(self.above_projects.clone());
         for (name, entry) in &self.entries {
             let has_rules = entry.contains_key(&format!("{name}/dune"));
@@ -111,6 +103,32 @@ impl DuneProject {
                 .fold(self.settings.clone(), |text, name| text + &format!("(package (name {name}))\n")),
         ))
     }
+}
+
+/// The stanzas of a `dune-project`, less the packages that hold proofs.
+pub(super) fn without_proof_packages(text: &str) -> Vec<Vec<&str>> {
+    let mut stanzas = stanzas(text);
+    stanzas.retain(|stanza| !package_of(stanza).is_some_and(|name| name.ends_with("-proofs")));
+    stanzas
+}
+
+/// An unfinished one comes last, for dune to complain of.
+fn stanzas(text: &str) -> Vec<Vec<&str>> {
+    let mut depth = 0;
+    let tokens = Vec::from_iter(tokens(text).map(|token| {
+        depth += i32::from(token == "(") - i32::from(token == ")");
+        (token, depth)
+    }));
+    let stanzas = tokens.split_inclusive(|(_, depth)| *depth == 0);
+    stanzas.map(|stanza| stanza.iter().map(|(token, _)| *token).collect()).collect()
+}
+
+/// The name of the package that a whole stanza declares.
+fn package_of<'a>(stanza: &[&'a str]) -> Option<&'a str> {
+    let count = |parenthesis| stanza.iter().filter(|token| **token == parenthesis).count();
+    values_of("name", stanza)
+        .next()
+        .filter(|_| stanza.starts_with(&["(", "package"]) && count("(") == count(")"))
 }
 
 /// Parentheses, strings and atoms, without the comments.

@@ -6,16 +6,19 @@ use super::folder::Folder;
 use super::{Result, problem};
 use crate::{Digest, HarnessId, StatementId};
 
-const TABLE: &str = "index/statements.tsv";
+pub(super) const TABLE: &str = "index/statements.tsv";
 
 /// By harness, and then by statement.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Fingerprints(HashMap<String, Vec<(String, Digest)>>);
 
 impl Fingerprints {
     pub fn read(root: &Folder) -> Result<Self> {
+        if root.has(TABLE) { Self::parse(&root.text(TABLE)?) } else { Ok(Self::default()) }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
         let mut found = Self::default();
-        let text = if root.has(TABLE) { root.text(TABLE)? } else { String::new() };
         let mut lines = text.lines().filter(|line| !line.trim().is_empty());
         let Some(header) = lines.next() else { return Ok(found) };
         let column = |name| {

@@ -1,6 +1,7 @@
 //! A catalog: the trusted folder of statements.
 
 mod committed;
+mod contribution;
 mod dune;
 mod facts;
 mod fingerprints;
@@ -16,7 +17,8 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use committed::Committed;
+pub use committed::{Committed, EXPECTATION, check_expectation};
+pub use contribution::{PathClass, SharedFile};
 pub use facts::{BuildCounts, Facts};
 pub use folder::Stamp;
 pub use harness::{Harness, Shared};

@@ -2,6 +2,7 @@
 
 mod auth;
 mod catalog;
+mod checks;
 mod form;
 mod maintenance;
 mod problem;
@@ -9,6 +10,7 @@ mod proofs;
 mod statements;
 mod submissions;
 mod tables;
+mod webhook;
 
 use std::sync::Arc;
 
@@ -55,6 +57,11 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/api/v1/previews/{image}/apply", post(maintenance::apply_preview))
         .route("/api/v1/alarms", get(maintenance::alarms))
         .route("/api/v1/alarms/{id}/dismiss", post(maintenance::dismiss_alarm))
+        .route("/api/v1/checks/{id}", get(checks::show))
+        .route("/api/v1/checks/{id}/approve", post(checks::approve))
+        .route("/api/v1/checks/{id}/rerun", post(checks::rerun))
+        .route("/checks/{id}", get(checks::page))
+        .route("/webhooks/github", post(webhook::receive))
         .route("/index/{table}", get(tables::show))
         .route("/", get(Redirect::temporary("/index/PROOFS.md")))
         .route("/healthz", get("ok\n"))

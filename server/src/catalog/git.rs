@@ -3,8 +3,12 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use proofhouse_model::CommitId;
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use walkdir::WalkDir;
 
@@ -22,10 +26,22 @@ const SETTINGS: [&str; 8] = [
     "http.lowSpeedTime=60",
 ];
 
+/// Overrides any `.gitattributes`, so that a checkout and an archive have the same bytes.
+const ATTRIBUTES: &str = "* -text -eol -ident -filter -working-tree-encoding -export-ignore -export-subst\n";
+
+/// A few small objects can stand for a tree of any size, so each run of git is bounded.
+const MAX_TIME: Duration = Duration::from_mins(30);
+const MAX_MEMORY: u64 = 8 << 30;
+const MAX_OUTPUT: u64 = 32 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("it is too large: git has more than {} MiB to say of it", MAX_OUTPUT >> 20)]
+pub struct TooLarge;
+
 pub struct Remote {
-    url: String,
+    pub(super) url: String,
     /// `None` for the repository's default branch.
-    branch: Option<String>,
+    pub(super) branch: Option<String>,
     checkout: PathBuf,
     _lock: File,
 }
@@ -49,6 +65,8 @@ impl Remote {
         let url = fs::canonicalize(url).map_or(url.into(), |path| path.display().to_string());
         let remote = Self { url, branch: branch.map(Into::into), checkout, _lock: lock };
         remote.git(&["init", "--quiet"]).await?;
+        let info = remote.checkout.join(".git/info");
+        fs::create_dir_all(&info).and_then(|()| fs::write(info.join("attributes"), ATTRIBUTES))?;
         Ok(remote)
     }
 
@@ -65,35 +83,66 @@ impl Remote {
     }
 
     /// Returns the commit at the head of the branch.
-    pub(super) async fn fetch(&self) -> Result<String> {
+    pub(super) async fn fetch(&self) -> Result<CommitId> {
         let source = self.branch.as_ref().map_or("HEAD".into(), |branch| format!("refs/heads/{branch}"));
-        let refspec = format!("+{source}:{FETCHED}");
-        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", &self.url, &refspec];
-        self.git(&fetch).await.context("cannot fetch the catalog")?;
-        self.git(&["rev-parse", "--verify", FETCHED]).await
+        self.fetch_as(&source, FETCHED).await.context("cannot fetch the catalog")
+    }
+
+    pub(super) async fn fetch_as(&self, source: &str, local: &str) -> Result<CommitId> {
+        let refspec = format!("+{source}:{local}");
+        self.git(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", &self.url, &refspec])
+            .await?;
+        Ok(self.git(&["rev-parse", "--verify", local]).await?.trim().parse()?)
     }
 
     /// Writes only the files that differ.
-    pub(super) async fn check_out(&self, commit: &str) -> Result<()> {
-        self.git(&["checkout", "--quiet", "--force", "--detach", commit]).await.map(drop)
+    pub(super) async fn check_out(&self, commit: &CommitId) -> Result<()> {
+        self.git(&["checkout", "--quiet", "--force", "--detach", commit.as_str()]).await.map(drop)
     }
 
-    async fn git(&self, arguments: &[&str]) -> Result<String> {
+    pub(super) async fn git(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(arguments, &[0]).await?).into())
+    }
+
+    /// What git prints, if it ends with one of the `expected` statuses.
+    pub(super) async fn run(&self, arguments: &[&str], expected: &[i32]) -> Result<Vec<u8>> {
         let mut git = Command::new("git");
         git.current_dir(&self.checkout)
             .env("GIT_DIR", ".git")
             .env("GIT_WORK_TREE", ".")
             .env_remove("GIT_INDEX_FILE");
-        git.env("GIT_TERMINAL_PROMPT", "0")
-            .env("GIT_LFS_SKIP_SMUDGE", "1")
-            .stdin(Stdio::null())
-            .kill_on_drop(true);
-        let output =
-            git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments).output().await;
-        let output = output.context("cannot run git: install it")?;
+        git.env("GIT_TERMINAL_PROMPT", "0").env("GIT_LFS_SKIP_SMUDGE", "1").env("GIT_LITERAL_PATHSPECS", "1");
+        git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+        let mut git = git.spawn().context("cannot run git: install it")?;
+        if let Some(pid) = git.id().and_then(|id| Pid::from_raw(id as i32)) {
+            // This fails only if git has ended, or has a lower limit already.
+            let _ = prlimit(
+                Some(pid),
+                Resource::Data,
+                Rlimit { current: Some(MAX_MEMORY), maximum: Some(MAX_MEMORY) },
+            );
+        }
+        let ended = async {
+            let (output, message) = tokio::try_join!(bounded(git.stdout.take()), bounded(git.stderr.take()))?;
+            anyhow::Ok((git.wait().await?, output, message))
+        };
+        let (status, output, message) =
+            tokio::time::timeout(MAX_TIME, ended).await.context("git took too long")??;
         // The message is shown in public, and the URL may hold a password.
-        let message = String::from_utf8_lossy(&output.stderr).replace(&self.url, "<the catalog's URL>");
-        ensure!(output.status.success(), "{:.1000}", Vec::from_iter(message.split_whitespace()).join(" "));
-        Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+        let message = String::from_utf8_lossy(&message).replace(&self.url, "<the catalog's URL>");
+        ensure!(
+            status.code().is_some_and(|code| expected.contains(&code)),
+            "{:.1000}",
+            Vec::from_iter(message.split_whitespace()).join(" ")
+        );
+        Ok(output)
     }
+}
+
+async fn bounded(stream: Option<impl AsyncRead + Unpin>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.context("git has no pipe")?.take(MAX_OUTPUT + 1).read_to_end(&mut bytes).await?;
+    ensure!(bytes.len() as u64 <= MAX_OUTPUT, TooLarge);
+    Ok(bytes)
 }

@@ -3,19 +3,22 @@
 mod binaries;
 mod files;
 mod git;
+mod merging;
 mod reading;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use proofhouse_model::Digest;
+use anyhow::{Context, Result};
 use proofhouse_model::catalog::CatalogError;
-use proofhouse_store::{CatalogState, CatalogUpdate};
+use proofhouse_model::{CommitId, Digest};
+use proofhouse_store::{CatalogState, CatalogUpdate, Event};
 use tokio::task::spawn_blocking;
 
 pub(crate) use files::Outdated;
 pub use git::Remote;
+pub(crate) use git::TooLarge;
+pub(crate) use merging::{Becomes, Difference, Merge};
 
 use crate::{Schedule, Service};
 
@@ -33,12 +36,20 @@ impl Source {
     }
 }
 
+/// The head of the branch was fetched, and is no catalog.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub(crate) struct BrokenCommit {
+    pub commit: CommitId,
+    cause: String,
+}
+
 /// What this process learnt in its last sync, so that the next one reads only what has changed.
 #[derive(Default)]
 pub(crate) struct LastRead {
     known: reading::Known,
     /// The last commit that was read, and why it cannot be used.
-    commit: Option<(String, Option<String>)>,
+    commit: Option<(CommitId, Option<String>)>,
 }
 
 impl Service {
@@ -50,8 +61,9 @@ impl Service {
     }
 
     pub(crate) async fn keep_syncing(self: &Arc<Self>, schedule: Schedule) -> Result<()> {
+        let mut events = self.events.subscribe();
         loop {
-            tokio::time::sleep(schedule.sync_every).await;
+            events.wait_for(schedule.sync_every, |event| event == Event::Pushed).await;
             if let Err(error) = self.sync().await {
                 tracing::debug!("cannot sync the catalog: {error:#}");
             }
@@ -92,7 +104,7 @@ impl Service {
         let head = remote.fetch().await?;
         let serving = stored.and_then(|state| state.commit.as_ref());
         match last.commit.clone().filter(|(commit, _)| *commit == head) {
-            Some((_, Some(cause))) => return Err(anyhow!(cause)),
+            Some((commit, Some(cause))) => return Err(BrokenCommit { commit, cause }.into()),
             Some(_) if serving == Some(&head) && stored.is_some_and(|state| state.error.is_none()) => {
                 return Ok(());
             }
@@ -115,13 +127,16 @@ impl Service {
                 }
             }
         }
-        loaded
+        match last.commit.clone() {
+            Some((commit, Some(cause))) => Err(BrokenCommit { commit, cause }.into()),
+            _ => loaded,
+        }
     }
 
     async fn load(
         &self,
         last: &mut LastRead,
-        commit: Option<&str>,
+        commit: Option<&CommitId>,
         stored: Option<&CatalogState>,
     ) -> Result<()> {
         let (root, digests) =
@@ -130,7 +145,7 @@ impl Service {
         let reading = spawn_blocking(move || reading::read(&root, known, &digests)).await??;
         last.known = reading.known;
         let state = CatalogState {
-            commit: commit.map(Into::into),
+            commit: commit.cloned(),
             layout: reading.layout,
             image: reading.image,
             problems: reading.problems,

@@ -1,6 +1,7 @@
 //! The one way in for a submission, whether it comes over HTTP or from `proofhouse check`.
 
 mod archive;
+mod proposed;
 mod upload;
 
 use std::collections::{BTreeSet, HashMap};
@@ -13,6 +14,7 @@ use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
 use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
 use tokio::sync::Semaphore;
 
+pub(crate) use proposed::Proposed;
 pub use upload::Upload;
 
 use crate::Service;

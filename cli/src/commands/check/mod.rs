@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use proofhouse_model::upload::Refusal;
 use proofhouse_model::{Progress, State, Submission, Verdict};
-use proofhouse_server::Service;
 use proofhouse_server::intake::IntakeError;
+use proofhouse_server::{Outside, Service};
 use proofhouse_store::Submitted;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -51,7 +51,7 @@ struct Checked {
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<ExitCode> {
     let folders = discovery::find(&arguments.path)?;
-    let load = async |local: &Local<'_>| arguments.catalog.start_in(local).await;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Outside::default()).await;
     let check = async |local: &Local<'_>, service| check(local, &service, &folders).await;
     let checked = arguments.local.run(arguments.data.as_deref(), stop, load, check).await?;
     let results = || checked.submissions.iter().flat_map(|submission| &submission.results);

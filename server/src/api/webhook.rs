@@ -1,0 +1,51 @@
+//! Takes GitHub's deliveries. All work on them comes later, so the answer is prompt.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use proofhouse_model::Digest;
+
+use super::{Problem, Shared};
+use crate::github::events;
+
+/// GitHub sends no more than 25 MB.
+const MAX_BODY: usize = 25 << 20;
+
+pub async fn receive(
+    State(service): Shared,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<(StatusCode, &'static str), Problem> {
+    let Some(secret) = &service.settings.outside.webhook_secret else {
+        return Err(Problem::new(
+            StatusCode::NOT_FOUND,
+            "there is no webhook, since --github-webhook-secret is not set",
+        ));
+    };
+    let header = |name| headers.get(name).map_or(&[][..], |value| value.as_bytes());
+    let body = axum::body::to_bytes(body, MAX_BODY).await;
+    let body = body.map_err(|_| {
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is cut short, or larger than 25 MiB")
+    })?;
+    if !events::is_signed(secret, &body, header("x-hub-signature-256")) {
+        return Err(Problem::new(
+            StatusCode::UNAUTHORIZED,
+            "X-Hub-Signature-256 is missing or wrong; check the webhook's secret",
+        ));
+    }
+    let payload = events::payload(&body);
+    let payload = payload.ok_or_else(|| {
+        Problem::new(StatusCode::BAD_REQUEST, "the body is neither JSON nor a form with a `payload`")
+    })?;
+    let event = String::from_utf8_lossy(header("x-github-event"));
+    let notice = service
+        .settings
+        .outside
+        .github
+        .as_ref()
+        .and_then(|github| events::notice(&event, &payload, &github.repository));
+    let Some(notice) = notice else { return Ok((StatusCode::OK, "ignored\n")) };
+    let delivery = Digest::of_json(&(header("x-github-delivery"), event, Digest::of(&body)));
+    service.database.record_delivery(delivery, &notice).await?;
+    Ok((StatusCode::ACCEPTED, "accepted\n"))
+}

@@ -1,0 +1,248 @@
+//! What there is to check of a commit: its proofs as they would be after the merge, against the
+//! statements of the base branch.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use proofhouse_model::catalog::{EXPECTATION, Harness, Layout, check_expectation};
+use proofhouse_model::pull_request::{BaseProof, Check, HarnessPlan, Plan, PlannedProofs};
+use proofhouse_model::upload::{PROOF_FILE, is_litter};
+use proofhouse_model::{CommitId, Diagnostic, Digest, HarnessId, Job, SubmissionId, Verdict};
+
+use super::{Checks, sorting};
+use crate::catalog::{BrokenCommit, TooLarge};
+use crate::intake::{IntakeError, Proposed};
+
+const MAX_HARNESSES: usize = 200;
+/// Of faults in paths. One wrong folder can hold thousands.
+const MAX_FAULTS: usize = 100;
+
+pub struct Draft {
+    pub plan: Plan,
+    /// Of the submissions in the plan that do not exist yet.
+    pub jobs: Vec<(SubmissionId, Job)>,
+    pub ground: Digest,
+}
+
+struct Planner<'a> {
+    checks: &'a Checks<'a>,
+    reusable: Option<&'a Check>,
+    /// The merged tree.
+    tree: &'a str,
+    layout: Layout,
+    draft: &'a mut Draft,
+}
+
+impl Checks<'_> {
+    /// Keeps the submissions of `reusable` whose inputs are still the same.
+    pub(super) async fn plan(&self, head: &CommitId, reusable: Option<&Check>) -> Result<Draft> {
+        let broken = match self.service.sync().await {
+            Err(error) => Some(error.downcast::<BrokenCommit>()?),
+            Ok(()) => None,
+        };
+        let mut draft = Draft { plan: Plan::default(), jobs: Vec::new(), ground: self.ground().await? };
+        match self.fill_in(&mut draft, head, reusable, broken).await {
+            Err(error) if error.is::<TooLarge>() => {
+                draft
+                    .plan
+                    .faults
+                    .push(Diagnostic::new(format!("the change cannot be checked, since {TooLarge}")));
+            }
+            other => other?,
+        }
+        draft.plan.faults.truncate(MAX_FAULTS);
+        Ok(draft)
+    }
+
+    async fn fill_in(
+        &self,
+        draft: &mut Draft,
+        head: &CommitId,
+        reusable: Option<&Check>,
+        broken: Option<BrokenCommit>,
+    ) -> Result<()> {
+        let state = self.service.database.catalog_state().await?.context("the catalog is not loaded")?;
+        let served = state.commit.context("the catalog has no commit")?;
+        let base = broken.as_ref().map_or(&served, |broken| &broken.commit);
+        let Some(merge) = self.remote()?.merge(base, head).await? else {
+            draft
+                .plan
+                .faults
+                .push(Diagnostic::new("the change has no history in common with the base branch"));
+            return Ok(());
+        };
+        let sorted = sorting::sort(self.remote()?, &merge, state.layout).await?;
+        let plan = &mut draft.plan;
+        plan.held.extend(sorted.held.into_iter().map(Into::into));
+        let touched = sorted.proofs.len().max(sorted.counterexamples.len());
+        if !sorted.conflicts.is_empty() {
+            let conflict =
+                |path| Diagnostic::new("this conflicts with the base branch; merge or rebase").at(path, None);
+            plan.faults.extend(sorted.conflicts.into_iter().map(conflict));
+        } else if touched > MAX_HARNESSES {
+            plan.faults.push(Diagnostic::new(format!(
+                "one pull request can change the proofs of {MAX_HARNESSES} harnesses at most"
+            )));
+        } else if let Some(broken) = broken.filter(|_| touched > 0) {
+            plan.obstacle = Some(format!("the base branch is broken: {broken}"));
+        } else {
+            let mut planner =
+                Planner { checks: self, reusable, tree: &merge.effect.to, layout: sorted.layout, draft };
+            for (id, written) in &sorted.counterexamples {
+                planner.counterexamples(id, written).await?;
+            }
+            for (id, written) in &sorted.proofs {
+                planner.proofs(id, written).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The names of the folders that `paths` are in, each with one of its paths.
+fn folders<'a>(paths: &[&'a str]) -> Vec<(&'a str, &'a str)> {
+    let mut seen = BTreeSet::new();
+    let kept = paths.iter().filter(|path| !path.split('/').any(is_litter));
+    kept.filter_map(|path| Some((path.split_once('/')?.0, *path)))
+        .filter(|(name, _)| seen.insert(*name))
+        .collect()
+}
+
+impl Planner<'_> {
+    fn fault(&mut self, path: String, message: impl AsRef<str>) {
+        self.draft.plan.faults.push(Diagnostic::new(message).at(path, None));
+    }
+
+    /// Files may be removed from the folder of a harness that is gone, but not written to it.
+    async fn harness(&mut self, id: &HarnessId, folder: &str, written: &[&str]) -> Result<Option<Harness>> {
+        let database = &self.checks.service.database;
+        let harness = database.harness(id).await?;
+        if let (None, Some(path)) = (&harness, written.first()) {
+            let problems = database.catalog_state().await?.map(|state| state.problems).unwrap_or_default();
+            let own = [
+                format!("projects/{id}/"),
+                format!("{}/", self.layout.counterexamples(id)),
+                format!("{}/", self.layout.proofs(id)),
+            ];
+            match problems
+                .iter()
+                .find(|problem| own.iter().any(|folder| format!("{}/", problem.path).starts_with(folder)))
+            {
+                Some(problem) => {
+                    self.draft.plan.obstacle = Some(format!("{id} is broken on the base branch: {problem}"))
+                }
+                None => {
+                    self.fault(format!("{folder}/{path}"), format!("the base branch has no harness {id}"))
+                }
+            }
+        }
+        Ok(harness)
+    }
+
+    async fn refuse_contradiction(&mut self, id: &HarnessId, name: &str, path: String) -> Result<()> {
+        let has =
+            async |path: String| anyhow::Ok(self.checks.remote()?.object(self.tree, &path).await?.is_some());
+        let proof = format!("{}/{name}", self.layout.proofs(id));
+        if has(format!("{}/{name}", self.layout.counterexamples(id))).await?
+            && (has(format!("{proof}/{PROOF_FILE}")).await? || has(format!("{proof}/Proof.v")).await?)
+        {
+            self.fault(path, format!("{id}/{name} would have both a proof and a counterexample"));
+        }
+        Ok(())
+    }
+
+    /// Those of the folders that `written` is in that are statements'. Any other but `shared` is a fault.
+    async fn statements<'p>(
+        &mut self,
+        harness: &Harness,
+        folder: &str,
+        written: &[&'p str],
+        shared: &[&str],
+    ) -> Result<Vec<&'p str>> {
+        let mut known = Vec::new();
+        for (name, path) in folders(written).into_iter().filter(|(name, _)| !shared.contains(name)) {
+            let path = format!("{folder}/{path}");
+            if harness.statements.iter().any(|statement| statement.id.name.as_str() == name) {
+                self.refuse_contradiction(&harness.id, name, path).await?;
+                known.push(name);
+            } else {
+                self.fault(path, format!("the base branch has no statement {}/{name}", harness.id));
+            }
+        }
+        Ok(known)
+    }
+
+    async fn counterexamples(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
+        let folder = self.layout.counterexamples(id);
+        let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
+        for name in self.statements(&harness, &folder, written, &[]).await? {
+            self.draft.plan.counterexamples.push(id.statement(name.parse()?));
+            // One that cannot be read would take its whole harness out of the catalog.
+            let (path, remote) = (format!("{folder}/{name}/{EXPECTATION}"), self.checks.remote()?);
+            if remote.object(self.tree, &path).await?.is_some()
+                && let Err(cause) = check_expectation(&remote.read(self.tree, &path).await?)
+            {
+                self.fault(path, cause);
+            }
+        }
+        Ok(())
+    }
+
+    async fn proofs(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
+        let (service, folder) = (self.checks.service, self.layout.proofs(id));
+        let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
+        self.statements(&harness, &folder, written, &["lib", "provenance"]).await?;
+        let inputs = Digest::of_json(&(
+            self.checks.remote()?.object(self.tree, &folder).await?,
+            (&harness.sources, &harness.statements),
+            service.database.active_checker().await?,
+            (service.settings.policy, self.checks.settings.total_time),
+        ));
+        let proofs = match self.reused(id, inputs) {
+            Some(proofs) => proofs,
+            None => self.submit(&harness, &folder).await?,
+        };
+        let mut axioms = service.database.committed_axioms(id).await?;
+        let claims = harness.committed.into_values().filter_map(|committed| committed.claim.ok());
+        let before = claims
+            .map(|claim| BaseProof { axioms: axioms.remove(&claim.statement).unwrap_or_default(), claim });
+        self.draft.plan.harnesses.push(HarnessPlan {
+            harness: id.clone(),
+            inputs,
+            before: before.collect(),
+            proofs,
+        });
+        Ok(())
+    }
+
+    /// What we failed to judge is tried again.
+    fn reused(&self, id: &HarnessId, inputs: Digest) -> Option<PlannedProofs> {
+        let check = self.reusable?;
+        let same = check.plan.harnesses.iter().find(|plan| plan.harness == *id && plan.inputs == inputs)?;
+        let failed = check
+            .results()
+            .any(|result| result.statement.harness == *id && result.verdict == Some(Verdict::Error));
+        (!failed).then(|| same.proofs.clone())
+    }
+
+    async fn submit(&mut self, harness: &Harness, folder: &str) -> Result<PlannedProofs> {
+        let remote = self.checks.remote()?;
+        let proposed = async {
+            self.checks.service.proposed_job(harness, &remote.upload_of(self.tree, folder).await?).await
+        };
+        let Proposed { job, refusals } = match proposed.await {
+            Ok(proposed) => proposed,
+            Err(IntakeError::Refused(refusal)) => {
+                Proposed { job: None, refusals: vec![Diagnostic::new(refusal.detail)] }
+            }
+            Err(IntakeError::Failed(error)) => return Err(error),
+        };
+        let submission = job.map(|mut job| {
+            let id = SubmissionId::random();
+            job.policy.total_time = Some(self.checks.settings.total_time);
+            self.draft.jobs.push((id, job));
+            id
+        });
+        Ok(PlannedProofs { refusals, submission })
+    }
+}

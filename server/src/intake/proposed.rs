@@ -1,0 +1,67 @@
+//! A harness's whole proof folder, as a pull request would leave it.
+
+use std::collections::BTreeSet;
+
+use proofhouse_model::catalog::Harness;
+use proofhouse_model::upload::{self as rules, Owner, PROOF_FILE, rocq_source_owner};
+use proofhouse_model::{Diagnostic, Job};
+use proofhouse_store::Scope;
+
+use super::{Result, Upload};
+use crate::Service;
+
+pub struct Proposed {
+    /// `None` if there is no proof to check.
+    pub job: Option<Job>,
+    pub refusals: Vec<Diagnostic>,
+}
+
+impl Service {
+    /// Claims every statement that has a proof in `upload`. One that is refused does not hide the others.
+    pub(crate) async fn proposed_job(&self, harness: &Harness, upload: &Upload) -> Result<Proposed> {
+        let known = harness.statements.iter().map(|statement| statement.id.name.clone()).collect();
+        let placed = rules::place(upload.files(), &harness.id, &known)?;
+        let yaml = self.read_proof_files(&placed.files, Some(upload)).await?;
+        let telling = |path: &&String| {
+            rocq_source_owner(path).is_some()
+                || path.split_once('/').is_some_and(|(_, rest)| rest == PROOF_FILE)
+        };
+        let claimed =
+            BTreeSet::from_iter(placed.files.keys().filter(telling).filter_map(|path| Owner::of(path)));
+
+        let (mut claims, mut refusals) = (Vec::new(), Vec::new());
+        for statement in &harness.statements {
+            let name = &statement.id.name;
+            if !claimed.contains(&Owner::Statement(name.clone())) {
+                continue;
+            }
+            match rules::claims(&[statement], None, &placed.files, &yaml) {
+                Ok(claim) => claims.extend(claim),
+                Err(refusal) => {
+                    let mut own = placed.files.keys().filter(|path| path.starts_with(&format!("{name}/")));
+                    let file = own.clone().find(|path| path.ends_with(PROOF_FILE)).or(own.next());
+                    let path =
+                        format!("{}/{}", placed.layout.proofs(&harness.id), file.map_or("", String::as_str));
+                    refusals.push(Diagnostic::new(format!("{}: {refusal}", refusal.reason)).at(path, None));
+                }
+            }
+        }
+        if claims.is_empty() {
+            return Ok(Proposed { job: None, refusals });
+        }
+        let files = rules::place(
+            upload.files(),
+            &harness.id,
+            &claims.iter().map(|claim| claim.statement.name.clone()).collect(),
+        )?
+        .files;
+        let held = self.database.held_blobs(&Scope::Public, &upload.digests()).await?;
+        self.store(
+            &Scope::Public,
+            upload,
+            files.values().filter(|blob| !held.contains_key(blob)).copied().collect(),
+        )
+        .await?;
+        Ok(Proposed { job: Some(self.job(harness, claims, files, placed.layout).await?), refusals })
+    }
+}

@@ -1,0 +1,168 @@
+//! The checks of pull requests. A check's plan never changes: a new check takes its place.
+
+use std::collections::HashMap;
+
+use proofhouse_model::pull_request::{Check, CheckId, Plan, Subject};
+use proofhouse_model::{AccountName, CommitId, Digest, HarnessId, StatementId, SubmissionId};
+use sqlx::PgTransaction;
+use sqlx::types::{Json, Text};
+use uuid::Uuid;
+
+use crate::catalog::json;
+use crate::{Bytes32, Database, NewSubmission, Result, github, submissions};
+
+pub struct NewCheck<'a> {
+    pub subject: &'a Subject,
+    pub head: &'a CommitId,
+    pub plan: &'a Plan,
+    pub seen: Digest,
+    /// Those of the plan's submissions that do not exist yet.
+    pub submissions: &'a [(SubmissionId, NewSubmission<'a>)],
+}
+
+impl Database {
+    pub async fn check(&self, id: CheckId) -> Result<Option<Check>> {
+        let found = sqlx::query_scalar(
+            "SELECT json_build_object('id', id, 'subject', subject, 'head', head, 'plan', plan, 'current', current,
+                                      'created_at', created_at, 'submissions', '[]'::json)
+             FROM checks WHERE id = $1",
+        );
+        let found: Option<Json<Check>> = found.bind(id.0).fetch_optional(&self.pool).await?;
+        let Some(Json(mut check)) = found else { return Ok(None) };
+        for submission in Vec::from_iter(check.plan.submissions()) {
+            check.submissions.extend(self.submission(submission).await?);
+        }
+        Ok(Some(check))
+    }
+
+    pub async fn current_check(&self, subject: &Subject) -> Result<Option<Check>> {
+        let id =
+            sqlx::query_scalar("SELECT id FROM checks WHERE subject = $1 AND current").bind(Text(subject));
+        match id.fetch_optional(&self.pool).await? {
+            Some(id) => self.check(CheckId(id)).await,
+            None => Ok(None),
+        }
+    }
+
+    /// The subjects that have a current check, each with how things stood at the last look.
+    pub async fn open_subjects(&self) -> Result<HashMap<Subject, Digest>> {
+        let rows: Vec<(Text<Subject>, Bytes32)> =
+            sqlx::query_as("SELECT subject, seen FROM checks WHERE current").fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(subject, seen)| (subject.0, seen.into())).collect())
+    }
+
+    /// Says that a look has found no reason for a new check.
+    pub async fn keep_check(&self, id: CheckId, seen: Digest) -> Result<()> {
+        let keep = sqlx::query("UPDATE checks SET seen = $2 WHERE id = $1").bind(id.0).bind(seen.bytes());
+        keep.execute(&self.pool).await.map(drop)
+    }
+
+    /// Takes the place of the subject's current check, and cancels what only that one needed.
+    pub async fn begin_check(&self, new: &NewCheck<'_>) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        let needed = Vec::from_iter(new.plan.submissions().map(|id| id.0));
+        supersede(&mut transaction, new.subject, None, &needed).await?;
+        for (id, submission) in new.submissions {
+            submissions::insert(&mut *transaction, *id, submission).await?;
+        }
+        sqlx::query(
+            "INSERT INTO checks (id, subject, head, plan, submissions, seen) VALUES ($1, $2, $3, $4::json, $5, $6)
+             RETURNING pg_notify('proofhouse', 'github')",
+        )
+        .bind(CheckId::random().0)
+        .bind(Text(new.subject))
+        .bind(new.head.as_str())
+        .bind(json(new.plan))
+        .bind(needed)
+        .bind(new.seen.bytes())
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await
+    }
+
+    pub async fn close_check(&self, subject: &Subject) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        supersede(&mut transaction, subject, None, &[]).await?;
+        transaction.commit().await
+    }
+
+    pub async fn rerun_check(&self, check: &Check) -> Result<()> {
+        github::add_tasks(&self.pool, [&check.subject], true).await
+    }
+
+    pub async fn approve(&self, head: &CommitId, maintainer: &AccountName) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        let approve = sqlx::query("INSERT INTO approvals VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        approve.bind(head.as_str()).bind(maintainer.as_str()).execute(&mut *transaction).await?;
+        look_again(&mut transaction, head, false).await?;
+        transaction.commit().await
+    }
+
+    pub async fn approver(&self, head: &CommitId) -> Result<Option<AccountName>> {
+        let account = sqlx::query_scalar("SELECT account FROM approvals WHERE head = $1").bind(head.as_str());
+        Ok(account.fetch_optional(&self.pool).await?.map(|Text(account)| account))
+    }
+
+    /// The axioms of each of a harness's committed proofs that has been accepted.
+    pub async fn committed_axioms(&self, harness: &HarnessId) -> Result<HashMap<StatementId, Vec<String>>> {
+        let rows: Vec<(Text<StatementId>, Vec<String>)> = sqlx::query_as(
+            "SELECT DISTINCT ON (id) id, axioms FROM statements JOIN results ON (statement, results.proof) = (id, committed)
+             WHERE harness = $1 AND verdict = 'accepted' ORDER BY id, decided_at DESC",
+        )
+        .bind(Text(harness))
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(rows.into_iter().map(|(id, axioms)| (id.0, axioms)).collect())
+    }
+}
+
+/// Ends a subject's current check, if it is at `head` or that is `None`.
+pub(crate) async fn supersede(
+    transaction: &mut PgTransaction<'_>,
+    subject: &Subject,
+    head: Option<&CommitId>,
+    still_needed: &[Uuid],
+) -> Result<()> {
+    let ended: Option<(Text<CommitId>, Vec<Uuid>, bool)> = sqlx::query_as(
+        "UPDATE checks SET current = false WHERE subject = $1 AND current AND coalesce(head = $2, true)
+         RETURNING head, submissions, settled, pg_notify('proofhouse', 'github')",
+    )
+    .bind(Text(subject))
+    .bind(head.map(CommitId::as_str))
+    .fetch_optional(&mut **transaction)
+    .await?;
+    let Some((head, submissions, settled)) = ended else { return Ok(()) };
+    for id in submissions.into_iter().filter(|id| !still_needed.contains(id)) {
+        submissions::cancel(transaction, SubmissionId(id)).await?;
+    }
+    if settled {
+        return Ok(());
+    }
+    // GitHub keeps results by commit, and this check's last word would hide another subject's result.
+    let hidden = subjects_at(transaction, &head, true).await?;
+    github::add_tasks(&mut **transaction, &hidden, true).await
+}
+
+/// Adds a task for each subject that is at `head`.
+pub(crate) async fn look_again(
+    transaction: &mut PgTransaction<'_>,
+    head: &CommitId,
+    rerun: bool,
+) -> Result<()> {
+    let subjects = subjects_at(transaction, head, false).await?;
+    github::add_tasks(&mut **transaction, &subjects, rerun).await
+}
+
+async fn subjects_at(
+    transaction: &mut PgTransaction<'_>,
+    head: &CommitId,
+    settled_only: bool,
+) -> Result<Vec<Subject>> {
+    let subjects: Vec<Text<Subject>> =
+        sqlx::query_scalar("SELECT subject FROM checks WHERE head = $1 AND current AND (settled OR NOT $2)")
+            .bind(head.as_str())
+            .bind(settled_only)
+            .fetch_all(&mut **transaction)
+            .await?;
+    Ok(subjects.into_iter().map(|subject| subject.0).collect())
+}
