@@ -6,9 +6,8 @@ DIST := proofhouse-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(she
 demo: build
 	@scripts/demo $(PROOFHOUSE)
 
-# Release mode reuses what `build` compiled.
 test: build
-	cargo test --locked --release --workspace
+	cargo test --locked --workspace
 
 build: binary
 	@scripts/setup image $(PROOFHOUSE)

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use proofhouse_model::pull_request::{Check, CheckId, Plan, Subject};
 use proofhouse_model::{AccountName, CommitId, Digest, HarnessId, StatementId, SubmissionId};
-use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
+use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
 
 use crate::catalog::json;
@@ -61,7 +61,10 @@ impl Database {
     pub async fn begin_check(&self, new: &NewCheck<'_>) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         let needed = Vec::from_iter(new.plan.submissions().map(|id| id.0));
-        supersede(&mut transaction, new.subject, None, &needed).await?;
+        let old = supersede(&mut transaction, new.subject, None, &needed).await?;
+        if let Some(left) = old.filter(|old| old != new.head) {
+            repeat_others(&mut transaction, &left).await?;
+        }
         for (id, submission) in new.submissions {
             submissions::insert(&mut *transaction, *id, submission).await?;
         }
@@ -82,8 +85,12 @@ impl Database {
 
     pub async fn close_check(&self, subject: &Subject) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        supersede(&mut transaction, subject, None, &[]).await?;
+        close(&mut transaction, subject, None).await?;
         transaction.commit().await
+    }
+
+    pub async fn subjects_at(&self, head: &CommitId) -> Result<Vec<Subject>> {
+        subjects_at(&self.pool, head, false).await
     }
 
     pub async fn rerun_check(&self, check: &Check) -> Result<()> {
@@ -117,29 +124,42 @@ impl Database {
 }
 
 /// Ends a subject's current check, if it is at `head` or that is `None`.
-pub(crate) async fn supersede(
+pub(crate) async fn close(
+    transaction: &mut PgTransaction<'_>,
+    subject: &Subject,
+    head: Option<&CommitId>,
+) -> Result<()> {
+    match supersede(transaction, subject, head, &[]).await? {
+        Some(left) => repeat_others(transaction, &left).await,
+        None => Ok(()),
+    }
+}
+
+/// Returns the commit of the check that it ends.
+async fn supersede(
     transaction: &mut PgTransaction<'_>,
     subject: &Subject,
     head: Option<&CommitId>,
     still_needed: &[Uuid],
-) -> Result<()> {
-    let ended: Option<(Text<CommitId>, Vec<Uuid>, bool)> = sqlx::query_as(
+) -> Result<Option<CommitId>> {
+    let ended: Option<(Text<CommitId>, Vec<Uuid>)> = sqlx::query_as(
         "UPDATE checks SET current = false WHERE subject = $1 AND current AND coalesce(head = $2, true)
-         RETURNING head, submissions, settled, pg_notify('proofhouse', 'github')",
+         RETURNING head, submissions, pg_notify('proofhouse', 'github')",
     )
     .bind(Text(subject))
     .bind(head.map(CommitId::as_str))
     .fetch_optional(&mut **transaction)
     .await?;
-    let Some((head, submissions, settled)) = ended else { return Ok(()) };
+    let Some((head, submissions)) = ended else { return Ok(None) };
     for id in submissions.into_iter().filter(|id| !still_needed.contains(id)) {
         submissions::cancel(transaction, SubmissionId(id)).await?;
     }
-    if settled {
-        return Ok(());
-    }
-    // GitHub keeps results by commit, and this check's last word would hide another subject's result.
-    let hidden = subjects_at(transaction, &head, true).await?;
+    Ok(Some(head.0))
+}
+
+/// GitHub keeps results by commit, so a subject that leaves one may have hidden another's result.
+async fn repeat_others(transaction: &mut PgTransaction<'_>, left: &CommitId) -> Result<()> {
+    let hidden = subjects_at(&mut **transaction, left, true).await?;
     github::add_tasks(&mut **transaction, &hidden, true).await
 }
 
@@ -149,20 +169,40 @@ pub(crate) async fn look_again(
     head: &CommitId,
     rerun: bool,
 ) -> Result<()> {
-    let subjects = subjects_at(transaction, head, false).await?;
+    let subjects = subjects_at(&mut **transaction, head, false).await?;
     github::add_tasks(&mut **transaction, &subjects, rerun).await
 }
 
-async fn subjects_at(
+/// Has the checks run again that have accepted a proof which is revoked along with `submission`'s.
+pub(crate) async fn rerun_revoked(
     transaction: &mut PgTransaction<'_>,
+    submission: SubmissionId,
+) -> Result<()> {
+    let subjects = sqlx::query_scalar(
+        "SELECT subject FROM checks WHERE current AND submissions && ARRAY(
+             SELECT same.submission FROM results named JOIN results same USING (statement, content)
+             WHERE named.submission = $1 AND same.revoked IS NOT NULL)",
+    );
+    let subjects: Vec<Text<Subject>> = subjects.bind(submission.0).fetch_all(&mut **transaction).await?;
+    github::add_tasks(
+        &mut **transaction,
+        &Vec::from_iter(subjects.into_iter().map(|subject| subject.0)),
+        true,
+    )
+    .await
+}
+
+async fn subjects_at(
+    executor: impl PgExecutor<'_>,
     head: &CommitId,
     settled_only: bool,
 ) -> Result<Vec<Subject>> {
-    let subjects: Vec<Text<Subject>> =
-        sqlx::query_scalar("SELECT subject FROM checks WHERE head = $1 AND current AND (settled OR NOT $2)")
-            .bind(head.as_str())
-            .bind(settled_only)
-            .fetch_all(&mut **transaction)
-            .await?;
+    let subjects: Vec<Text<Subject>> = sqlx::query_scalar(
+        "SELECT subject FROM checks WHERE head = $1 AND current AND (settled OR NOT $2) ORDER BY 1",
+    )
+    .bind(head.as_str())
+    .bind(settled_only)
+    .fetch_all(executor)
+    .await?;
     Ok(subjects.into_iter().map(|subject| subject.0).collect())
 }

@@ -52,9 +52,7 @@ impl Database {
             Notice::Changed(subject) => add_tasks(&mut *transaction, [subject], false).await?,
             Notice::Reopened(subject) => add_tasks(&mut *transaction, [subject], true).await?,
             Notice::Rerun(head) => checks::look_again(&mut transaction, head, true).await?,
-            Notice::Dropped(subject, head) => {
-                checks::supersede(&mut transaction, subject, Some(head), &[]).await?
-            }
+            Notice::Dropped(subject, head) => checks::close(&mut transaction, subject, Some(head)).await?,
             Notice::Pushed => {
                 sqlx::query("NOTIFY proofhouse, 'pushed'").execute(&mut *transaction).await.map(drop)?
             }

@@ -44,6 +44,19 @@ impl Database {
         }))
     }
 
+    /// Settles a check without a word, and leaves its unfinished run to the next check of that commit.
+    pub async fn hand_over(&self, id: CheckId) -> Result<()> {
+        sqlx::query(
+            "WITH old AS (UPDATE checks SET settled = true WHERE id = $1 RETURNING *)
+             UPDATE checks SET run = old.run FROM old WHERE checks.id = (
+                 SELECT id FROM checks WHERE head = old.head AND created_at > old.created_at ORDER BY created_at LIMIT 1)",
+        )
+        .bind(id.0)
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
     /// Unless [`Database::reported`] follows, the next try is after twice as long, up to about eight minutes.
     pub async fn trying_to_report(&self, id: CheckId) -> Result<()> {
         let count = "UPDATE checks SET tries = tries + 1, retry_at = now() + interval '1s' * 2 ^ least(tries, 9) WHERE id = $1";

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use crate::{Database, Result};
+use crate::{Database, Result, checks};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Evidence {
@@ -84,6 +84,7 @@ impl Database {
             .bind(id.0)
             .execute(&mut *transaction)
             .await?;
+        checks::rerun_revoked(&mut transaction, id).await?;
         transaction.commit().await?;
         Ok(revoked.rows_affected() > 0)
     }

@@ -58,6 +58,7 @@ impl<'a> PathClass<'a> {
             _ if path == PROJECT_FILE => Self::Shared(SharedFile::DuneProject),
             _ if path == TABLE => Self::Shared(SharedFile::StatementTable),
             (_, ["README.md"] | ["docs", _, ..] | ["projects", _, _, "README.md"]) => Self::Harmless,
+            (_, ["index", "harnesses.tsv" | "projects.tsv"]) => Self::Harmless,
             (_, ["index", table]) if table.parse::<Table>().is_ok() => Self::Harmless,
             (_, ["projects", _, name]) if is_contributed_to_a_project(name) => Self::Harmless,
             (Layout::TopLevel, [folder, project, name, _, ..]) => {
@@ -111,7 +112,7 @@ mod tests {
             projects/p/h/images/README.md projects/p/dune projects/p/p.opam projects/p/h/proofs theories/README.md
             toolchain/allowed-axioms.txt release.yaml dune docs index/other.md .github/workflows/pr.yml proofs/p/Stray.v
             findings/p/h/s/report.md README.md/dune";
-        let harmless = "README.md docs/a/b.md index/PROOFS.md projects/p/README.md projects/p/h/README.md projects/p/x-p-proofs.opam";
+        let harmless = "README.md docs/a/b.md index/PROOFS.md index/projects.tsv projects/p/README.md projects/p/h/README.md projects/p/x-p-proofs.opam";
         for layout in Layout::ALL {
             for (paths, class) in [(trusted, PathClass::Trusted), (harmless, PathClass::Harmless)] {
                 paths

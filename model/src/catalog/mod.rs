@@ -2,6 +2,7 @@
 
 mod committed;
 mod contribution;
+mod counterexamples;
 mod dune;
 mod facts;
 mod fingerprints;
@@ -17,8 +18,9 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use committed::{Committed, EXPECTATION, check_expectation};
+pub use committed::Committed;
 pub use contribution::{PathClass, SharedFile};
+pub use counterexamples::{EXPECTATION, Expectation, settled_by};
 pub use facts::{BuildCounts, Facts};
 pub use folder::Stamp;
 pub use harness::{Harness, Shared};

@@ -127,8 +127,9 @@ impl Remote {
 
     /// Empty if there is no such file.
     pub(crate) async fn read(&self, tree: &str, path: &str) -> Result<Vec<u8>> {
-        match self.object(tree, path).await? {
-            Some(object) => self.run(&["cat-file", "-p", &object], &[0]).await,
+        let listed = self.git(&["ls-tree", "--format=%(objecttype) %(objectname)", tree, "--", path]).await?;
+        match listed.trim().strip_prefix("blob ") {
+            Some(object) => self.run(&["cat-file", "blob", object], &[0]).await,
             None => Ok(Vec::new()),
         }
     }

@@ -26,7 +26,19 @@ impl Checks<'_> {
     pub(super) async fn approver(&self, open: &Open, held: &[String]) -> Result<Option<AccountName>> {
         match (self.service.database.approver(&open.head).await?, &open.subject) {
             (Some(maintainer), _) => Ok(Some(maintainer)),
-            (None, Subject::PullRequest(number)) => self.reviewer(*number, &open.head).await,
+            (None, Subject::PullRequest(_)) => {
+                // GitHub keeps one result for a commit, however many pull requests have it.
+                let mut subjects = self.service.database.subjects_at(&open.head).await?;
+                subjects.retain(|other| *other != open.subject);
+                for subject in [&open.subject].into_iter().chain(&subjects) {
+                    if let Subject::PullRequest(number) = subject
+                        && let Some(reviewer) = self.reviewer(*number, &open.head).await?
+                    {
+                        return Ok(Some(reviewer));
+                    }
+                }
+                Ok(None)
+            }
             (None, Subject::MergeGroup { branch, .. }) => self.approver_of_queue(branch, held).await,
         }
     }
@@ -57,7 +69,7 @@ impl Checks<'_> {
         for (group, _) in self.remote()?.merge_queue(branch).await? {
             let Subject::MergeGroup { last, .. } = group else { continue };
             let Some(check) = self.service.database.current_check(&Subject::PullRequest(last)).await? else {
-                return Ok(None);
+                continue;
             };
             let shared =
                 Vec::from_iter(check.plan.held.iter().filter(|path| held.binary_search(path).is_ok()));

@@ -79,7 +79,7 @@ impl Checks<'_> {
     /// Changes when the catalog or the checker does.
     pub(super) async fn ground(&self) -> Result<Digest> {
         let database = &self.service.database;
-        let catalog = database.catalog_state().await?.map(|state| state.commit);
+        let catalog = database.catalog_state().await?.map(|state| (state.commit, state.error.is_some()));
         Ok(Digest::of_json(&(catalog, database.active_checker().await?)))
     }
 
@@ -123,8 +123,10 @@ impl Checks<'_> {
         match self.fetch_and_plan(&open, reusable).await {
             Ok(draft) => self.adopt(&open, draft, reusable).await,
             Err(error) => {
-                // What was found of this very commit is worth more than word of a failure.
-                let has_an_answer = current.is_some_and(|check| check.head == open.head);
+                // What was found of this very commit is worth more than word of a failure, unless it rests
+                // on an approval, which may have been taken back.
+                let has_an_answer =
+                    current.is_some_and(|check| check.head == open.head && check.plan.approved_by.is_none());
                 if task.failures >= QUIET_FAILURES && !has_an_answer {
                     let plan = Plan { obstacle: Some(format!("{error:#}")), ..Plan::default() };
                     self.adopt(&open, Draft { plan, jobs: Vec::new(), ground: self.ground().await? }, None)

@@ -47,9 +47,12 @@ impl Checks<'_> {
         let is_app = matches!(self.settings.credentials, Credentials::App(_));
         let is_needless = match state {
             CheckState::Pending => due.reported.as_ref() == Some(&title),
+            // A merge queue takes `cancelled` for a failure, however soon a new run follows.
+            CheckState::Superseded if due.is_followed && (due.tries == 0 || !is_app) => {
+                return Ok(database.hand_over(check.id).await?);
+            }
             CheckState::Superseded => {
-                due.reported.is_none() && due.tries == 0
-                    || due.is_followed && !is_app
+                due.reported.is_none() && due.run.is_none() && due.tries == 0
                     || due.tries >= MAX_TRIES_WHEN_SUPERSEDED
             }
             _ => false,
@@ -98,7 +101,7 @@ impl Checks<'_> {
                 self.client.list(&path, &[("check_name", NAME), ("filter", "all")], "/check_runs").await?;
             match runs.into_iter().find(|run| run.external_id == Some(check.id.to_string())) {
                 Some(found) if found.status == "completed" => return Ok(Some(found.id)),
-                found => run = found.map(|found| found.id),
+                found => run = found.map(|found| found.id).or(run),
             }
         }
         let mut body = run_body(check, title, self.link(check).as_deref());

@@ -1,13 +1,16 @@
 //! What there is to check of a commit: its proofs as they would be after the merge, against the
 //! statements of the base branch.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use proofhouse_model::catalog::{EXPECTATION, Harness, Layout, check_expectation};
+use proofhouse_model::catalog::{EXPECTATION, Expectation, Harness, Layout, Statement, settled_by};
 use proofhouse_model::pull_request::{BaseProof, Check, HarnessPlan, Plan, PlannedProofs};
-use proofhouse_model::upload::{PROOF_FILE, is_litter};
-use proofhouse_model::{CommitId, Diagnostic, Digest, HarnessId, Job, SubmissionId, Verdict};
+use proofhouse_model::upload::is_litter;
+use proofhouse_model::{
+    CommitId, Diagnostic, Digest, HarnessId, Job, StatementId, StatementName, SubmissionId, Verdict,
+    parse_yaml,
+};
 
 use super::{Checks, sorting};
 use crate::catalog::{BrokenCommit, TooLarge};
@@ -50,6 +53,8 @@ impl Checks<'_> {
             }
             other => other?,
         }
+        let mut seen = BTreeSet::new();
+        draft.plan.faults.retain(|fault| seen.insert(fault.to_string()));
         draft.plan.faults.truncate(MAX_FAULTS);
         Ok(draft)
     }
@@ -117,7 +122,7 @@ impl Planner<'_> {
     async fn harness(&mut self, id: &HarnessId, folder: &str, written: &[&str]) -> Result<Option<Harness>> {
         let database = &self.checks.service.database;
         let harness = database.harness(id).await?;
-        if let (None, Some(path)) = (&harness, written.first()) {
+        if harness.is_none() {
             let problems = database.catalog_state().await?.map(|state| state.problems).unwrap_or_default();
             let own = [
                 format!("projects/{id}/"),
@@ -131,67 +136,99 @@ impl Planner<'_> {
                 Some(problem) => {
                     self.draft.plan.obstacle = Some(format!("{id} is broken on the base branch: {problem}"))
                 }
-                None => {
-                    self.fault(format!("{folder}/{path}"), format!("the base branch has no harness {id}"))
-                }
+                None if written.is_empty() => {}
+                None => self.fault(
+                    format!("{folder}/{}", written[0]),
+                    format!("the base branch has no harness {id}"),
+                ),
             }
         }
         Ok(harness)
     }
 
-    async fn refuse_contradiction(&mut self, id: &HarnessId, name: &str, path: String) -> Result<()> {
-        let has =
-            async |path: String| anyhow::Ok(self.checks.remote()?.object(self.tree, &path).await?.is_some());
-        let proof = format!("{}/{name}", self.layout.proofs(id));
-        if has(format!("{}/{name}", self.layout.counterexamples(id))).await?
-            && (has(format!("{proof}/{PROOF_FILE}")).await? || has(format!("{proof}/Proof.v")).await?)
-        {
-            self.fault(path, format!("{id}/{name} would have both a proof and a counterexample"));
-        }
-        Ok(())
-    }
-
     /// Those of the folders that `written` is in that are statements'. Any other but `shared` is a fault.
-    async fn statements<'p>(
+    fn statements(
         &mut self,
         harness: &Harness,
         folder: &str,
-        written: &[&'p str],
+        written: &[&str],
         shared: &[&str],
-    ) -> Result<Vec<&'p str>> {
+    ) -> Vec<StatementId> {
         let mut known = Vec::new();
         for (name, path) in folders(written).into_iter().filter(|(name, _)| !shared.contains(name)) {
-            let path = format!("{folder}/{path}");
-            if harness.statements.iter().any(|statement| statement.id.name.as_str() == name) {
-                self.refuse_contradiction(&harness.id, name, path).await?;
-                known.push(name);
-            } else {
-                self.fault(path, format!("the base branch has no statement {}/{name}", harness.id));
+            match harness.statements.iter().find(|statement| statement.id.name.as_str() == name) {
+                Some(statement) if statement.status.takes_proofs() => known.push(statement.id.clone()),
+                Some(Statement { id, status, .. }) => {
+                    self.fault(format!("{folder}/{path}"), format!("{id} has the status {status}"))
+                }
+                None => self.fault(
+                    format!("{folder}/{path}"),
+                    format!("the base branch has no statement {}/{name}", harness.id),
+                ),
             }
         }
-        Ok(known)
+        known
+    }
+
+    async fn has(&self, path: &str) -> Result<bool> {
+        Ok(self.checks.remote()?.object(self.tree, path).await?.is_some())
+    }
+
+    /// Those of the merged tree. One that cannot be read would take its whole harness out of the catalog.
+    async fn expectations(&mut self, harness: &Harness) -> Result<BTreeMap<StatementName, Expectation>> {
+        let (folder, mut found) = (self.layout.counterexamples(&harness.id), BTreeMap::new());
+        if !self.has(&folder).await? {
+            return Ok(found);
+        }
+        for name in harness.statements.iter().map(|statement| &statement.id.name) {
+            let path = format!("{folder}/{name}/{EXPECTATION}");
+            if self.has(&path).await? {
+                let yaml = self.checks.remote()?.read(self.tree, &path).await?;
+                match parse_yaml(&yaml)
+                    .and_then(|parsed: Option<_>| parsed.ok_or("this is empty, or no file".into()))
+                {
+                    Ok(expectation) => drop(found.insert(name.clone(), expectation)),
+                    Err(cause) => self.fault(path, cause),
+                }
+            } else if self.has(&format!("{folder}/{name}")).await? {
+                found.insert(name.clone(), Expectation::default());
+            }
+        }
+        Ok(found)
+    }
+
+    /// A statement with both a proof and a counterexample is a fault, if either is among the `changed`.
+    async fn refuse_contradictions(&mut self, harness: &Harness, changed: &[StatementId]) -> Result<()> {
+        for (name, source) in settled_by(&self.expectations(harness).await?, &harness.statements) {
+            if !changed.iter().any(|id| id.name == name || id.name == source) {
+                continue;
+            }
+            let (proof, id) =
+                (format!("{}/{name}/Proof.v", self.layout.proofs(&harness.id)), harness.id.statement(name));
+            let row = self.checks.service.database.statement(id.clone()).await?;
+            if self.has(&proof).await? || row.is_some_and(|row| row.proof.is_some() && !row.in_repository) {
+                let message =
+                    format!("{id} would have both a proof and a counterexample, in the folder {source}");
+                self.draft.plan.faults.push(Diagnostic::new(message));
+            }
+        }
+        Ok(())
     }
 
     async fn counterexamples(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
         let folder = self.layout.counterexamples(id);
         let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
-        for name in self.statements(&harness, &folder, written, &[]).await? {
-            self.draft.plan.counterexamples.push(id.statement(name.parse()?));
-            // One that cannot be read would take its whole harness out of the catalog.
-            let (path, remote) = (format!("{folder}/{name}/{EXPECTATION}"), self.checks.remote()?);
-            if remote.object(self.tree, &path).await?.is_some()
-                && let Err(cause) = check_expectation(&remote.read(self.tree, &path).await?)
-            {
-                self.fault(path, cause);
-            }
-        }
+        let changed = self.statements(&harness, &folder, written, &[]);
+        self.refuse_contradictions(&harness, &changed).await?;
+        self.draft.plan.counterexamples.extend(changed);
         Ok(())
     }
 
     async fn proofs(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
         let (service, folder) = (self.checks.service, self.layout.proofs(id));
         let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
-        self.statements(&harness, &folder, written, &["lib", "provenance"]).await?;
+        let changed = self.statements(&harness, &folder, written, &["lib", "provenance"]);
+        self.refuse_contradictions(&harness, &changed).await?;
         let inputs = Digest::of_json(&(
             self.checks.remote()?.object(self.tree, &folder).await?,
             (&harness.sources, &harness.statements),

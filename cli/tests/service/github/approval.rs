@@ -61,8 +61,14 @@ async fn an_approval_is_a_maintainers_and_is_for_one_head() {
     assert_run(&scene.run(&head, 1).await, "action_required", &[]);
     scene.review(1, MAINTAINER, "APPROVED", &head).await;
     assert_run(&scene.run(&head, 2).await, "success", &["Approved by `github:maintainer`", AXIOMS]);
+    let mut copy = scene.github.records().pulls[&1].clone();
+    copy["number"] = json!(3);
+    scene.remote.git(&["update-ref", "refs/pull/3/head", &head]);
+    scene.github.records().pulls.insert(3, copy);
+    scene.announce(3, "opened").await;
+    assert_run(&scene.run(&head, 3).await, "success", &[]);
     scene.review(1, MAINTAINER, "CHANGES_REQUESTED", &head).await;
-    assert_run(&scene.run(&head, 3).await, "action_required", &[]);
+    assert_run(&scene.run(&head, 4).await, "action_required", &[]);
     scene.review(1, MAINTAINER, "APPROVED", &head).await;
 
     let pushed = scene.push(1, &head, &Tree::default().with("docs/harmless.md", ""), &[]);
@@ -109,6 +115,13 @@ async fn a_merge_group_is_checked_at_its_own_head_and_is_as_approved_as_its_pull
 
     let (stuck, group) = enqueue('c', &crate::endless()).await;
     scene.running(&stuck).await;
+    // The group ahead merges, which changes this one's plan and must not end its run.
+    let first = scene.runs(&stuck).remove(0);
+    scene.remote.merge(&head);
+    scene.dev.sync().await;
+    let taken_over =
+        async || scene.runs(&stuck).pop().filter(|run| run["external_id"] != first["external_id"]);
+    assert_eq!(crate::eventually("a new check reports", taken_over).await["id"], first["id"]);
     scene.deliver("merge_group", json!({ "action": "destroyed", "merge_group": group })).await;
     assert_run(&scene.run(&stuck, 1).await, "cancelled", &[]);
 }

@@ -56,7 +56,11 @@ async fn a_broken_proof_is_annotated_on_its_line_and_its_words_stay_words() {
 
 #[tokio::test]
 async fn files_that_cannot_be_proofs_fail_without_rocq() {
-    let scene = Scene::start(&controls_catalog().with("proofs/README.md", ""), true, &[]).await;
+    let harness =
+        "statements: {halts: {kind: halts, builds: [a]}, agrees: {kind: agreement, builds: [a, b]}}";
+    let catalog =
+        controls_catalog().with("projects/p/h/harness.yaml", harness).with("proofs/p/h/agrees/Proof.v", "");
+    let scene = Scene::start(&catalog, true, &[]).await;
     let one = |path: &str, content| Tree::default().with(path, content);
     let cases = [
         (one("proofs/numbers/fact/power_of_two/Proof.v", ""), "no harness numbers/fact"),
@@ -68,6 +72,11 @@ async fn files_that_cannot_be_proofs_fail_without_rocq() {
             one(&format!("counterexamples/{POWER}/input.bin"), "").with(PROOF, "x"),
             "both a proof and a counterexample",
         ),
+        (
+            one("counterexamples/p/h/halts/expect.yaml", "observed: {signal: SIGSEGV}"),
+            "p/h/agrees would have both",
+        ),
+        (one("counterexamples/p/h/halts/expect.yaml/a: b", ""), "no file"),
     ];
     for (number, (files, cause)) in (1..).zip(cases) {
         assert_run(&scene.run(&scene.propose(number, &files).await, 1).await, "failure", &[cause]);
@@ -186,4 +195,13 @@ async fn no_path_hides_among_3500_changed_files() {
         Tree((0..3500).map(|n| (format!("proofs/numbers/facts/s{n}/{n:0>190}.md"), Vec::new())).collect());
     let run = scene.run(&scene.propose(1, &strays).await, 1).await;
     assert_eq!((&run["conclusion"], run["annotations"].as_array().unwrap().len()), (&json!("failure"), 50));
+}
+
+#[tokio::test]
+async fn a_check_fails_once_its_proof_is_revoked() {
+    let scene = Scene::start(&controls_catalog(), true, &[]).await;
+    let head = scene.propose(1, &power_of_two("")).await;
+    let submission = path_of(&scene.check_of(&scene.run(&head, 1).await).await["submissions"][0]);
+    scene.dev.post_json(&format!("{submission}/revoke"), json!({ "reason": "copied" })).await.json();
+    assert_run(&scene.run(&head, 2).await, "failure", &["revoked: copied"]);
 }
