@@ -1,13 +1,18 @@
 PROOFHOUSE := target/release/proofhouse
 DIST := proofhouse-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
 
-.PHONY: demo test build binary bench lint dist
+.PHONY: demo test check-api build binary bench lint dist
 
 demo: build
 	@scripts/demo $(PROOFHOUSE)
 
 test: build
+	@scripts/setup tests
 	cargo test --locked --workspace
+
+check-api: build
+	@scripts/setup api
+	@scripts/check-api $(PROOFHOUSE)
 
 build: binary
 	@scripts/setup image $(PROOFHOUSE)
@@ -25,7 +30,7 @@ lint:
 	@scripts/setup linters
 	cargo fmt --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck .ci/run scripts/* deploy/checker/*.sh screen/*.sh bench/baseline
+	shellcheck -x .ci/run scripts/* deploy/checker/*.sh screen/*.sh bench/baseline
 	target/python/bin/ruff check --no-cache bench/workloads
 	target/python/bin/mypy --strict --cache-dir target/python/cache bench/workloads
 

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 use proofhouse_server::{Outside, Remote, Service, Settings, Source};
-use proofhouse_store::{Blobs, Database};
 use tokio_util::sync::CancellationToken;
 
 use crate::local::Local;
-use crate::options::PolicyOptions;
+use crate::options::{PolicyOptions, Storage};
 
 #[derive(Args)]
 pub struct CatalogOptions {
@@ -33,8 +32,7 @@ impl CatalogOptions {
         &self,
         outside: Outside,
         data: &Path,
-        database: &Database,
-        blobs: &Blobs,
+        Storage { database, blobs, live }: &Storage,
         stop: &CancellationToken,
     ) -> Result<Arc<Service>> {
         let catalog = if self.is_repository() {
@@ -44,15 +42,20 @@ impl CatalogOptions {
         } else {
             Source::Folder(self.catalog.clone().into())
         };
-        let settings =
-            Settings { policy: self.policy.policy(), catalog, binaries: self.binaries.clone(), outside };
+        let settings = Settings {
+            policy: self.policy.policy(),
+            catalog,
+            binaries: self.binaries.clone(),
+            outside,
+            live: live.clone(),
+        };
         let service = Service::new(database.clone(), blobs.clone(), settings, stop.clone()).await?;
         service.load_catalog().await?;
         Ok(service)
     }
 
     pub async fn start_in(&self, local: &Local<'_>, outside: Outside) -> Result<Arc<Service>> {
-        self.start(outside, &local.data.folder, &local.database, &local.blobs, &local.stop).await
+        self.start(outside, &local.data.folder, local.storage, &local.stop).await
     }
 
     /// A folder is read as it stands, unless it is a bare repository or a branch is named.

@@ -6,11 +6,11 @@ use anyhow::Result;
 use clap::Args;
 use proofhouse::postgres::Installation;
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_store::{Blobs, Database};
+use proofhouse_store::Blobs;
 use tokio_util::sync::CancellationToken;
 
 use crate::data::{DATABASE_URL, Data};
-use crate::options::open_database;
+use crate::options::{LiveOptions, Storage, open_database};
 use crate::worker_options::WorkerOptions;
 
 #[derive(Args)]
@@ -19,12 +19,13 @@ pub struct LocalOptions {
     #[arg(long, value_name = "FOLDER")]
     postgres_bin: Option<PathBuf>,
     #[command(flatten)]
+    live: LiveOptions,
+    #[command(flatten)]
     pub worker: WorkerOptions,
 }
 
 pub struct Local<'a> {
-    pub database: Database,
-    pub blobs: Blobs,
+    pub storage: &'a Storage,
     pub data: &'a Data,
     pub stop: CancellationToken,
 }
@@ -50,10 +51,11 @@ impl LocalOptions {
             let database = open_database(&postgres.url).await?;
             data.write_secret(DATABASE_URL, &postgres.url)?;
             let blobs = Blobs::in_folder(&data.folder.join("blobs"))?;
-            let local = &Local { database, blobs, data: &data, stop };
-            let Local { database, blobs, stop, .. } = local;
+            let storage = &Storage { database, blobs, live: self.live.open()? };
+            let local = &Local { storage, data: &data, stop };
+            let (database, stop) = (&storage.database, &local.stop);
             let loaded = load(local).await?;
-            let ready = self.worker.prepare(docker, &data.folder, database, blobs).await?;
+            let ready = self.worker.prepare(docker, &data.folder, storage).await?;
             // Whoever runs this is the maintainer, so the images that they name become the active ones.
             database.activate_rules(rules()).await?;
             database.activate_image(ready.image.identity).await?;

@@ -1,12 +1,16 @@
 //! The `proofhouse` command.
 
 mod catalog_options;
+mod checked;
 mod client;
 mod commands;
 mod data;
+mod discovery;
 mod github_options;
 mod local;
+mod login;
 mod options;
+mod terminal;
 mod worker_options;
 
 use std::io::IsTerminal;
@@ -19,7 +23,11 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use commands::{check, dev, export, image, index, serve, token, verify, worker};
+use commands::{
+    check, dev, doctor, export, image, index, new, serve, statements, submissions, submit, token, verify,
+    worker,
+};
+use login::ServerOptions;
 
 /// Said wherever someone learns how to submit.
 const PUBLICITY: &str =
@@ -32,6 +40,22 @@ const NOT_JUDGED: u8 = 2;
 #[derive(Parser)]
 #[command(name = "proofhouse", version, after_help = PUBLICITY)]
 enum Command {
+    /// Keep a token for a service. It is asked for, or read from standard input
+    Login(ServerOptions),
+    /// Forget a service's token
+    Logout(ServerOptions),
+    /// List and search the statements
+    Statements(statements::Arguments),
+    /// Write the skeleton of a proof
+    New(new::Arguments),
+    /// Send the proofs in a folder, and wait for their verdicts
+    Submit(submit::Arguments),
+    /// Show a submission, or list the newest
+    Status(submissions::Status),
+    /// Print what a submission's steps print
+    Logs(submissions::Logs),
+    /// Cancel a submission
+    Cancel(submissions::Cancel),
     /// Check the proofs in a folder, with no service running
     Check(check::Arguments),
     /// Run a server, a worker and a private Postgres together
@@ -52,6 +76,10 @@ enum Command {
     /// Manage the checker image
     #[command(subcommand)]
     Image(image::Command),
+    /// Find out what is missing for submitting or checking
+    Doctor(doctor::Arguments),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 #[tokio::main]
@@ -64,7 +92,7 @@ async fn main() -> ExitCode {
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
     log.with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
     run(command).await.unwrap_or_else(|error| {
-        eprintln!("proofhouse: {error:#}");
+        eprintln!("proofhouse: {}", proofhouse_model::printable(&format!("{error:#}")));
         NOT_JUDGED.into()
     })
 }
@@ -74,6 +102,20 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
         Command::Verify(arguments) => return verify::run(arguments, stop_on_signal()?).await,
         Command::Index(arguments) => return index::run(&arguments),
+        Command::Submit(arguments) => return submit::run(arguments).await,
+        Command::Status(arguments) => return submissions::status(arguments).await,
+        Command::Doctor(arguments) => return doctor::run(arguments).await,
+        Command::Login(options) => commands::login::login(options).await,
+        Command::Logout(options) => commands::login::logout(&options),
+        Command::Statements(arguments) => statements::run(arguments).await,
+        Command::New(arguments) => new::run(arguments).await,
+        Command::Logs(arguments) => submissions::logs(arguments).await,
+        Command::Cancel(arguments) => submissions::cancel(arguments).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "proofhouse", &mut script);
+            String::from_utf8(script).map(terminal::write).map_err(Into::into)
+        }
         Command::Export(arguments) => export::run(arguments).await,
         Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
         Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,

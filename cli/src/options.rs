@@ -8,11 +8,13 @@ use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use proofhouse_model::Policy;
 use proofhouse_model::step::Limits;
-use proofhouse_store::{Blobs, Database};
+use proofhouse_store::{Blobs, Database, Live};
 
 use crate::data::Data;
 
 pub const DEFAULT_IMAGE: &str = "proofhouse-checker:9.2";
+/// Who the audit log names for a command that needs no token. No account can have this name.
+pub const AT_THE_DATABASE: &str = "(command line)";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Switch {
@@ -68,6 +70,13 @@ pub fn memory(text: &str) -> Result<ByteSize> {
     Ok(size)
 }
 
+/// What servers and workers share.
+pub struct Storage {
+    pub database: Database,
+    pub blobs: Blobs,
+    pub live: Live,
+}
+
 #[derive(Args)]
 pub struct StorageOptions {
     /// Such as postgres://user@host/proofhouse
@@ -76,11 +85,27 @@ pub struct StorageOptions {
     /// Where sources, outputs and logs are kept: a folder, or s3://bucket/prefix
     #[arg(long, value_name = "FOLDER|URL")]
     blobs: String,
+    #[command(flatten)]
+    live: LiveOptions,
+}
+
+#[derive(Args)]
+pub struct LiveOptions {
+    /// Carries the output of running steps from workers to servers, such as redis://host
+    #[arg(long, value_name = "URL")]
+    redis_url: Option<String>,
+}
+
+impl LiveOptions {
+    pub fn open(&self) -> Result<Live> {
+        Live::open(self.redis_url.as_deref())
+    }
 }
 
 impl StorageOptions {
-    pub async fn open(&self) -> Result<(Database, Blobs)> {
-        Ok((open_database(&self.database_url).await?, Blobs::open(&self.blobs)?))
+    pub async fn open(&self) -> Result<Storage> {
+        let (blobs, live) = (Blobs::open(&self.blobs)?, self.live.open()?);
+        Ok(Storage { database: open_database(&self.database_url).await?, blobs, live })
     }
 }
 

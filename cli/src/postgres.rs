@@ -28,7 +28,7 @@ pub struct Postgres {
 }
 
 pub struct Installation {
-    bin: PathBuf,
+    pub bin: PathBuf,
     /// Whom to run it as, when this process is root.
     user: Option<u32>,
 }

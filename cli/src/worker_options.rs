@@ -7,11 +7,10 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 use proofhouse_model::{Checker, ImageId};
-use proofhouse_store::{Blobs, Database};
 use proofhouse_worker::Config;
 use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox, register_checker};
 
-use crate::options::{DEFAULT_IMAGE, memory};
+use crate::options::{DEFAULT_IMAGE, Storage, memory};
 
 #[derive(Args)]
 #[command(next_help_heading = "Worker")]
@@ -69,8 +68,7 @@ impl WorkerOptions {
         &self,
         docker: Docker,
         data: &Path,
-        database: &Database,
-        blobs: &Blobs,
+        Storage { database, blobs, live }: &Storage,
     ) -> Result<ReadyWorker> {
         let image = match (&self.image, database.catalog_state().await?.and_then(|state| state.image)) {
             (None, Some(pinned)) => docker.pinned_image(&pinned).await?,
@@ -96,6 +94,7 @@ impl WorkerOptions {
             name: format!("{}-{}", host.nodename().to_string_lossy(), std::process::id()),
             slots: self.slots.map_or(docker.cores, |slots| slots.get().into()),
             memory: self.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 10 * 9)),
+            live: live.clone(),
         };
         let sandbox = Sandbox::new(docker, home, images, database.clone(), blobs.clone(), self.cache_size)?;
         Ok(ReadyWorker { config, sandbox, image, confirming })

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::Digest;
 
@@ -21,7 +22,7 @@ impl fmt::Display for ImageId {
 pub struct Rules(pub Digest);
 
 /// An image, made ready to check proofs under one version of the rules.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Checker {
     pub image: ImageId,
     /// What the image was called where it was first seen. For people only.
@@ -31,6 +32,7 @@ pub struct Checker {
     /// The screen's executable, built for this image. `None` under `--allow-unscreened`.
     pub screen: Option<Digest>,
     /// A second image, in which a proof must pass as well.
+    #[schema(no_recursion)]
     pub confirmed_by: Option<Box<Checker>>,
 }
 

@@ -13,6 +13,7 @@ mod digest;
 mod fraction;
 mod names;
 mod receipt;
+mod schemas;
 mod submission;
 mod text;
 mod verdict;
@@ -26,7 +27,8 @@ pub use names::{
 };
 pub use receipt::{Export, ExportedClaim, Receipt};
 pub use submission::{
-    Claim, ClaimKind, ClaimResult, Job, Policy, Progress, Purpose, Role, State, StepTime, Submission, Timing,
+    Claim, ClaimKind, ClaimResult, Job, ListedResult, ListedSubmission, Output, Policy, Priority, Progress,
+    Purpose, Role, State, StepTime, Submission, Timing,
 };
-pub use text::{decode_text, parse_yaml};
-pub use verdict::{Diagnostic, Judgement, Position, Reason, Verdict};
+pub use text::{decode_text, parse_yaml, printable};
+pub use verdict::{Diagnostic, Judgement, Position, Reason, SourceLine, Verdict};

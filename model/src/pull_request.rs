@@ -6,6 +6,7 @@ use std::str::FromStr;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
@@ -75,7 +76,7 @@ impl fmt::Display for Subject {
 }
 
 /// All that is known of a commit before Rocq has run. It is stored, so its JSON form is a format.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
     /// The changed paths that are not a contributor's, in order.
     pub held: Vec<String>,
@@ -90,7 +91,7 @@ pub struct Plan {
     pub harnesses: Vec<HarnessPlan>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct HarnessPlan {
     pub harness: HarnessId,
     /// While this stays the same, so does `proofs`.
@@ -100,7 +101,7 @@ pub struct HarnessPlan {
     pub proofs: PlannedProofs,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct PlannedProofs {
     /// Why some of them cannot be checked.
     pub refusals: Vec<Diagnostic>,
@@ -108,7 +109,7 @@ pub struct PlannedProofs {
     pub submission: Option<SubmissionId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct BaseProof {
     pub claim: Claim,
     pub axioms: Vec<String>,
@@ -129,7 +130,7 @@ impl Plan {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CheckState {
@@ -145,7 +146,7 @@ pub enum CheckState {
     Superseded,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Check {
     pub id: CheckId,
     pub subject: Subject,

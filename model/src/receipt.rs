@@ -3,6 +3,7 @@
 use anyhow::ensure;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::catalog::{Layout, Pin, Sources};
 use crate::names::is_namespace;
@@ -10,7 +11,7 @@ use crate::upload::{clean_path, place};
 use crate::{Checker, Claim, Digest, Files, Job, Policy, SubmissionId};
 
 /// All that an accepted verdict rests on, by hash. Users keep it, so its JSON form is a format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Receipt {
     pub format: u32,
     /// The service that gave it, which also has the files.
@@ -21,9 +22,11 @@ pub struct Receipt {
     pub decided_at: DateTime<Utc>,
     pub basis: Digest,
     /// The proof's Rocq files, by path from the harness's proof folder.
+    #[schema(value_type = BTreeMap<String, Digest>)]
     pub files: Files,
     pub catalog: Sources,
     /// The binaries that the statements were built with.
+    #[schema(value_type = BTreeMap<String, Digest>)]
     pub binaries: Files,
     pub checker: Checker,
     pub axioms: Vec<String>,
@@ -70,17 +73,18 @@ impl Receipt {
 }
 
 /// A submission's files, as far as the caller may see them.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Export {
     pub submission: SubmissionId,
     /// The harness's proof folder, in the repository's layout.
     pub folder: String,
     pub claims: Vec<ExportedClaim>,
     /// By path from that folder.
+    #[schema(value_type = BTreeMap<String, Digest>)]
     pub files: Files,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct ExportedClaim {
     #[serde(flatten)]
     pub claim: Claim,

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
+use utoipa::ToSchema;
 
 use crate::{Digest, Files, ImageId, Progress};
 
@@ -75,7 +76,7 @@ pub enum OutputKind {
 #[serde(transparent)]
 pub struct StepKey(pub Digest);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum StepKind {
@@ -85,6 +86,8 @@ pub enum StepKind {
     Compile,
     Recheck,
     Judge,
+    /// Finds the proof goals at an error. No verdict rests on it.
+    Goals,
 }
 
 /// A step, and what the scheduler should know of it.
@@ -108,7 +111,7 @@ pub struct Limits {
 }
 
 /// What a step cost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Usage {
     pub duration_ms: u64,
     pub peak_memory_bytes: u64,
@@ -212,7 +215,8 @@ pub trait Steps: Send + Sync {
 
     fn read(&self, blob: Digest) -> impl Future<Output = anyhow::Result<Vec<u8>>> + Send;
 
-    fn report(&mut self, progress: Progress);
+    /// `remaining` is an estimate of the time to the verdicts.
+    fn report(&mut self, progress: Progress, remaining: Duration);
 }
 
 /// `ByteSize` rounds when it is written for people.

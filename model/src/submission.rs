@@ -5,6 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
+use utoipa::ToSchema;
 
 use crate::catalog::{Layout, Sources, Status};
 use crate::step::{Limits, StepKind};
@@ -13,7 +14,7 @@ use crate::{
     AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, SubmissionId, Verdict,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
@@ -21,7 +22,7 @@ pub enum Role {
     Maintainer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ClaimKind {
@@ -48,7 +49,7 @@ impl ClaimKind {
 }
 
 /// What a submission says of one statement.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Claim {
     pub statement: StatementId,
     pub kind: ClaimKind,
@@ -147,7 +148,7 @@ impl Job {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum State {
@@ -157,7 +158,7 @@ pub enum State {
 }
 
 /// Counts one compile and one re-check for each file, and one judging for each claim.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Progress {
     pub total: u32,
     pub done: u32,
@@ -175,7 +176,7 @@ impl std::ops::AddAssign for Progress {
 }
 
 /// Why a submission exists. Nobody waits for the last three kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Purpose {
@@ -191,21 +192,33 @@ pub enum Purpose {
     Sweep,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Priority {
+    Low = -1,
+    Normal = 0,
+    High = 1,
+}
+
 /// A submission, as its submitter sees it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Submission {
     pub id: SubmissionId,
     pub account: AccountName,
     pub purpose: Purpose,
+    pub priority: Priority,
     pub state: State,
     pub steps: Progress,
     pub results: Vec<ClaimResult>,
     pub timing: Option<Timing>,
     pub created_at: DateTime<Utc>,
+    /// While it runs: when it should be done, if no other work is in its way.
+    pub expected_at: Option<DateTime<Utc>>,
     pub finished_at: Option<DateTime<Utc>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ClaimResult {
     pub statement: StatementId,
     pub claim: ClaimKind,
@@ -228,13 +241,9 @@ impl ClaimResult {
     pub fn is_refused(&self) -> bool {
         self.verdict == Some(Verdict::Rejected) || self.revoked.is_some()
     }
-}
 
-impl fmt::Display for ClaimResult {
-    /// The verdict in a line, and then each diagnostic as a compiler would print it.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: ", self.statement)?;
-        self.verdict.map_or(Ok(()), |verdict| verdict.fmt(f))?;
+    /// What there is to say beside the verdict.
+    pub fn notes(&self) -> Vec<String> {
         let notes = [
             self.reason.map(|reason| reason.to_string()),
             (self.claim == ClaimKind::Refutes).then(|| "a refutation".into()),
@@ -243,7 +252,16 @@ impl fmt::Display for ClaimResult {
             self.revoked.as_ref().map(|_| "revoked".into()),
             (self.screened == Some(false)).then(|| "not screened for kernel bugs".into()),
         ];
-        let notes = Vec::from_iter(notes.into_iter().flatten());
+        notes.into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for ClaimResult {
+    /// The verdict in a line, and then each diagnostic as a compiler would print it.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.statement)?;
+        self.verdict.map_or(Ok(()), |verdict| verdict.fmt(f))?;
+        let notes = self.notes();
         if !notes.is_empty() {
             write!(f, " ({})", notes.join(", "))?;
         }
@@ -254,8 +272,39 @@ impl fmt::Display for ClaimResult {
     }
 }
 
+/// A submission, as a list shows it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ListedSubmission {
+    pub id: SubmissionId,
+    pub account: AccountName,
+    pub purpose: Purpose,
+    pub priority: Priority,
+    pub state: State,
+    pub steps: Progress,
+    pub results: Vec<ListedResult>,
+    pub created_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ListedResult {
+    pub statement: StatementId,
+    pub claim: ClaimKind,
+    pub verdict: Option<Verdict>,
+    pub reason: Option<Reason>,
+    pub revoked: bool,
+}
+
+/// A piece of what a step has printed.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Output {
+    pub kind: StepKind,
+    pub subject: String,
+    pub text: String,
+}
+
 /// Where a submission's time went. Cached steps took none.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Timing {
     /// The longest chain of dependent steps: no number of workers would have been faster.
     pub critical_path: Vec<StepTime>,
@@ -268,7 +317,7 @@ pub struct Timing {
     pub files_cached: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct StepTime {
     pub kind: StepKind,
     pub subject: String,

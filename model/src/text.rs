@@ -11,3 +11,15 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 pub fn parse_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     serde_saphyr::from_str(&decode_text(bytes)).map_err(|error| error.without_snippet().to_string())
 }
+
+/// With every character escaped that a terminal would obey, or that would reorder the text around it.
+/// Line ends and tabs stay.
+pub fn printable(text: &str) -> String {
+    let is_active = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let mut shown = String::with_capacity(text.len());
+    text.chars().for_each(|c| if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
+    shown
+}

@@ -2,8 +2,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
+use utoipa::ToSchema;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+use crate::{decode_text, printable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Verdict {
@@ -16,7 +19,7 @@ pub enum Verdict {
 }
 
 /// Why a claim was rejected.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {
@@ -40,20 +43,23 @@ pub struct Position {
     pub column: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Diagnostic {
     /// The path from the repository's root.
     pub path: Option<String>,
     pub line: Option<u32>,
     pub column: Option<u32>,
     pub message: String,
+    /// The proof goals just before the sentence at fault, as Rocq shows them.
+    #[serde(default)]
+    pub goals: Option<String>,
 }
 
 impl Diagnostic {
     pub fn new(message: impl AsRef<str>) -> Self {
         // Postgres stores no NUL in text, and a proof can print one.
         let message = message.as_ref().replace('\0', "\u{fffd}");
-        Self { path: None, line: None, column: None, message }
+        Self { path: None, line: None, column: None, message, goals: None }
     }
 
     pub fn at(self, path: impl Into<String>, position: Option<Position>) -> Self {
@@ -66,16 +72,54 @@ impl Diagnostic {
     }
 }
 
+/// A line of a file, split where a diagnostic points. Both parts are printable, and of bounded length.
+#[derive(Debug, PartialEq)]
+pub struct SourceLine {
+    pub number: u32,
+    pub before: String,
+    /// Empty on the lines around the one at fault.
+    pub from_the_fault: String,
+}
+
+impl Diagnostic {
+    /// `path:line:column`, as far as they are known.
+    pub fn place(&self) -> String {
+        let numbers = self.line.iter().chain(&self.column).map(|number| format!(":{number}"));
+        self.path.as_deref().map(|path| printable(path) + &String::from_iter(numbers)).unwrap_or_default()
+    }
+
+    /// The line at fault in `source`, and up to `around` lines on each side.
+    pub fn excerpt(&self, source: &[u8], around: u32) -> Vec<SourceLine> {
+        const WIDTH: usize = 160;
+        let Some(at_fault) = self.line else { return Vec::new() };
+        let line = |(text, number): (&str, u32)| {
+            let split = if number == at_fault {
+                text.floor_char_boundary(self.column.unwrap_or(0) as usize)
+            } else {
+                text.floor_char_boundary(2 * WIDTH)
+            };
+            let start =
+                if number == at_fault { text.floor_char_boundary(split.saturating_sub(WIDTH)) } else { 0 };
+            let end = if number == at_fault { text.floor_char_boundary(split + WIDTH) } else { split };
+            SourceLine {
+                number,
+                before: printable(&text[start..split]).replace('\t', "    "),
+                from_the_fault: printable(&text[split..end]),
+            }
+        };
+        let text = decode_text(source);
+        text.lines().zip(1..).filter(|(_, number)| at_fault.abs_diff(*number) <= around).map(line).collect()
+    }
+}
+
 impl fmt::Display for Diagnostic {
     /// `path:line:column: message`, with the control characters that a terminal would obey escaped.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(path) = &self.path {
-            let numbers = self.line.iter().chain(&self.column).map(|number| format!(":{number}"));
-            write!(f, "{path}{}: ", String::from_iter(numbers))?;
+        if self.path.is_some() {
+            write!(f, "{}: ", self.place())?;
         }
-        self.message
-            .chars()
-            .try_for_each(|c| if c.is_control() && c != '\n' { c.escape_default().fmt(f) } else { c.fmt(f) })
+        f.write_str(&printable(&self.message))?;
+        self.goals.iter().try_for_each(|goals| write!(f, "\n\n{}", printable(goals)))
     }
 }
 
@@ -134,15 +178,18 @@ impl Judgement {
 
     /// Starts each diagnostic with `context`.
     pub fn within(mut self, context: &str) -> Self {
-        let diagnostics = match &mut self {
-            Self::Accepted { .. } => &mut [],
-            Self::Rejected { diagnostics, .. } => &mut diagnostics[..],
-            Self::Error(diagnostic) => std::slice::from_mut(diagnostic),
-        };
-        diagnostics
+        self.diagnostics_mut()
             .iter_mut()
             .for_each(|diagnostic| diagnostic.message.insert_str(0, &format!("{context}: ")));
         self
+    }
+
+    pub fn diagnostics_mut(&mut self) -> &mut [Diagnostic] {
+        match self {
+            Self::Accepted { .. } => &mut [],
+            Self::Rejected { diagnostics, .. } => diagnostics,
+            Self::Error(diagnostic) => std::slice::from_mut(diagnostic),
+        }
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {
@@ -151,5 +198,19 @@ impl Judgement {
             Self::Rejected { diagnostics, .. } => diagnostics,
             Self::Error(diagnostic) => std::slice::from_ref(diagnostic),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_splits_the_line_at_rocqs_byte_column() {
+        let diagnostic = Diagnostic::new("").at("A.v", Some(Position { line: 2, column: 9 }));
+        let lines = diagnostic.excerpt("\u{feff}a\r\n(* é *) \x1b[2Jb\r\nc\nd".as_bytes(), 1);
+        let parts =
+            Vec::from_iter(lines.iter().map(|line| (line.number, &*line.before, &*line.from_the_fault)));
+        assert_eq!(parts, [(1, "a", ""), (2, "(* é *) ", "\\u{1b}[2Jb"), (3, "c", "")]);
     }
 }

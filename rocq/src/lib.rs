@@ -7,8 +7,10 @@ pub mod toolchain;
 
 mod check;
 mod report;
+mod skeleton;
 mod source;
 mod specs;
 mod wrapper;
 
 pub use check::{Report, check};
+pub use skeleton::skeleton;

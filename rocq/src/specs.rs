@@ -16,6 +16,7 @@ pub const SCREEN: &str = ".proofhouse/screen";
 pub const COMPILED: &str = "vo";
 pub const ASSUMPTIONS: &str = "assumptions";
 pub const CONTEXT: &str = "context";
+pub const GOALS: &str = "goals";
 pub const BUILT: &str = "built";
 
 /// The statuses with which a script says which of its commands refused. Any other is our own failure.
@@ -50,17 +51,27 @@ pub struct Specs<'a> {
 impl Specs<'_> {
     /// Compiles `module`. Within `theory`, the end of a name is enough to require it, as under dune.
     pub fn compile(&self, module: &str, theory: &str, inputs: InputsId) -> StepSpec {
-        let (parent, name) = module.rsplit_once('.').expect("a module lies in a theory");
         let script = format!(
-            "mkdir /tmp/out\n\
-             {COMPILE} {catalog} -R \"$1\" \"$2\" -Q /tmp/out \"$3\" -o \"/tmp/out/$4.vo\" \"$5\" {refuse}\n\
+            "mkdir /tmp/out\n{compile} -o \"/tmp/out/$4.vo\" \"$5\" {refuse}\n\
              cat \"/tmp/out/$4.vo\" >{OUTPUT_ROOT}/{COMPILED}",
-            catalog = self.load_path(),
+            compile = self.compile_in_theory(),
             refuse = or_refuse(COMPILER_REFUSED),
         );
-        let input = |module: &str| format!("{INPUT_ROOT}/{}", module_path(module));
-        let arguments = vec![input(theory), theory.into(), parent.into(), name.into(), input(module) + ".v"];
-        StepSpec { arguments, ..self.spec(script, inputs, &[COMPILED]) }
+        StepSpec { arguments: place_of(module, theory), ..self.spec(script, inputs, &[COMPILED]) }
+    }
+
+    /// Shows the goals after the first `length` bytes of `module`, or nothing if that takes long.
+    /// `-vos` skips the proofs that come before, which is safe where nothing is judged.
+    pub fn goals(&self, module: &str, theory: &str, length: usize, inputs: InputsId) -> StepSpec {
+        let script = format!(
+            "mkdir /tmp/out\n\
+             {{ head -c \"$6\" \"$5\"; printf '\\nRedirect \"/tmp/goals\" Show.\\n'; }} >\"/tmp/out/$4.v\"\n\
+             timeout 60 {compile} -vos \"/tmp/out/$4.v\" >/dev/null 2>&1 || true\n\
+             [ ! -f /tmp/goals.out ] || head -c 20000 /tmp/goals.out >{OUTPUT_ROOT}/{GOALS}",
+            compile = self.compile_in_theory(),
+        );
+        let arguments = [place_of(module, theory), vec![length.to_string()]].concat();
+        StepSpec { arguments, ..self.spec(script, inputs, &[GOALS]) }
     }
 
     /// Compiles a wrapper, keeps its report, and has the kernel's checker go over it.
@@ -172,6 +183,11 @@ impl Specs<'_> {
         format!("-Q {INPUT_ROOT}/{0} {0}", self.namespace)
     }
 
+    /// Takes the arguments of [`place_of`].
+    fn compile_in_theory(&self) -> String {
+        format!("{COMPILE} {} -R \"$1\" \"$2\" -Q /tmp/out \"$3\"", self.load_path())
+    }
+
     fn compile_wrapper(&self) -> String {
         format!(
             "mkdir /tmp/out\n{COMPILE} -w -all {} -Q /tmp/out \"{ROOT}\" -o /tmp/out/Wrapper.vo {WRAPPER}",
@@ -195,6 +211,13 @@ impl Specs<'_> {
             outputs: outputs.iter().map(|name| (name.to_string(), OutputKind::File)).collect(),
         }
     }
+}
+
+/// The theory's folder and name, the module's parent and name, and its source file.
+fn place_of(module: &str, theory: &str) -> Vec<String> {
+    let (parent, name) = module.rsplit_once('.').expect("a module lies in a theory");
+    let input = |module: &str| format!("{INPUT_ROOT}/{}", module_path(module));
+    vec![input(theory), theory.into(), parent.into(), name.into(), input(module) + ".v"]
 }
 
 const WRAPPER: &str = ".proofhouse/Wrapper.v";

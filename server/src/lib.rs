@@ -7,13 +7,16 @@ pub mod intake;
 
 mod api;
 mod catalog;
+mod dashboard;
+mod logs;
+mod operator;
 mod upkeep;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use proofhouse_model::{Policy, State, Submission, SubmissionId};
-use proofhouse_store::{Blobs, Database, Event, Events};
+use proofhouse_store::{Blobs, Database, Event, Events, Live};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
@@ -32,6 +35,7 @@ pub struct Settings {
     /// The folder or URL prefix that has the projects' archives of binaries.
     pub binaries: Option<String>,
     pub outside: Outside,
+    pub live: Live,
 }
 
 /// How the service and the world reach each other.

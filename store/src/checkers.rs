@@ -33,6 +33,12 @@ impl Database {
         Ok(found.map(|image| ImageId(image.into())))
     }
 
+    /// Every image that a worker has had ready under the active rules, the active one first.
+    pub async fn checkers(&self) -> Result<Vec<Checker>> {
+        let all = sqlx::query_scalar("SELECT definition FROM usable_checkers ORDER BY is_active DESC, image");
+        Ok(all.fetch_all(&self.pool).await?.into_iter().map(|Json(checker)| checker).collect())
+    }
+
     pub async fn is_screened(&self, image: ImageId) -> Result<bool> {
         sqlx::query_scalar("SELECT EXISTS (SELECT FROM usable_checkers WHERE image = $1 AND definition ->> 'screen' IS NOT NULL)")
             .bind(image.0.bytes())

@@ -44,6 +44,16 @@ impl Database {
         }
     }
 
+    /// The newest current checks.
+    pub async fn current_checks(&self, limit: u32) -> Result<Vec<Check>> {
+        let ids = sqlx::query_scalar("SELECT id FROM checks WHERE current ORDER BY created_at DESC LIMIT $1");
+        let mut checks = Vec::new();
+        for id in ids.bind(i64::from(limit)).fetch_all(&self.pool).await? {
+            checks.extend(self.check(CheckId(id)).await?);
+        }
+        Ok(checks)
+    }
+
     /// The subjects that have a current check, each with how things stood at the last look.
     pub async fn open_subjects(&self) -> Result<HashMap<Subject, Digest>> {
         let rows: Vec<(Text<Subject>, Bytes32)> =

@@ -45,21 +45,22 @@ pub struct Room {
 }
 
 impl Database {
-    /// Takes the oldest queued submission that there is room for. Requests come first. A worker whose
+    /// Takes the oldest queued submission that there is room for. Priority comes first, then requests. A worker whose
     /// `rules` are not the active ones takes none.
     pub async fn take_submission(&self, rules: Rules, room: Room) -> Result<Option<Assignment>> {
         let lease = Lease::new();
         type Row = (Uuid, Text<Scope>, Text<Purpose>, Json<Job>, Json<Checker>, Bytes32, i32);
         let row: Option<Row> = sqlx::query_as(
-            "UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2
+            "UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2,
+                    started_at = coalesce(started_at, now())
              FROM usable_checkers checker
              WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3 AND id = (
                  SELECT id FROM submissions
-                 WHERE state = 'queued' AND (NOT background OR $5) AND (account, purpose) NOT IN (
+                 WHERE state = 'queued' AND (NOT background OR priority > 0 OR $5) AND (account, purpose) NOT IN (
                          SELECT account, purpose FROM submissions WHERE state = 'running'
                          GROUP BY 1, 2 HAVING count(*) >= coalesce(min(quota), $4))
                    AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
-                 ORDER BY background, created_at LIMIT 1
+                 ORDER BY priority DESC, background, created_at LIMIT 1
                  FOR UPDATE SKIP LOCKED)
              RETURNING id, scope, purpose, job, definition, digest, losses",
         )

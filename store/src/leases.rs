@@ -43,16 +43,18 @@ pub struct Heartbeat {
     /// Those of the leases that still hold.
     pub held: HashSet<Lease>,
     pub cluster: Cluster,
+    /// Whether the worker is to take no new work.
+    pub draining: bool,
 }
 
 impl Database {
     /// Says that a worker is alive, and renews its leases.
     pub async fn heartbeat(&self, worker: &WorkerInfo, leases: &[Lease]) -> Result<Heartbeat> {
         // A row that is locked is renewed next time: waiting for it could deadlock.
-        let (held, slots, most_memory): (Vec<Uuid>, i64, i64) = sqlx::query_as(
+        let (held, slots, most_memory, draining): (Vec<Uuid>, i64, i64, bool) = sqlx::query_as(
             "WITH me AS (
                  INSERT INTO workers VALUES ($1, $2, $3, $4, now() + $5)
-                 ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until
+                 ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until RETURNING draining
              ),
              renewed_steps AS (
                  UPDATE steps SET lease_until = now() + $5 WHERE id IN (
@@ -64,8 +66,8 @@ impl Database {
              )
              SELECT ARRAY(SELECT lease FROM steps WHERE state = 'running' AND lease = ANY ($6)
                           UNION ALL SELECT lease FROM submissions WHERE state = 'running' AND lease = ANY ($6)),
-                    $3 + coalesce(sum(slots), 0), greatest($4, max(memory))
-             FROM workers WHERE id <> $1 AND alive_until > now()",
+                    $3 + coalesce(sum(slots), 0), greatest($4, max(memory)), (TABLE me)
+             FROM workers WHERE id <> $1 AND NOT draining AND alive_until > now()",
         )
         .bind(worker.id)
         .bind(&worker.name)
@@ -76,7 +78,7 @@ impl Database {
         .fetch_one(&self.queue)
         .await?;
         let cluster = Cluster { slots: slots as usize, most_memory: ByteSize(most_memory as u64) };
-        Ok(Heartbeat { held: held.into_iter().map(Lease).collect(), cluster })
+        Ok(Heartbeat { held: held.into_iter().map(Lease).collect(), cluster, draining })
     }
 
     /// Puts back whatever dead workers held. A step that has lost too many of them ends as broken.

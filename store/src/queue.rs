@@ -5,7 +5,7 @@ use proofhouse_model::step::{Ending, InputSet, InputsId, Limits, Outcome, StepSp
 use proofhouse_model::{Digest, ImageId};
 use sqlx::types::Json;
 
-use crate::{Bytes32, Database, LEASE_TIME, Lease, Result};
+use crate::{Attempt, Bytes32, Database, LEASE_TIME, Lease, Result};
 
 /// How often a step may end with no outcome before it is given up.
 pub(crate) const MAX_LOSSES: i32 = 4;
@@ -17,6 +17,7 @@ pub struct StepId(pub(crate) i64);
 pub struct ClaimedStep {
     pub id: StepId,
     pub lease: Lease,
+    pub attempt: Attempt,
     pub spec: StepSpec,
     pub limits: Limits,
     /// The least memory to run it with.
@@ -37,8 +38,9 @@ pub enum Requeue {
 }
 
 impl Database {
-    /// Claims a step from the scope that has the fewest running, so that no account starves another.
-    /// Sweeps get only what nothing else wants. Within a scope, the step with the most work waiting behind it goes first.
+    /// Priority goes first. After that, claims from the scope that has the fewest running, so that no
+    /// account starves another. Sweeps get only what nothing else wants. Within a scope, the step with
+    /// the most work waiting behind it goes first.
     pub async fn claim_step(
         &self,
         worker: &str,
@@ -46,31 +48,32 @@ impl Database {
         memory: ByteSize,
     ) -> Result<Option<ClaimedStep>> {
         let lease = Lease::new();
-        type Row = (i64, Json<StepSpec>, Json<Limits>, i64, i32);
+        type Row = (i64, Json<StepSpec>, Json<Limits>, i64, i32, String);
         // `scopes` hops through the index from one scope to the next, however many steps are queued.
         let row: Option<Row> = sqlx::query_as(
-            "WITH RECURSIVE scopes (scope) AS (
-                 SELECT min(scope) FROM steps WHERE state = 'queued'
+            "WITH RECURSIVE scopes (scope, priority) AS (
+                 (SELECT scope, priority FROM steps WHERE state = 'queued' ORDER BY scope, priority DESC LIMIT 1)
                  UNION ALL
-                 SELECT (SELECT min(scope) FROM steps WHERE state = 'queued' AND scope > scopes.scope)
-                 FROM scopes WHERE scope IS NOT NULL
+                 SELECT next.* FROM scopes, LATERAL (
+                     SELECT scope, priority FROM steps WHERE state = 'queued' AND scope > scopes.scope
+                     ORDER BY scope, priority DESC LIMIT 1) next
              )
              UPDATE steps SET state = 'running', lease = $1, lease_until = now() + $2, worker = $3, started_at = now()
              WHERE id = (
                  SELECT first.id
                  FROM (
-                     SELECT scope FROM scopes WHERE scope IS NOT NULL
-                     ORDER BY starts_with(scope, 'sweep:'),
+                     SELECT scope FROM scopes
+                     ORDER BY priority DESC, starts_with(scope, 'sweep:'),
                               (SELECT count(*) FROM steps WHERE state = 'running' AND scope = scopes.scope), random()
                  ) turn,
                  LATERAL (
                      SELECT id FROM steps
                      WHERE state = 'queued' AND scope = turn.scope AND image = ANY ($4) AND memory <= $5
-                     ORDER BY remaining_ms DESC, id LIMIT 1
+                     ORDER BY priority DESC, remaining_ms DESC, id LIMIT 1
                      FOR UPDATE SKIP LOCKED
                  ) first
                  LIMIT 1)
-             RETURNING id, spec, limits, memory, losses",
+             RETURNING id, spec, limits, memory, losses, attempt(steps)",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
@@ -79,7 +82,8 @@ impl Database {
         .bind(i64::try_from(memory.as_u64()).unwrap_or(i64::MAX))
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, spec, limits, memory, losses)| ClaimedStep {
+        Ok(row.map(|(id, spec, limits, memory, losses, attempt)| ClaimedStep {
+            attempt: Attempt(attempt),
             id: StepId(id),
             lease,
             spec: spec.0,

@@ -4,16 +4,17 @@ use proofhouse_model::catalog::{BuildCounts, Statement, Status};
 use proofhouse_model::index::{Index, Listing, ProofPlace, Row};
 use proofhouse_model::{Fraction, HarnessId, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
-use sqlx::QueryBuilder;
 use sqlx::Row as _;
 use sqlx::postgres::PgRow;
 use sqlx::types::{Json, Text};
+use sqlx::{Postgres, QueryBuilder};
+use utoipa::ToSchema;
 
 use crate::{CatalogState, Database, Result};
 
 const SELECT_ROWS: &str = "SELECT facts, status, proof, bound, in_repository, position FROM statements";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct StatementRow {
     /// Its `status` is the one that follows from the verdicts.
     #[serde(flatten)]
@@ -44,7 +45,7 @@ impl StatementRow {
 }
 
 /// A statement for which the tree claims one status, and the verdicts give another.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Difference {
     pub statement: StatementId,
     pub claimed: Status,
@@ -57,6 +58,7 @@ pub struct Filter {
     pub id: Option<StatementId>,
     pub status: Option<Status>,
     pub project: Option<String>,
+    pub harness: Option<HarnessId>,
     pub kind: Option<String>,
     /// Part of the id, in any case.
     pub text: Option<String>,
@@ -64,7 +66,26 @@ pub struct Filter {
     pub after: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+impl Filter {
+    fn apply(&self, query: &mut QueryBuilder<Postgres>, after: Option<String>) {
+        query.push(" WHERE true");
+        let conditions = [
+            (" AND id = (", self.id.as_ref().map(ToString::to_string)),
+            (" AND status = (", self.status.map(|status| status.to_string())),
+            (" AND project = (", self.project.clone()),
+            (" AND harness = (", self.harness.as_ref().map(ToString::to_string)),
+            (" AND kind = (", self.kind.clone()),
+            (" AND 0 < strpos(lower(id), ", self.text.as_ref().map(|text| text.to_lowercase())),
+            (" AND position > (", after),
+        ];
+        for (condition, value) in conditions.into_iter().filter(|(_, value)| value.is_some()) {
+            query.push(condition).push_bind(value).push(")");
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = StatementPage)]
 pub struct Page {
     pub items: Vec<StatementRow>,
     pub next: Option<String>,
@@ -74,26 +95,20 @@ impl Database {
     /// Up to `limit` statements, in table order.
     pub async fn statements(&self, filter: &Filter, limit: u32) -> Result<Page> {
         let mut query = QueryBuilder::new(SELECT_ROWS);
-        query.push(" WHERE true");
-        let conditions = [
-            (" AND id = (", filter.id.as_ref().map(ToString::to_string)),
-            (" AND status = (", filter.status.map(|status| status.to_string())),
-            (" AND project = (", filter.project.clone()),
-            (" AND kind = (", filter.kind.clone()),
-            (" AND 0 < strpos(lower(id), ", filter.text.as_ref().map(|text| text.to_lowercase())),
-            (" AND position > (", filter.after.clone()),
-        ];
-        for (condition, value) in conditions {
-            if let Some(value) = value {
-                query.push(condition).push_bind(value).push(")");
-            }
-        }
+        filter.apply(&mut query, filter.after.clone());
         query.push(" ORDER BY position LIMIT ").push_bind(i64::from(limit) + 1);
         let mut rows = query.build().fetch_all(&self.pool).await?;
         let has_more = rows.len() > limit as usize;
         rows.truncate(limit as usize);
         let next = rows.last().filter(|_| has_more).map(|row| row.try_get("position")).transpose()?;
         Ok(Page { items: rows.iter().map(StatementRow::read).collect::<Result<_>>()?, next })
+    }
+
+    /// Over all pages.
+    pub async fn count_statements(&self, filter: &Filter) -> Result<i64> {
+        let mut query = QueryBuilder::new("SELECT count(*) FROM statements");
+        filter.apply(&mut query, None);
+        query.build_query_scalar().fetch_one(&self.pool).await
     }
 
     pub async fn statement(&self, id: StatementId) -> Result<Option<StatementRow>> {

@@ -10,12 +10,15 @@ use proofhouse_model::{Digest, Files, HarnessId, Progress, SubmissionId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
+use utoipa::ToSchema;
 
 use crate::{Assignment, Bytes32, Database, Result, Scope, StepId};
 
 /// What a driver has worked out since it last wrote.
 pub struct Advance<'a> {
     pub progress: Progress,
+    /// The estimated time to the verdicts.
+    pub remaining: Duration,
     /// Each with the least memory to run it with.
     pub steps: &'a [(StepKey, &'a Step, ByteSize)],
     /// The sets that those steps reach, less any that were stored before.
@@ -31,7 +34,7 @@ pub enum StepState {
 }
 
 /// A step that ran, or is to run, for a submission.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct StepRecord {
     pub kind: StepKind,
     pub subject: String,
@@ -99,22 +102,23 @@ impl Database {
         // Rows are written in key order, so that two drivers cannot deadlock.
         let rows: Vec<(Bytes32, i64, bool)> = sqlx::query_as(
             "WITH held AS (
-                 UPDATE submissions SET progress = $3,
+                 UPDATE submissions SET progress = $3, expected_at = now() + $15,
                         losses = CASE WHEN ($3 -> 'done') > (progress -> 'done') THEN 0 ELSE losses END
                  WHERE id = $1 AND lease = $2
-                 RETURNING harness, pg_notify('proofhouse', 'advanced ' || id)
+                 RETURNING harness, priority, pg_notify('proofhouse', 'advanced ' || id)
              ),
              inputs AS (
                  INSERT INTO input_sets SELECT * FROM unnest($4::bytea[], $5::jsonb[]) ORDER BY 1 ON CONFLICT DO NOTHING
              ),
              queued AS (
-                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, harness, limits)
-                 SELECT new.*, held.harness, $14
+                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, harness, limits, priority)
+                 SELECT new.*, held.harness, $14, held.priority
                  FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[],
                                    $13::bytea[]) new
                  ORDER BY 1
                  ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
-                 DO UPDATE SET remaining_ms = greatest(steps.remaining_ms, excluded.remaining_ms)
+                 DO UPDATE SET remaining_ms = greatest(steps.remaining_ms, excluded.remaining_ms),
+                               priority = greatest(steps.priority, excluded.priority)
                  RETURNING key, id, state
              ),
              awaited AS (
@@ -137,6 +141,7 @@ impl Database {
         .bind(Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)))
         .bind(Vec::from_iter(steps().map(|(_, step, _)| step.spec.image.0.bytes())))
         .bind(Json(of.job.policy.limits))
+.bind(Duration::from_secs(advance.remaining.as_secs()))
         .fetch_all(&self.queue)
         .await?;
         Ok(rows

@@ -80,7 +80,8 @@ impl Database {
         let found = sqlx::query_scalar(
             "SELECT jsonb_build_object(
                  'id', id, 'account', account, 'purpose', purpose, 'state', state, 'steps', progress, 'timing', timing,
-                 'created_at', created_at, 'finished_at', finished_at,
+                 'priority', priority_name(priority), 'created_at', created_at, 'finished_at', finished_at,
+                 'expected_at', CASE state WHEN 'running' THEN expected_at END,
                  'results', (
                      SELECT jsonb_agg(jsonb_build_object(
                          'statement', statement, 'claim', claim, 'bound', bound, 'verdict', verdict, 'reason', reason,
@@ -90,6 +91,14 @@ impl Database {
              FROM submissions WHERE id = $1",
         );
         Ok(found.bind(id.0).fetch_optional(&self.pool).await?.map(|Json(submission)| submission))
+    }
+
+    /// Whether its files are the catalog's own.
+    pub async fn is_committed(&self, id: SubmissionId) -> Result<bool> {
+        sqlx::query_scalar("SELECT committed FROM submissions WHERE id = $1")
+            .bind(id.0)
+            .fetch_one(&self.pool)
+            .await
     }
 
     /// Does nothing to a submission that is done.

@@ -9,6 +9,7 @@ use proofhouse_model::{AccountName, ClaimResult, HarnessId, ImageId, Purpose, St
 use serde::{Deserialize, Serialize};
 use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{Database, Result};
@@ -52,7 +53,7 @@ pub struct Due {
 }
 
 /// How the standing proofs fare in another image.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Preview {
     pub image: ImageId,
     pub pending: u32,
@@ -60,7 +61,7 @@ pub struct Preview {
     pub broken: Vec<Broken>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Broken {
     pub submission: SubmissionId,
     #[serde(flatten)]

@@ -43,6 +43,7 @@ impl<E: Executor> Worker<E> {
 
     async fn next_submission(&self, places: &Semaphore) -> Assignment {
         loop {
+            self.while_draining().await;
             let mut events = self.events.subscribe();
             let room = Room {
                 per_account: MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots),

@@ -63,6 +63,7 @@ impl<E: Executor> Worker<E> {
         let before = self.leases.lock().clone();
         let heartbeat = self.database.heartbeat(&self.info, &Vec::from_iter(before.keys().copied())).await?;
         self.cluster.send_replace(heartbeat.cluster);
+        self.draining.send_replace(heartbeat.draining);
         for (_, lost) in before.iter().filter(|(lease, _)| !heartbeat.held.contains(lease)) {
             lost.cancel();
         }

@@ -5,6 +5,7 @@ pub mod sandbox;
 mod driver;
 mod leases;
 mod memory;
+mod output;
 mod queued_steps;
 mod slots;
 
@@ -16,11 +17,13 @@ use backon::ExponentialBuilder;
 use bytesize::ByteSize;
 use proofhouse_model::step::{Limits, Outcome, StepSpec};
 use proofhouse_model::{Digest, ImageId};
-use proofhouse_store::{Cluster, Database, Events, WorkerInfo};
+use proofhouse_store::{Cluster, Database, Events, Live, WorkerInfo};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use uuid::Uuid;
+
+pub use output::Printer;
 
 use leases::Leases;
 
@@ -37,6 +40,7 @@ pub trait Executor: Send + Sync + 'static {
         &self,
         spec: &StepSpec,
         limits: Limits,
+        printer: Printer,
         stop: &CancellationToken,
     ) -> impl Future<Output = Result<Option<Outcome>>> + Send;
 
@@ -49,6 +53,7 @@ pub struct Config {
     pub slots: usize,
     /// What they may use between them.
     pub memory: ByteSize,
+    pub live: Live,
 }
 
 struct Worker<E> {
@@ -58,6 +63,8 @@ struct Worker<E> {
     events: Events,
     leases: Leases,
     cluster: watch::Sender<Cluster>,
+    draining: watch::Sender<bool>,
+    live: Live,
     tasks: TaskTracker,
 }
 
@@ -68,11 +75,13 @@ pub async fn run(
     executor: impl Executor,
     stop: CancellationToken,
 ) -> Result<()> {
-    let Config { name, slots, memory } = config;
+    let Config { name, slots, memory, live } = config;
     let info = WorkerInfo { id: Uuid::new_v4(), name, slots, memory };
     let worker = Arc::new(Worker {
         events: database.listen().await?,
         cluster: watch::Sender::new(database.heartbeat(&info, &[]).await?.cluster),
+        draining: watch::Sender::new(false),
+        live,
         leases: Leases::default(),
         tasks: TaskTracker::new(),
         info,
@@ -89,6 +98,12 @@ pub async fn run(
     worker.tasks.close();
     worker.tasks.wait().await;
     Ok(worker.database.retire(&worker.info, &held).await?)
+}
+
+impl<E> Worker<E> {
+    async fn while_draining(&self) {
+        let _ = self.draining.subscribe().wait_for(|draining| !draining).await;
+    }
 }
 
 /// For work that should outlast a restart of Postgres or of the blob store.

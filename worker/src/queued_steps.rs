@@ -1,6 +1,7 @@
 //! [`Steps`] over the cache and the queue in Postgres, for one submission.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use proofhouse_model::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
@@ -23,6 +24,7 @@ pub struct QueuedSteps<'a, E> {
     awaited: HashMap<StepId, (StepKey, Step)>,
     abandoned: HashSet<StepKey>,
     progress: Progress,
+    remaining: Duration,
 }
 
 impl<'a, E: Executor> QueuedSteps<'a, E> {
@@ -37,6 +39,7 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
             awaited: HashMap::new(),
             abandoned: HashSet::new(),
             progress: Progress::default(),
+            remaining: Duration::ZERO,
         }
     }
 
@@ -78,7 +81,12 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
             .to_queue
             .iter()
             .map(|(key, step)| (*key, step, wanted_after(step.expected_memory).min(limit)));
-        let advance = Advance { progress: self.progress, steps: &Vec::from_iter(steps), inputs: &inputs };
+        let advance = Advance {
+            progress: self.progress,
+            remaining: self.remaining,
+            steps: &Vec::from_iter(steps),
+            inputs: &inputs,
+        };
         let mut succeeded = Vec::new();
         for (key, id, has_succeeded) in self.worker.database.advance(self.assignment, &advance).await? {
             self.awaited.extend(self.to_queue.remove(&key).map(|step| (id, (key, step))));
@@ -185,7 +193,7 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
         self.worker.executor.read(blob).await
     }
 
-    fn report(&mut self, progress: Progress) {
-        self.progress = progress;
+    fn report(&mut self, progress: Progress, remaining: Duration) {
+        (self.progress, self.remaining) = (progress, remaining);
     }
 }

@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::memory::{AfterExhaustion, Memory, after_exhaustion};
-use crate::{Executor, PATIENCE, Worker, patiently};
+use crate::{Executor, PATIENCE, Printer, Worker, patiently};
 
 /// The longest that a slot waits for the steps that follow the one it has just finished.
 const HANDOVER: Duration = Duration::from_millis(30);
@@ -42,6 +42,7 @@ impl<E: Executor> Worker<E> {
     async fn next_step(&self) -> ClaimedStep {
         let images = self.executor.images();
         loop {
+            self.while_draining().await;
             let mut events = self.events.subscribe();
             // The largest worker also takes what is said to need more, since the estimate may be wrong.
             let is_largest = self.info.memory >= self.cluster.borrow().most_memory;
@@ -58,32 +59,35 @@ impl<E: Executor> Worker<E> {
     }
 
     async fn run_step(&self, step: &ClaimedStep, memory: ByteSize, lost: &CancellationToken) -> Result<()> {
-        let outcome = match self.executor.run(&step.spec, Limits { memory, ..step.limits }, lost).await {
-            Ok(None) => return Ok(()),
-            Ok(Some(outcome)) if outcome.ending == Ending::MemoryLimit => {
-                let largest = self.cluster.borrow().most_memory;
-                match after_exhaustion(memory, step.limits.memory, largest) {
-                    AfterExhaustion::RetryWith(more) => {
-                        return self.requeue(step, Requeue::WithMemory(more)).await;
+        let (printer, forwarding) = Printer::to(self.live.clone(), step.attempt.clone());
+        self.tasks.spawn(forwarding);
+        let outcome =
+            match self.executor.run(&step.spec, Limits { memory, ..step.limits }, printer, lost).await {
+                Ok(None) => return Ok(()),
+                Ok(Some(outcome)) if outcome.ending == Ending::MemoryLimit => {
+                    let largest = self.cluster.borrow().most_memory;
+                    match after_exhaustion(memory, step.limits.memory, largest) {
+                        AfterExhaustion::RetryWith(more) => {
+                            return self.requeue(step, Requeue::WithMemory(more)).await;
+                        }
+                        AfterExhaustion::OverTheLimit => outcome,
+                        AfterExhaustion::FitsNoWorker => Outcome::broken(format!(
+                            "it needs more than {largest} of memory, and no worker has more"
+                        )),
                     }
-                    AfterExhaustion::OverTheLimit => outcome,
-                    AfterExhaustion::FitsNoWorker => Outcome::broken(format!(
-                        "it needs more than {largest} of memory, and no worker has more"
-                    )),
                 }
-            }
-            Ok(Some(outcome)) => outcome,
-            Err(error) => match error.downcast_ref::<BlobLost>() {
-                Some(BlobLost(blob)) => Ending::InputLost { blob: *blob }.into(),
-                None if step.is_last_try() => Outcome::broken(format!("{error:#}").replace('\0', "")),
-                None => {
-                    tracing::warn!("cannot run a step: {error:#}");
-                    self.requeue(step, Requeue::AfterLoss).await?;
-                    tokio::time::sleep(PAUSE_AFTER_FAULT).await;
-                    return Ok(());
-                }
-            },
-        };
+                Ok(Some(outcome)) => outcome,
+                Err(error) => match error.downcast_ref::<BlobLost>() {
+                    Some(BlobLost(blob)) => Ending::InputLost { blob: *blob }.into(),
+                    None if step.is_last_try() => Outcome::broken(format!("{error:#}").replace('\0', "")),
+                    None => {
+                        tracing::warn!("cannot run a step: {error:#}");
+                        self.requeue(step, Requeue::AfterLoss).await?;
+                        tokio::time::sleep(PAUSE_AFTER_FAULT).await;
+                        return Ok(());
+                    }
+                },
+            };
         let mut events = self.events.subscribe();
         (|| self.database.finish_step(step, &outcome)).retry(patiently()).await?;
         // Claiming at once would miss what this step has made ready, which may be the most urgent work.

@@ -6,8 +6,8 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use proofhouse_model::step::{Ending, Limits, Outcome, StepSpec, Usage};
 use proofhouse_model::{Digest, Files, ImageId};
-use proofhouse_store::{Blobs, Database};
-use proofhouse_worker::{Config, Executor};
+use proofhouse_store::{Blobs, Database, Live};
+use proofhouse_worker::{Config, Executor, Printer};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
@@ -28,7 +28,13 @@ impl<F: Fn(&StepSpec) -> Duration + Send + Sync + 'static> Executor for Simulate
         vec![self.image]
     }
 
-    async fn run(&self, spec: &StepSpec, _: Limits, _: &CancellationToken) -> Result<Option<Outcome>> {
+    async fn run(
+        &self,
+        spec: &StepSpec,
+        _: Limits,
+        _: Printer,
+        _: &CancellationToken,
+    ) -> Result<Option<Outcome>> {
         let duration = (self.duration_of)(spec);
         if !duration.is_zero() {
             tokio::time::sleep(duration).await;
@@ -65,7 +71,12 @@ impl SimulatedWorker {
             blobs.put(report.into()).await.unwrap();
         }
         let image = database.active_checker().await.unwrap().unwrap().image;
-        let config = Config { name: "simulated".into(), slots, memory: ByteSize::tib(1) };
+        let config = Config {
+            name: "simulated".into(),
+            slots,
+            memory: ByteSize::tib(1),
+            live: Live::open(None).unwrap(),
+        };
         let stop = CancellationToken::new();
         let task = tokio::spawn(proofhouse_worker::run(
             config,

@@ -41,8 +41,9 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
 async fn keep_admin_token(local: &Local<'_>) -> Result<()> {
     let file = local.data.folder.join(ADMIN_TOKEN);
     let earlier = std::fs::read_to_string(&file).unwrap_or_default();
-    if local.database.authenticate(earlier.trim()).await?.is_none() {
+    if local.storage.database.authenticate(earlier.trim()).await?.is_none() {
         let token = local
+            .storage
             .database
             .create_token(&Identity { account: "admin".parse()?, role: Role::Maintainer })
             .await?;

@@ -10,7 +10,9 @@ use proofhouse_model::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_litt
 use proofhouse_model::{ClaimKind, Export, ExportedClaim, SubmissionId};
 use walkdir::WalkDir;
 
-use crate::client::{CONCURRENT_DOWNLOADS, Client};
+use crate::client::CONCURRENT_DOWNLOADS;
+use crate::login::ServerOptions;
+use crate::terminal;
 
 #[derive(Args)]
 #[command(after_help = crate::PUBLICITY)]
@@ -20,24 +22,20 @@ pub struct Arguments {
     /// The root of the repository's checkout
     #[arg(long, default_value = ".", value_name = "FOLDER")]
     out: PathBuf,
-    /// The service
-    #[arg(long, default_value = "http://127.0.0.1:8080")]
-    url: String,
-    /// Needed for what is not public
-    #[arg(long)]
-    token: Option<String>,
     /// Write refutations too. They may reveal a vulnerability
     #[arg(long)]
     refutations: bool,
     /// Replace files that differ, and remove other files from the proofs' own folders
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    server: ServerOptions,
 }
 
 type Contents = BTreeMap<PathBuf, Vec<u8>>;
 
 pub async fn run(arguments: Arguments) -> Result<()> {
-    let client = Client::new(&arguments.url, arguments.token.as_deref())?;
+    let client = arguments.server.client()?;
     let Export { folder, claims, mut files, .. } =
         client.json(&format!("/api/v1/submissions/{}/sources", arguments.id)).await?;
     let claims = exportable(claims, arguments.refutations)?;
@@ -72,7 +70,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
     }
     contents.iter().try_for_each(|(file, bytes)| write(file, bytes))?;
-    folders.iter().for_each(|folder| println!("{}", folder.display()));
+    let folders = Vec::from_iter(folders.iter().map(|folder| folder.display().to_string()));
+    terminal::answer(arguments.server.json, &serde_json::json!({ "folders": folders }), folders.join("\n"));
     Ok(())
 }
 

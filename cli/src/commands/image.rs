@@ -10,7 +10,8 @@ use proofhouse_worker::sandbox::{Docker, Home, build_checker};
 use serde_json::json;
 
 use crate::data::Data;
-use crate::options::{DEFAULT_IMAGE, DatabaseOptions};
+use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DatabaseOptions};
+use crate::terminal;
 
 const PACKAGES: &str = include_str!("../../../deploy/checker/packages.txt");
 const FINISH: &str = include_str!("../../../deploy/checker/finish.sh");
@@ -20,6 +21,9 @@ pub struct Name {
     /// The image's name in Docker
     #[arg(long, default_value = DEFAULT_IMAGE)]
     image: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(Args)]
@@ -54,13 +58,16 @@ pub enum Command {
         name: Name,
     },
     /// Load a file that `image export` wrote
-    Import { file: PathBuf },
+    Import {
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Show an image's identity, its Rocq version, and the kernel bugs that stay open in it
     Inspect {
         #[command(flatten)]
         name: Name,
-        #[arg(long)]
-        json: bool,
     },
     /// Make an image the one that a service judges with. Verdicts from any other stop counting
     Activate {
@@ -80,21 +87,34 @@ pub enum Command {
 pub async fn run(command: Command) -> Result<()> {
     let docker = Docker::connect().await?;
     match command {
-        Command::Build { name: Name { image }, recipe } => {
+        Command::Build { name: Name { image, json }, recipe } => {
             if docker.find_image(&image).await?.is_none() || !recipe.if_missing {
                 build(&docker, &image, &recipe).await?;
             }
-            println!("{image} has the identity {}", docker.image(&image).await?.identity);
+            let identity = docker.image(&image).await?.identity;
+            terminal::answer(
+                json,
+                &json!({ "identity": identity }),
+                format!("{image} has the identity {identity}"),
+            );
         }
-        Command::Export { file, name } => docker.save_image(&docker.image(&name.image).await?, &file).await?,
-        Command::Import { file } => {
+        Command::Export { file, name } => {
+            let image = docker.image(&name.image).await?;
+            docker.save_image(&image, &file).await?;
+            terminal::answer(
+                name.json,
+                &json!({ "identity": image.identity }),
+                format!("wrote {}", file.display()),
+            );
+        }
+        Command::Import { file, json } => {
             let loaded = docker
                 .load_image(&file)
                 .await
                 .with_context(|| format!("cannot import {}", file.display()))?;
-            println!("{}", loaded.trim());
+            terminal::answer(json, &json!({ "loaded": loaded.trim() }), loaded.trim());
         }
-        Command::Inspect { name, json } => inspect(&docker, &name.image, json).await?,
+        Command::Inspect { name } => inspect(&docker, &name.image, name.json).await?,
         Command::Activate { name, confirm_image, allow_unscreened, database } => {
             let database = database.open().await?;
             let ready = async |name: &str| {
@@ -116,7 +136,12 @@ pub async fn run(command: Command) -> Result<()> {
             );
             database.confirm_with(confirming.transpose()?).await?;
             database.activate_image(image).await?;
-            println!("the active image is {image}");
+            database.audit(AT_THE_DATABASE, &format!("activated the image {image}")).await?;
+            terminal::answer(
+                name.json,
+                &json!({ "identity": image }),
+                format!("the active image is {image}"),
+            );
         }
     }
     Ok(())

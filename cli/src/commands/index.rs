@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Args;
 use proofhouse_model::catalog::Catalog;
-use proofhouse_model::decode_text;
 use proofhouse_model::index::{Index, Table};
+use proofhouse_model::{decode_text, printable};
 
 #[derive(Args)]
 #[command(
@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Compare with the tables that are there, and write nothing
     #[arg(long)]
     check: bool,
+    /// Print the problems as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -46,7 +49,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             written.with_context(|| format!("cannot write {}", file.display()))?;
         }
     }
-    complaints.iter().for_each(|complaint| eprintln!("{complaint}"));
+    if arguments.json {
+        crate::terminal::json(&serde_json::json!({ "problems": complaints }));
+    } else {
+        complaints.iter().for_each(|complaint| eprintln!("{}", printable(complaint)));
+    }
     Ok(if complaints.is_empty() { ExitCode::SUCCESS } else { crate::REJECTED.into() })
 }
 

@@ -1,9 +1,15 @@
 pub mod check;
 pub mod dev;
+pub mod doctor;
 pub mod export;
 pub mod image;
 pub mod index;
+pub mod login;
+pub mod new;
 pub mod serve;
+pub mod statements;
+pub mod submissions;
+pub mod submit;
 pub mod token;
 pub mod verify;
 pub mod worker;

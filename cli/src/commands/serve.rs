@@ -55,10 +55,10 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
     let outside = arguments.github.outside()?;
-    let (database, blobs) = arguments.storage.open().await?;
+    let storage = arguments.storage.open().await?;
     let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
     let data = arguments.data.as_deref().unwrap_or(temporary.path());
-    let service = arguments.catalog.start(outside, data, &database, &blobs, &stop).await?;
-    database.activate_rules(rules()).await?;
+    let service = arguments.catalog.start(outside, data, &storage, &stop).await?;
+    storage.database.activate_rules(rules()).await?;
     arguments.serve.serve(service).await
 }

@@ -2,9 +2,11 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use proofhouse_model::{AccountName, Role};
-use proofhouse_store::Identity;
+use proofhouse_store::{Identity, TokenInfo};
+use serde_json::json;
 
-use crate::options::DatabaseOptions;
+use crate::options::{AT_THE_DATABASE, DatabaseOptions};
+use crate::terminal;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -15,6 +17,8 @@ pub enum Command {
         name: AccountName,
         #[arg(long, default_value = "contributor", value_parser = PossibleValuesParser::new(["contributor", "maintainer"]).try_map(|role| role.parse::<Role>()))]
         role: Role,
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
         database: DatabaseOptions,
     },
@@ -33,6 +37,8 @@ pub enum Command {
         /// The account
         #[arg(long, conflicts_with = "id")]
         name: Option<AccountName>,
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
         database: DatabaseOptions,
     },
@@ -40,34 +46,39 @@ pub enum Command {
 
 pub async fn run(command: Command) -> Result<()> {
     match command {
-        Command::Create { name, role, database } => {
-            println!("{}", database.open().await?.create_token(&Identity { account: name, role }).await?);
+        Command::Create { name, role, json, database } => {
+            let database = database.open().await?;
+            let token = database.create_token(&Identity { account: name.clone(), role }).await?;
+            database.audit(AT_THE_DATABASE, &format!("created a {role}'s token for {name}")).await?;
+            terminal::answer(json, &json!({ "token": token }), &token);
             eprintln!("{}", crate::PUBLICITY);
         }
-        Command::List { json: true, database } => {
-            println!("{}", serde_json::to_string_pretty(&database.open().await?.tokens().await?)?);
-        }
+        Command::List { json: true, database } => terminal::json(&database.open().await?.tokens().await?),
         Command::List { json: false, database } => {
-            let tokens = database.open().await?.tokens().await?;
-            println!("id\taccount\trole\tcreated\trevoked");
-            for token in tokens {
+            let row = |token: TokenInfo| {
                 let revoked = token.revoked_at.map_or("-".into(), |at| at.date_naive().to_string());
-                println!(
-                    "{}\t{}\t{}\t{}\t{revoked}",
-                    token.id,
-                    token.account,
-                    token.role,
-                    token.created_at.date_naive()
-                );
-            }
+                [
+                    token.id.to_string(),
+                    token.account.to_string(),
+                    token.role.to_string(),
+                    token.created_at.date_naive().to_string(),
+                    revoked,
+                ]
+            };
+            let tokens = database.open().await?.tokens().await?;
+            terminal::table(["id", "account", "role", "created", "revoked"], tokens.into_iter().map(row));
         }
-        Command::Revoke { id, name, database } => {
-            let revoked = database.open().await?.revoke_tokens(id, name.as_ref()).await?;
+        Command::Revoke { id, name, json, database } => {
+            let database = database.open().await?;
+            let revoked = database.revoke_tokens(id, name.as_ref()).await?;
             ensure!(
                 revoked > 0,
                 "there is no such token, or it is revoked already; see `proofhouse token list`"
             );
-            println!("tokens revoked: {revoked}");
+            let which = name
+                .map_or(format!("token {}", id.unwrap_or_default()), |name| format!("the tokens of {name}"));
+            database.audit(AT_THE_DATABASE, &format!("revoked {which}")).await?;
+            terminal::answer(json, &json!({ "revoked": revoked }), format!("tokens revoked: {revoked}"));
         }
     }
     Ok(())

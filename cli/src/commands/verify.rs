@@ -10,13 +10,14 @@ use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Catalog;
 use proofhouse_model::{AccountName, ClaimResult, Digest, Job, Receipt, State, Verdict, decode_text};
 use proofhouse_store::{Blobs, Event, NewSubmission, Scope, Submitted};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use walkdir::WalkDir;
 
 use crate::client::{CONCURRENT_DOWNLOADS, Client};
 use crate::local::{Local, LocalOptions};
 use crate::options::PolicyOptions;
-use crate::{NOT_JUDGED, REJECTED};
+use crate::{NOT_JUDGED, REJECTED, terminal};
 
 #[derive(Args)]
 #[command(
@@ -32,11 +33,14 @@ pub struct Arguments {
     #[arg(long, value_name = "FOLDER")]
     from: Vec<PathBuf>,
     /// The service that has the files [default: the one that the receipt names]
-    #[arg(long)]
-    url: Option<String>,
-    /// For a proof that is not public. It is sent only to --url, or to the receipt's own URL
+    #[arg(long, alias = "url", value_name = "URL")]
+    server: Option<String>,
+    /// For a proof that is not public. It is sent only to --server, or to the receipt's own URL
     #[arg(long)]
     token: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     policy: PolicyOptions,
     #[command(flatten)]
@@ -49,19 +53,22 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
         let catalog =
             Catalog::open(folder).with_context(|| format!("{} is not a catalog", folder.display()))?;
         if catalog.harness(&receipt.claim.statement.harness, &catalog.shared()?)?.sources != receipt.catalog {
-            println!(
-                "not reproduced: the catalog's statements, binaries or allowed axioms are not the receipt's"
+            let conclusion =
+                "not reproduced: the catalog's statements, binaries or allowed axioms are not the receipt's";
+            terminal::answer(
+                arguments.json,
+                &json!({ "reproduced": false, "conclusion": conclusion }),
+                conclusion,
             );
             return Ok(REJECTED.into());
         }
     }
     arguments.local.worker.default_to(&receipt.checker);
     let job = receipt.job(arguments.policy.policy());
-    let gather = async |local: &Local<'_>| arguments.gather(&receipt, &job, &local.blobs).await;
+    let gather = async |local: &Local<'_>| arguments.gather(&receipt, &job, &local.storage.blobs).await;
     let judge = async |local: &Local<'_>, ()| judge(local, &receipt, &job).await;
     let result = arguments.local.run(None, stop, gather, judge).await?;
 
-    println!("{result}");
     let (status, conclusion) = match result.verdict {
         Some(Verdict::Accepted) if result.axioms != receipt.axioms => {
             (REJECTED, "not reproduced: the receipt lists other axioms")
@@ -76,7 +83,8 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
         Some(Verdict::Rejected) => (REJECTED, "not reproduced"),
         _ => (NOT_JUDGED, "not judged"),
     };
-    println!("{conclusion}");
+    let report = json!({ "reproduced": status == 0, "conclusion": conclusion, "result": result });
+    terminal::answer(arguments.json, &report, format!("{result}\n{conclusion}"));
     Ok(status.into())
 }
 
@@ -84,7 +92,7 @@ impl Arguments {
     async fn read_receipt(&mut self) -> Result<Receipt> {
         let bytes = match self.receipt.split_once("/api/v1/").filter(|(url, _)| url.starts_with("http")) {
             Some((url, path)) => {
-                let url = self.url.get_or_insert(url.into());
+                let url = self.server.get_or_insert(url.into());
                 Client::new(url, self.token.as_deref())?.get(&format!("/api/v1/{path}")).await?
             }
             None => std::fs::read(&self.receipt).with_context(|| format!("cannot read {}", self.receipt))?,
@@ -125,23 +133,24 @@ impl Arguments {
         if missing.is_empty() {
             return Ok(());
         }
-        let client = match (&self.url, &receipt.service) {
+        let client = match (&self.server, &receipt.service) {
             (Some(url), _) => Client::new(url, self.token.as_deref())?,
-            (None, service) => {
-                Client::new(service.as_ref().context("some files are missing; give --from or --url")?, None)?
-            }
+            (None, service) => Client::new(
+                service.as_ref().context("some files are missing; give --from or --server")?,
+                None,
+            )?,
         };
         let download = async |blob| blobs.put(client.file(receipt.submission, blob).await?).await.map(drop);
         let downloads = stream::iter(missing).map(download).buffer_unordered(CONCURRENT_DOWNLOADS);
         downloads
             .try_collect()
             .await
-            .context("cannot get the receipt's files; give --from, or --url and --token")
+            .context("cannot get the receipt's files; give --from, or --server and --token")
     }
 }
 
 async fn judge(local: &Local<'_>, receipt: &Receipt, job: &Job) -> Result<ClaimResult> {
-    let checker = local.database.active_checker().await?.context("no image is active")?;
+    let checker = local.storage.database.active_checker().await?.context("no image is active")?;
     let images = |checker: &proofhouse_model::Checker| {
         (checker.image, checker.confirmed_by.as_ref().map(|second| second.image))
     };
@@ -151,14 +160,18 @@ async fn judge(local: &Local<'_>, receipt: &Receipt, job: &Job) -> Result<ClaimR
          get it with `proofhouse image import`, and name it with --image",
         receipt.checker.image
     );
-    let mut events = local.database.listen().await?;
-    let submitted =
-        local.database.submit(&NewSubmission::upload(&AccountName::service(), &Scope::Public, job)).await?;
+    let mut events = local.storage.database.listen().await?;
+    let submitted = local
+        .storage
+        .database
+        .submit(&NewSubmission::upload(&AccountName::service(), &Scope::Public, job))
+        .await?;
     let Submitted::New(id) = submitted else {
         anyhow::bail!("a submission with no key was taken for a repeat")
     };
     loop {
-        let mut submission = local.database.submission(id).await?.context("the submission is gone")?;
+        let mut submission =
+            local.storage.database.submission(id).await?.context("the submission is gone")?;
         if submission.state == State::Done {
             return submission.results.pop().context("the submission has no result");
         }

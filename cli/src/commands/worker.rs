@@ -27,7 +27,8 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
         .or_else(|| Some(std::env::home_dir()?.join(".cache/proofhouse")))
         .context("give --data")?;
     let docker = arguments.worker.connect().await?;
-    let (database, blobs) = arguments.storage.open().await?;
+    let storage = arguments.storage.open().await?;
+    let database = storage.database.clone();
     if arguments.worker.image.is_none() && database.catalog_state().await?.is_none() {
         tracing::info!("waiting for a server to load the catalog, which may pin the image");
         while database.catalog_state().await?.is_none() {
@@ -37,7 +38,7 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
         }
     }
     let ReadyWorker { config, sandbox, image, confirming } =
-        arguments.worker.prepare(docker, &data, &database, &blobs).await?;
+        arguments.worker.prepare(docker, &data, &storage).await?;
     if let Some(confirming) = confirming {
         database.offer_confirming_image(confirming).await?;
     }

@@ -5,14 +5,19 @@
 mod support;
 
 mod bad_input;
+mod browser;
 mod cache;
 mod cluster;
 mod command_line;
+mod contributing;
 mod controls;
+mod dashboard;
 mod github;
 mod images;
 mod index;
 mod limits;
+mod live;
+mod operations;
 mod published;
 mod queue;
 mod repository;
@@ -49,6 +54,21 @@ fn path_of(submission: &Value) -> String {
 /// A proof that never finishes compiling.
 fn endless() -> Tree {
     Tree::control("cases/endless-tactic")
+}
+
+const MARKUP: &str = "<img src=x onerror=alert(1)>";
+
+/// A proof that prints `words`, and then never finishes compiling.
+fn talkative(words: &str) -> Tree {
+    power_of_two(&format!("Goal True. idtac \"{words}\". do 2000000000 do 2000000000 idtac."))
+}
+
+/// A proof that prints markup and a terminal's escape, and fails with them on line 3 while a goal is open.
+fn hostile() -> Tree {
+    let words = format!("\"{MARKUP}\x1b[2J\"");
+    power_of_two(&format!(
+        "Goal forall n : nat, n = n /\\ True. intros n. split. all: idtac {words}.\n- fail {words}."
+    ))
 }
 
 /// Each result's verdict, and its reason if it has one.

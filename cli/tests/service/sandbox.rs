@@ -4,8 +4,8 @@ use bytesize::ByteSize;
 use proofhouse_model::Digest;
 use proofhouse_model::step::{Ending, MAX_LOG, OutputKind, StepSpec};
 use proofhouse_store::Blobs;
-use proofhouse_worker::Executor;
 use proofhouse_worker::sandbox::{Docker, Home, Sandbox};
+use proofhouse_worker::{Executor, Printer};
 use tokio_util::sync::CancellationToken;
 
 use crate::support::bare_queue::{BareQueue, POLICY};
@@ -29,7 +29,11 @@ async fn run(script: &str) -> (Ending, String) {
     let sandbox =
         Sandbox::new(docker, home, vec![image], queue.database.clone(), blobs.clone(), ByteSize::mib(1))
             .unwrap();
-    let outcome = sandbox.run(&spec, POLICY.limits, &CancellationToken::new()).await.unwrap().unwrap();
+    let outcome = sandbox
+        .run(&spec, POLICY.limits, Printer::default(), &CancellationToken::new())
+        .await
+        .unwrap()
+        .unwrap();
     assert!(containers(queue.folder.path()).is_empty());
     assert!(queue.folder.path().join("worker-1/scratch").read_dir().unwrap().next().is_none());
     let log = match outcome.log {

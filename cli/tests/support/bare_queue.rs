@@ -102,7 +102,15 @@ impl BareQueue {
         let inputs = [(InputSet::default().id(), InputSet::default())];
         let queued = self
             .database
-            .advance(of, &Advance { progress: Progress::default(), steps: &steps, inputs: &inputs })
+            .advance(
+                of,
+                &Advance {
+                    progress: Progress::default(),
+                    remaining: Duration::ZERO,
+                    steps: &steps,
+                    inputs: &inputs,
+                },
+            )
             .await;
         assert_eq!(queued.unwrap().len(), steps.len());
     }

@@ -8,7 +8,7 @@ use super::Tree;
 #[derive(Clone)]
 pub struct Client {
     pub url: String,
-    token: Option<String>,
+    pub token: Option<String>,
     http: reqwest::Client,
 }
 
@@ -53,7 +53,11 @@ impl Client {
         Self {
             url: url.into(),
             token: token.map(Into::into),
-            http: reqwest::Client::builder().no_proxy().build().unwrap(),
+            http: reqwest::Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .build()
+                .unwrap(),
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod bare_queue;
 pub mod github;
 
+mod browser;
 mod client;
 mod cluster;
 mod image;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 use proofhouse::postgres::{Installation, Postgres};
 use tempfile::TempDir;
 
+pub use browser::Browser;
 pub use client::{Client, Reply};
 pub use cluster::Cluster;
 pub use image::Image;

@@ -7,7 +7,8 @@ use super::eventually;
 
 pub fn proofhouse(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_proofhouse"));
-    command.args(arguments);
+    // Whoever runs the tests may be logged in somewhere.
+    command.args(arguments).env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 

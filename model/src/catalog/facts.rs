@@ -57,6 +57,8 @@ struct Written {
     #[serde(default)]
     exits: Value,
     #[serde(default)]
+    budgets: Value,
+    #[serde(default)]
     gap: Value,
     #[serde(default)]
     withheld: Value,
@@ -132,6 +134,7 @@ impl Written {
             builds: self.builds,
             reading: self.reading,
             exits: listed(&self.exits),
+            budgets: listed(&self.budgets),
             abort_is_signal: self.abort.as_deref() == Some("signal"),
             revision: self.revision.unwrap_or(1),
             fingerprint: None,

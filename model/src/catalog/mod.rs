@@ -9,6 +9,7 @@ mod fingerprints;
 mod folder;
 mod harness;
 mod layout;
+mod meaning;
 mod project;
 mod sources;
 mod statement;
@@ -17,6 +18,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub use committed::Committed;
 pub use contribution::{PathClass, SharedFile};
@@ -38,7 +40,7 @@ pub const ALLOWED_AXIOMS: &str = "toolchain/allowed-axioms.txt";
 pub const RELEASE: &str = "release.yaml";
 
 /// A file of the catalog that cannot be used, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error, ToSchema)]
 #[error("{path}: {cause}")]
 pub struct CatalogError {
     pub path: String,

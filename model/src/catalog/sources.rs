@@ -1,15 +1,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::{Digest, Files, HarnessId, decode_text};
 
 /// The trusted files that a harness's verdicts rest on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Sources {
     /// The first component of every Rocq logical path in the catalog.
     pub namespace: String,
     /// What the statements are built from, by path from the catalog's root.
+    #[schema(value_type = BTreeMap<String, Digest>)]
     pub files: Files,
     /// The text of `dune-project`, if the statements are built by the catalog's own rules.
     pub dune_project: Option<String>,
@@ -20,6 +22,11 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// The Rocq module that defines a harness's statements.
+    pub fn statements_module(&self, harness: &HarnessId) -> String {
+        format!("{}.{}.Statements", self.namespace, harness.rocq_path())
+    }
+
     /// The catalog's share of a verdict's basis.
     pub fn digest(&self) -> Digest {
         Digest::of_json(self)
@@ -27,7 +34,7 @@ impl Sources {
 }
 
 /// What a file must be.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Pin {
     pub bytes: u64,
     pub sha256: Digest,

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{Display, EnumString};
+use utoipa::ToSchema;
 
 use crate::{Digest, StatementId};
 
@@ -30,8 +31,10 @@ pub enum Kind {
     SerializeDisplay,
     DeserializeFromStr,
     strum::VariantNames,
+    ToSchema,
 )]
 #[strum(serialize_all = "kebab-case")]
+#[schema(rename_all = "kebab-case")]
 pub enum Status {
     Open,
     Proved,
@@ -55,7 +58,7 @@ impl Status {
 }
 
 /// What the catalog says of a statement.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Statement {
     pub id: StatementId,
     pub kind: Kind,
@@ -68,6 +71,8 @@ pub struct Statement {
     pub reading: Option<String>,
     /// The exit statuses that it allows, such as `0,2` or `any`.
     pub exits: Option<String>,
+    /// The name of an agreement's pair of memory budgets.
+    pub budgets: Option<String>,
     /// Whether `abort()` is read as death by a signal.
     pub abort_is_signal: bool,
     /// Raised when its meaning changes.

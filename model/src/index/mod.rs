@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
+pub use proofs::{allowed_failures, in_words};
+
 use crate::catalog::{BuildCounts, Catalog, Layout, Project, Statement};
 use crate::{HarnessId, SubmissionId};
 

@@ -73,7 +73,7 @@ pub(super) fn tsv(index: &Index) -> String {
     [tsv_line(&COLUMNS)].into_iter().chain(proved(index).map(line)).collect()
 }
 
-fn allowed_failures(statement: &Statement) -> Option<String> {
+pub fn allowed_failures(statement: &Statement) -> Option<String> {
     const MAY_FAIL: &str = "every kind of call that LPS lets fail may fail without cause";
     let mut phrase = match statement.reading.as_deref().filter(|_| statement.kind != Kind::General)? {
         "may-fail" => MAY_FAIL.to_owned(),
@@ -90,7 +90,7 @@ fn allowed_failures(statement: &Statement) -> Option<String> {
 }
 
 /// `A`, `A and B`, or `A, B and C`.
-fn in_words(phrases: &[String]) -> String {
+pub fn in_words(phrases: &[String]) -> String {
     match phrases {
         [] => "-".into(),
         [only] => only.clone(),

@@ -31,6 +31,8 @@ pub struct File {
     pub needs: Vec<FileIndex>,
     pub needed_by: Vec<FileIndex>,
     pub needs_catalog: bool,
+    /// The estimated time of its own compile.
+    pub estimate: Duration,
     /// The estimated time of the longest chain of compiles that starts with this one.
     pub remaining: Duration,
     pub expected_memory: ByteSize,
@@ -110,6 +112,8 @@ impl Graph {
             .zip(graph.node_indices())
             .map(|(source, node)| {
                 let past = past.get(&source.path);
+                let estimate =
+                    past.map_or(START_UP + PER_BYTE * source.size as u32, |usage| usage.duration());
                 File {
                     needs: graph.neighbors(node).map(NodeIndex::index).collect(),
                     needed_by: graph
@@ -117,8 +121,8 @@ impl Graph {
                         .map(NodeIndex::index)
                         .collect(),
                     needs_catalog: graph[node],
-                    remaining: past
-                        .map_or(START_UP + PER_BYTE * source.size as u32, |usage| usage.duration()),
+                    estimate,
+                    remaining: estimate,
                     expected_memory: ByteSize(past.map_or(0, |usage| usage.peak_memory_bytes)),
                     path: source.path,
                     module: source.module,

@@ -3,6 +3,7 @@
 mod batches;
 mod blame;
 mod failures;
+mod forecast;
 mod graph;
 mod run;
 mod sources;

@@ -3,11 +3,13 @@
 mod lexer;
 mod lint;
 mod requires;
+mod sentences;
 mod soundness;
 
 use proofhouse_model::Position;
 
 pub use requires::{Ambiguous, MAX_REQUIRES, Modules, Require, Visible};
+pub use sentences::proof_before;
 
 use lexer::{Sentence, Source};
 

@@ -1,36 +1,22 @@
+//! Who is calling: the holder of a bearer token or, for reading only, of a dashboard's session.
+
 use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, OptionalFromRequestParts};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
-use proofhouse_model::{Role, Submission};
-use proofhouse_store::Identity;
+use axum::http::{Method, StatusCode, header};
 
 use super::Problem;
 use crate::Service;
+use crate::dashboard::session_of;
+use crate::operator::{Caller, Maintainer};
 
-/// The holder of the request's bearer token.
-pub struct Caller(pub Identity);
-
-impl Caller {
-    pub fn may_see(&self, submission: &Submission) -> bool {
-        self.0.role == Role::Maintainer || self.0.account == submission.account
-    }
+fn refuse(detail: &str) -> Problem {
+    Problem::new(StatusCode::UNAUTHORIZED, detail)
 }
 
-impl FromRequestParts<Arc<Service>> for Caller {
-    type Rejection = Problem;
-
-    async fn from_request_parts(request: &mut Parts, service: &Arc<Service>) -> Result<Self, Problem> {
-        let refuse = |detail| Problem::new(StatusCode::UNAUTHORIZED, detail);
-        let credentials =
-            request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, token) = credentials
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| refuse("this needs a token: send the header `Authorization: Bearer <token>`"))?;
-        let identity = service.database.authenticate(token.trim()).await?;
-        identity.map(Self).ok_or_else(|| refuse("the token is unknown, or was revoked"))
-    }
+pub fn no_token() -> Problem {
+    refuse("this needs a token: send the header `Authorization: Bearer <token>`")
 }
 
 /// No token is no caller. A wrong one is still refused.
@@ -41,24 +27,39 @@ impl OptionalFromRequestParts<Arc<Service>> for Caller {
         request: &mut Parts,
         service: &Arc<Service>,
     ) -> Result<Option<Self>, Problem> {
-        if !request.headers.contains_key(header::AUTHORIZATION) {
-            return Ok(None);
-        }
-        <Self as FromRequestParts<_>>::from_request_parts(request, service).await.map(Some)
+        let identity = match (request.headers.get(header::AUTHORIZATION), session_of(&request.headers)) {
+            (Some(credentials), _) => {
+                let credentials = credentials.to_str().ok().and_then(|value| value.split_once(' '));
+                let (_, token) = credentials
+                    .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+                    .ok_or_else(no_token)?;
+                let identity = service.database.authenticate(token.trim()).await?;
+                Some(identity.ok_or_else(|| refuse("the token is unknown, or was revoked"))?)
+            }
+            // Another site can make a browser send its cookie, so that must never be enough to change anything.
+            (None, Some(session)) if request.method == Method::GET => {
+                service.database.session(&session).await?
+            }
+            (None, _) => None,
+        };
+        Ok(identity.map(|identity| Self { service: service.clone(), identity }))
     }
 }
 
-/// A caller who is a maintainer.
-pub struct Maintainer(pub Identity);
+impl FromRequestParts<Arc<Service>> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, service: &Arc<Service>) -> Result<Self, Problem> {
+        <Self as OptionalFromRequestParts<_>>::from_request_parts(request, service)
+            .await?
+            .ok_or_else(no_token)
+    }
+}
 
 impl FromRequestParts<Arc<Service>> for Maintainer {
     type Rejection = Problem;
 
     async fn from_request_parts(request: &mut Parts, service: &Arc<Service>) -> Result<Self, Problem> {
-        let Caller(identity) = <Caller as FromRequestParts<_>>::from_request_parts(request, service).await?;
-        match identity.role {
-            Role::Maintainer => Ok(Self(identity)),
-            Role::Contributor => Err(Problem::new(StatusCode::FORBIDDEN, "this needs a maintainer's token")),
-        }
+        <Caller as FromRequestParts<_>>::from_request_parts(request, service).await?.maintainer()
     }
 }

@@ -2,28 +2,55 @@
 
 use axum::Json;
 use axum::extract::State;
-use serde_json::{Value, json};
+use proofhouse_model::CommitId;
+use proofhouse_model::catalog::{CatalogError, Layout};
+use proofhouse_store::{CatalogState, Difference};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use super::auth::Maintainer;
 use super::{Problem, Shared, loaded_catalog};
+use crate::operator::Maintainer;
 
-pub async fn show(State(service): Shared) -> Result<Json<Value>, Problem> {
-    let state = loaded_catalog(&service).await?;
-    Ok(Json(json!({
-        "commit": state.commit,
-        "layout": state.layout,
-        "image": state.image,
-        "error": state.error,
-        "problems": state.problems,
-        "differences": service.database.differences().await?,
-    })))
+#[derive(Serialize, ToSchema)]
+pub struct Catalog {
+    commit: Option<CommitId>,
+    layout: Option<Layout>,
+    /// The checker image that it pins.
+    image: Option<String>,
+    /// Why the newest version is not the one in use.
+    error: Option<String>,
+    /// Why some harnesses are left out.
+    problems: Vec<CatalogError>,
+    differences: Vec<Difference>,
 }
 
-/// A failure shows in the answer's `error`, as it does after any other sync.
-pub async fn sync(State(service): Shared, _: Maintainer) -> Result<Json<Value>, Problem> {
-    let synced = service.sync().await;
-    service.database.retry_errors().await?;
-    let Json(mut state) = show(State(service)).await?;
-    state["error"] = synced.err().map(|error| format!("{error:#}")).into();
-    Ok(Json(state))
+/// The state of the catalog
+#[utoipa::path(
+    get, path = "/api/v1/catalog", tag = "Statements", operation_id = "catalog",
+    responses((status = OK, body = Catalog))
+)]
+pub async fn show(State(service): Shared) -> Result<Json<Catalog>, Problem> {
+    let CatalogState { commit, layout, image, problems, error, .. } = loaded_catalog(&service).await?;
+    Ok(Json(Catalog {
+        commit,
+        layout,
+        image,
+        error,
+        problems,
+        differences: service.database.differences().await?,
+    }))
+}
+
+/// Read the catalog now
+///
+/// A failure shows in the answer's `error`.
+#[utoipa::path(
+    post, path = "/api/v1/catalog/sync", tag = "Maintaining", operation_id = "sync",
+    security(("token" = [])),
+    responses((status = OK, body = Catalog))
+)]
+pub async fn sync(maintainer: Maintainer) -> Result<Json<Catalog>, Problem> {
+    let error = maintainer.sync().await?;
+    let Json(catalog) = show(State(maintainer.service.clone())).await?;
+    Ok(Json(Catalog { error, ..catalog }))
 }

@@ -5,53 +5,47 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use proofhouse_model::pull_request::{Check, CheckId, CheckState};
 use serde::Serialize;
+use utoipa::ToSchema;
 
-use super::auth::Maintainer;
 use super::{Problem, Shared};
-use crate::Service;
 use crate::github::report;
+use crate::operator::Maintainer;
 
-#[derive(Serialize)]
-pub struct Shown {
+#[derive(Serialize, ToSchema)]
+pub struct CheckReport {
     state: CheckState,
     title: String,
     #[serde(flatten)]
     check: Check,
 }
 
-async fn find(service: &Service, id: CheckId) -> Result<Check, Problem> {
-    service
-        .database
-        .check(id)
-        .await?
-        .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "there is no such check"))
+/// A check
+#[utoipa::path(
+    get, path = "/api/v1/checks/{id}", tag = "Pull requests", operation_id = "check",
+    params(("id" = inline(CheckId), Path)),
+    responses((status = OK, body = CheckReport))
+)]
+pub async fn show(State(service): Shared, Path(id): Path<CheckId>) -> Result<Json<CheckReport>, Problem> {
+    let check = service.check(id).await?;
+    Ok(Json(CheckReport { state: check.state(), title: report::title(&check), check }))
 }
 
-pub async fn show(State(service): Shared, Path(id): Path<CheckId>) -> Result<Json<Shown>, Problem> {
-    let check = find(&service, id).await?;
-    Ok(Json(Shown { state: check.state(), title: report::title(&check), check }))
+/// Approve the check's commit, and no later one
+#[utoipa::path(
+    post, path = "/api/v1/checks/{id}/approve", tag = "Pull requests", operation_id = "approve",
+    security(("token" = [])), params(("id" = inline(CheckId), Path)),
+    responses((status = ACCEPTED))
+)]
+pub async fn approve(maintainer: Maintainer, Path(id): Path<CheckId>) -> Result<StatusCode, Problem> {
+    maintainer.approve(id).await.map(|()| StatusCode::ACCEPTED)
 }
 
-pub async fn page(State(service): Shared, Path(id): Path<CheckId>) -> Result<String, Problem> {
-    let check = find(&service, id).await?;
-    Ok(format!("# {}\n\n{}\n", report::title(&check), report::summary(&check, None)))
-}
-
-/// Approves the check's commit, and no later one.
-pub async fn approve(
-    State(service): Shared,
-    Maintainer(maintainer): Maintainer,
-    Path(id): Path<CheckId>,
-) -> Result<StatusCode, Problem> {
-    service.database.approve(&find(&service, id).await?.head, &maintainer.account).await?;
-    Ok(StatusCode::ACCEPTED)
-}
-
-pub async fn rerun(
-    State(service): Shared,
-    _: Maintainer,
-    Path(id): Path<CheckId>,
-) -> Result<StatusCode, Problem> {
-    service.database.rerun_check(&find(&service, id).await?).await?;
-    Ok(StatusCode::ACCEPTED)
+/// Check the pull request again
+#[utoipa::path(
+    post, path = "/api/v1/checks/{id}/rerun", tag = "Pull requests", operation_id = "rerun",
+    security(("token" = [])), params(("id" = inline(CheckId), Path)),
+    responses((status = ACCEPTED))
+)]
+pub async fn rerun(maintainer: Maintainer, Path(id): Path<CheckId>) -> Result<StatusCode, Problem> {
+    maintainer.rerun(id).await.map(|()| StatusCode::ACCEPTED)
 }

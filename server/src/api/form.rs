@@ -9,6 +9,7 @@ use proofhouse_model::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, Reque
 use proofhouse_model::{Files, decode_text};
 use tokio::io::AsyncWriteExt;
 use tokio::task::spawn_blocking;
+use utoipa::ToSchema;
 
 use crate::Service;
 use crate::intake::{IntakeError, Upload};
@@ -21,6 +22,27 @@ const MAX_PARTS: usize = 2 * MAX_FILES;
 const DRAINING: Duration = Duration::from_secs(2);
 
 type Result<T> = std::result::Result<T, IntakeError>;
+
+#[derive(ToSchema)]
+#[schema(as = SubmissionForm)]
+#[expect(dead_code, reason = "it describes what `read` takes piece by piece")]
+pub struct Fields {
+    /// `project/harness/name`. The default is what the `proof.yaml` files claim.
+    #[schema(required = false)]
+    statement: Vec<String>,
+    /// A tar, tar.gz, tar.zst or zip file.
+    #[schema(format = Binary, required = false)]
+    archive: String,
+    /// Each is named by its path.
+    #[schema(value_type = Vec<String>, format = Binary, required = false)]
+    file: Vec<String>,
+    /// Such as `1/1000`, for a statement of kind `bound`.
+    #[schema(required = false)]
+    bound: String,
+    /// JSON, from each path of the submission to its SHA-256. Files that were sent before may be left out.
+    #[schema(required = false)]
+    manifest: String,
+}
 
 pub async fn read(service: &Service, form: &mut Multipart) -> Result<(Request, Upload)> {
     let (mut request, mut upload) = (Request::default(), Upload::new()?);

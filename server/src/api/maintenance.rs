@@ -1,134 +1,180 @@
-//! What only maintainers may do: revoke, sweep, retire the cache, change the image, and read alarms.
-
-use std::time::Duration;
+//! What keeps the table true: revoking, sweeps, the cache, the image, alarms, and the audit log.
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::StatusCode;
-use proofhouse_model::{ImageId, StatementId, Submission, SubmissionId, decode_text};
-use proofhouse_store::{Errand, Preview};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use proofhouse_model::{StatementId, Submission, SubmissionId};
+use proofhouse_store::{Alarm, AuditEntry, Preview};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use super::auth::Maintainer;
-use super::{Problem, Shared};
-use crate::Service;
+use super::{Problem, input};
+use crate::operator::Maintainer;
 
-const MAX_REASON: usize = 2000;
-
-/// Takes JSON under any content type, since `curl -d` names another.
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
-    serde_json::from_str(&decode_text(body)).map_err(|cause| {
-        Problem::new(
-            StatusCode::BAD_REQUEST,
-            format!("the body is not the JSON that this route takes: {cause}"),
-        )
-    })
-}
-
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Revocation {
     reason: String,
+    /// The default is every statement that the submission is accepted for.
     statement: Option<StatementId>,
 }
 
+/// Revoke an acceptance
+#[utoipa::path(
+    post, path = "/api/v1/submissions/{id}/revoke", tag = "Maintaining", operation_id = "revoke",
+    security(("token" = [])), params(("id" = inline(SubmissionId), Path)),
+    request_body = Revocation,
+    responses((status = OK, body = Submission))
+)]
 pub async fn revoke(
-    State(service): Shared,
-    Maintainer(maintainer): Maintainer,
+    maintainer: Maintainer,
     Path(id): Path<SubmissionId>,
     body: Bytes,
-) -> Result<Json<Option<Submission>>, Problem> {
-    let Revocation { reason, statement } = parse(&body)?;
-    if !(1..=MAX_REASON).contains(&reason.trim().len()) {
-        return Err(Problem::new(
-            StatusCode::BAD_REQUEST,
-            format!("give a `reason` of up to {MAX_REASON} bytes"),
-        ));
-    }
-    let reason = format!("{} (by {})", reason.trim(), maintainer.account);
-    if !service.database.revoke(id, statement.as_ref(), &reason).await? {
-        return Err(Problem::new(StatusCode::NOT_FOUND, "there is no such accepted verdict"));
-    }
-    Ok(Json(service.database.submission(id).await?))
+) -> Result<Json<Submission>, Problem> {
+    let Revocation { reason, statement } = input::json(&body)?;
+    maintainer.revoke(id, statement.as_ref(), &reason).await?;
+    maintainer.submission(id).await.map(Json)
 }
 
-pub async fn sweep(State(service): Shared, _: Maintainer) -> Result<(StatusCode, Json<Value>), Problem> {
-    service.database.begin_sweep(Duration::ZERO).await?;
-    service.run_errand(Errand::Sweep).await?;
-    Ok((StatusCode::ACCEPTED, Json(json!({ "submissions": service.database.latest_sweep().await? }))))
+#[derive(Serialize, ToSchema)]
+pub struct Sweep {
+    submissions: Vec<SubmissionId>,
 }
 
-pub async fn retire_cache(State(service): Shared, _: Maintainer) -> Result<Json<Value>, Problem> {
-    Ok(Json(json!({ "retired": service.database.retire_cache().await? })))
+/// Check every standing proof again, with no cache
+#[utoipa::path(
+    post, path = "/api/v1/sweeps", tag = "Maintaining", operation_id = "sweep",
+    security(("token" = [])),
+    responses((status = ACCEPTED, body = Sweep))
+)]
+pub async fn sweep(maintainer: Maintainer) -> Result<(StatusCode, Json<Sweep>), Problem> {
+    Ok((StatusCode::ACCEPTED, Json(Sweep { submissions: maintainer.sweep().await? })))
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, ToSchema)]
+pub struct Retired {
+    retired: u64,
+}
+
+/// Drop every cache entry
+#[utoipa::path(
+    post, path = "/api/v1/cache/retire", tag = "Maintaining", operation_id = "retire_cache",
+    security(("token" = [])),
+    responses((status = OK, body = Retired))
+)]
+pub async fn retire_cache(maintainer: Maintainer) -> Result<Json<Retired>, Problem> {
+    Ok(Json(Retired { retired: maintainer.retire_cache().await? }))
+}
+
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewPreview {
     image: String,
 }
 
-async fn known_image(service: &Service, name: &str) -> Result<ImageId, Problem> {
-    let image = service.database.find_image(&name.replace('\0', "")).await?;
-    let advice = format!("no worker has had the image {name:.300}; start one with --extra-image");
-    image.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, advice))
-}
-
+/// Judge every standing proof in another image, and change no status
+#[utoipa::path(
+    post, path = "/api/v1/previews", tag = "Maintaining", operation_id = "start_preview",
+    security(("token" = [])),
+    request_body = NewPreview,
+    responses((status = ACCEPTED, body = Preview))
+)]
 pub async fn start_preview(
-    State(service): Shared,
-    _: Maintainer,
+    maintainer: Maintainer,
     body: Bytes,
 ) -> Result<(StatusCode, Json<Preview>), Problem> {
-    let image = known_image(&service, &parse::<NewPreview>(&body)?.image).await?;
-    service.run_errand(Errand::Preview(image)).await?;
-    Ok((StatusCode::ACCEPTED, Json(service.database.preview(image).await?)))
+    Ok((
+        StatusCode::ACCEPTED,
+        Json(maintainer.start_preview(&input::json::<NewPreview>(&body)?.image).await?),
+    ))
 }
 
-pub async fn preview(
-    State(service): Shared,
-    _: Maintainer,
-    Path(image): Path<String>,
-) -> Result<Json<Preview>, Problem> {
-    Ok(Json(service.database.preview(known_image(&service, &image).await?).await?))
+/// What would break in another image
+#[utoipa::path(
+    get, path = "/api/v1/previews/{image}", tag = "Maintaining", operation_id = "preview",
+    security(("token" = [])), params(("image" = String, Path, description = "Its name or its identity")),
+    responses((status = OK, body = Preview))
+)]
+pub async fn preview(maintainer: Maintainer, Path(image): Path<String>) -> Result<Json<Preview>, Problem> {
+    maintainer.preview(&image).await.map(Json)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Consent {
+    /// Apply it even if it has no screen for known kernel bugs
     #[serde(default)]
     allow_unscreened: bool,
 }
 
-/// Answers with the preview as it stood just before.
+/// Make an image the active one
+///
+/// The answer is the preview as it stood just before.
+#[utoipa::path(
+    post, path = "/api/v1/previews/{image}/apply", tag = "Maintaining", operation_id = "apply_preview",
+    security(("token" = [])), params(("image" = String, Path, description = "Its name or its identity"), Consent),
+    responses((status = OK, body = Preview))
+)]
 pub async fn apply_preview(
-    State(service): Shared,
-    _: Maintainer,
+    maintainer: Maintainer,
     Path(image): Path<String>,
     Query(consent): Query<Consent>,
 ) -> Result<Json<Preview>, Problem> {
-    let preview = service.database.preview(known_image(&service, &image).await?).await?;
-    if !consent.allow_unscreened && !service.database.is_screened(preview.image).await? {
-        let detail =
-            "this image has no screen for known kernel bugs; take the risk with ?allow_unscreened=true";
-        return Err(Problem::new(StatusCode::CONFLICT, detail));
-    }
-    service.database.activate_image(preview.image).await?;
-    Ok(Json(preview))
+    maintainer.apply_preview(&image, consent.allow_unscreened).await.map(Json)
 }
 
-pub async fn alarms(State(service): Shared, _: Maintainer) -> Result<Json<Value>, Problem> {
-    Ok(Json(json!({ "items": service.database.alarms().await? })))
+#[derive(Serialize, ToSchema)]
+pub struct Alarms {
+    items: Vec<Alarm>,
 }
 
-pub async fn dismiss_alarm(
-    State(service): Shared,
-    _: Maintainer,
-    Path(id): Path<i64>,
-) -> Result<StatusCode, Problem> {
-    let found = service.database.dismiss_alarm(id).await?;
-    found
-        .then_some(StatusCode::NO_CONTENT)
-        .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "there is no such alarm"))
+/// The alarms that are not dismissed
+#[utoipa::path(
+    get, path = "/api/v1/alarms", tag = "Maintaining", operation_id = "alarms",
+    security(("token" = [])),
+    responses((status = OK, body = Alarms))
+)]
+pub async fn alarms(maintainer: Maintainer) -> Result<Json<Alarms>, Problem> {
+    Ok(Json(Alarms { items: maintainer.service.database.alarms().await? }))
+}
+
+/// Dismiss an alarm
+#[utoipa::path(
+    post, path = "/api/v1/alarms/{id}/dismiss", tag = "Maintaining", operation_id = "dismiss_alarm",
+    security(("token" = [])), params(("id" = i64, Path)),
+    responses((status = NO_CONTENT))
+)]
+pub async fn dismiss_alarm(maintainer: Maintainer, Path(id): Path<i64>) -> Result<StatusCode, Problem> {
+    maintainer.dismiss_alarm(id).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Older {
+    /// The `next` of the page before
+    pub cursor: Option<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct AuditPage {
+    pub items: Vec<AuditEntry>,
+    pub next: Option<i64>,
+}
+
+/// Who did what, newest first
+#[utoipa::path(
+    get, path = "/api/v1/audit", tag = "Maintaining", operation_id = "audit_log",
+    security(("token" = [])), params(Older),
+    responses((status = OK, body = AuditPage))
+)]
+pub async fn audit_log(
+    maintainer: Maintainer,
+    Query(older): Query<Older>,
+) -> Result<Json<AuditPage>, Problem> {
+    let size = input::page_size(None);
+    let mut items = maintainer.service.database.audit_log(older.cursor, size + 1).await?;
+    let has_more = items.len() > size as usize;
+    items.truncate(size as usize);
+    Ok(Json(AuditPage { next: items.last().filter(|_| has_more).map(|last| last.id), items }))
 }

@@ -1,14 +1,19 @@
-//! The routes. Every error is a [`Problem`].
+//! The routes for programs. Every error is a [`Problem`].
+
+pub mod input;
+pub mod maintenance;
+pub mod statements;
+pub mod submissions;
 
 mod auth;
 mod catalog;
 mod checks;
+mod description;
 mod form;
-mod maintenance;
 mod problem;
 mod proofs;
-mod statements;
-mod submissions;
+mod queue;
+mod streams;
 mod tables;
 mod webhook;
 
@@ -16,72 +21,108 @@ use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::Redirect;
-use axum::routing::{get, post};
-use axum::{Router, middleware};
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use proofhouse_store::Identity;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::trace::TraceLayer;
+use utoipa::OpenApi;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
+use utoipa_axum::routes;
 
-use crate::Service;
-use problem::Problem;
+use crate::operator::Caller;
+use crate::{Service, dashboard};
+pub use auth::no_token;
+pub use problem::Problem;
 pub use tables::Tables;
 
-type Shared = State<Arc<Service>>;
+pub type Shared = State<Arc<Service>>;
+
+/// Nothing is loaded from another host, and nothing that stands in a page is run.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+fn routes() -> OpenApiRouter<Arc<Service>> {
+    OpenApiRouter::with_openapi(description::Description::openapi())
+        .routes(routes!(submissions::create, submissions::list).layer(DefaultBodyLimit::max(form::MAX_BODY)))
+        .routes(routes!(submissions::missing).layer(DefaultBodyLimit::max(form::MAX_MANIFEST)))
+        .routes(routes!(submissions::show))
+        .routes(routes!(submissions::steps))
+        .routes(routes!(submissions::cancel))
+        .routes(routes!(streams::log))
+        .routes(routes!(streams::log_events))
+        .routes(routes!(streams::events))
+        .routes(routes!(proofs::sources))
+        .routes(routes!(proofs::file))
+        .routes(routes!(proofs::receipt))
+        .routes(routes!(proofs::counting_receipt))
+        .routes(routes!(statements::list))
+        .routes(routes!(statements::show))
+        .routes(routes!(tables::show))
+        .routes(routes!(catalog::show))
+        .routes(routes!(catalog::sync))
+        .routes(routes!(checks::show))
+        .routes(routes!(checks::approve))
+        .routes(routes!(checks::rerun))
+        .routes(routes!(webhook::receive))
+        .routes(routes!(queue::show))
+        .routes(routes!(queue::retry))
+        .routes(routes!(queue::set_priority))
+        .routes(routes!(queue::drain))
+        .routes(routes!(queue::resume))
+        .routes(routes!(maintenance::revoke))
+        .routes(routes!(maintenance::sweep))
+        .routes(routes!(maintenance::retire_cache))
+        .routes(routes!(maintenance::start_preview))
+        .routes(routes!(maintenance::preview))
+        .routes(routes!(maintenance::apply_preview))
+        .routes(routes!(maintenance::alarms))
+        .routes(routes!(maintenance::dismiss_alarm))
+        .routes(routes!(maintenance::audit_log))
+        .routes(routes!(me))
+        .routes(routes!(alive))
+        .routes(routes!(ready))
+}
 
 pub fn router(service: Arc<Service>) -> Router {
-    Router::new()
-        .route("/api/v1/submissions", post(submissions::create).layer(DefaultBodyLimit::max(form::MAX_BODY)))
-        .route("/api/v1/submissions/{id}", get(submissions::show))
-        .route("/api/v1/submissions/{id}/steps", get(submissions::steps))
-        .route("/api/v1/submissions/{id}/log", get(submissions::log))
-        .route("/api/v1/submissions/{id}/events", get(submissions::events))
-        .route("/api/v1/submissions/{id}/cancel", post(submissions::cancel))
-        .route("/api/v1/submissions/{id}/sources", get(proofs::sources))
-        .route("/api/v1/submissions/{id}/files/{sha256}", get(proofs::file))
-        .route("/api/v1/submissions/{id}/receipts/{name}", get(proofs::receipt))
-        .route("/api/v1/submissions/{id}/revoke", post(maintenance::revoke))
-        .route(
-            "/api/v1/uploads/missing",
-            post(submissions::missing).layer(DefaultBodyLimit::max(form::MAX_MANIFEST)),
-        )
-        .route("/api/v1/statements", get(statements::list))
-        .route("/api/v1/statements/{project}/{harness}/{name}", get(statements::show))
-        .route("/api/v1/statements/{project}/{harness}/{name}/receipt", get(proofs::counting_receipt))
-        .route("/api/v1/catalog", get(catalog::show))
-        .route("/api/v1/catalog/sync", post(catalog::sync))
-        .route("/api/v1/sweeps", post(maintenance::sweep))
-        .route("/api/v1/cache/retire", post(maintenance::retire_cache))
-        .route("/api/v1/previews", post(maintenance::start_preview))
-        .route("/api/v1/previews/{image}", get(maintenance::preview))
-        .route("/api/v1/previews/{image}/apply", post(maintenance::apply_preview))
-        .route("/api/v1/alarms", get(maintenance::alarms))
-        .route("/api/v1/alarms/{id}/dismiss", post(maintenance::dismiss_alarm))
-        .route("/api/v1/checks/{id}", get(checks::show))
-        .route("/api/v1/checks/{id}/approve", post(checks::approve))
-        .route("/api/v1/checks/{id}/rerun", post(checks::rerun))
-        .route("/checks/{id}", get(checks::page))
-        .route("/webhooks/github", post(webhook::receive))
-        .route("/index/{table}", get(tables::show))
-        .route("/", get(Redirect::temporary("/index/PROOFS.md")))
-        .route("/healthz", get("ok\n"))
-        .route("/readyz", get(ready))
+    let (api, mut description) = routes().split_for_parts();
+    description::complete(&mut description);
+    let description = serde_json::to_value(description).expect("the description is JSON");
+    let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    api.merge(dashboard::router(&description))
+        .route("/openapi.json", get(Json(description)))
         .layer(CatchPanicLayer::new())
         .layer(middleware::map_response(problem::from_plain_error))
+        .layer(middleware::from_fn_with_state(service.clone(), dashboard::problems_as_pages))
         // Logs and messages hold what a proof printed, which a browser must never take for a page.
-        .layer(SetResponseHeaderLayer::overriding(
-            header::X_CONTENT_TYPE_OPTIONS,
-            HeaderValue::from_static("nosniff"),
-        ))
+        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
+        .layer(always(header::REFERRER_POLICY, "same-origin"))
+        .layer(always(header::CACHE_CONTROL, "no-store"))
         .layer(TraceLayer::new_for_http().on_failure(()))
         .with_state(service)
 }
 
+/// Whose the token is
+#[utoipa::path(get, path = "/api/v1/me", tag = "Service", security(("token" = [])), responses((status = OK, body = Identity)))]
+async fn me(caller: Caller) -> Json<Identity> {
+    Json(caller.identity)
+}
+
+/// Whether the process runs
+#[utoipa::path(get, path = "/healthz", tag = "Service", responses((status = OK, body = str)))]
+async fn alive() -> &'static str {
+    "ok\n"
+}
+
+/// Whether the database answers, and has a catalog
+#[utoipa::path(get, path = "/readyz", tag = "Service", responses((status = OK, body = str)))]
 async fn ready(State(service): Shared) -> Result<&'static str, Problem> {
     loaded_catalog(&service).await.map(|_| "ok\n")
 }
 
-async fn loaded_catalog(service: &Service) -> Result<proofhouse_store::CatalogState, Problem> {
+pub async fn loaded_catalog(service: &Service) -> Result<proofhouse_store::CatalogState, Problem> {
     let state = service.database.catalog_state().await?;
     state.ok_or_else(|| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the catalog is not loaded yet"))
 }

@@ -1,43 +1,52 @@
 //! Errors as RFC 9457 problem documents.
 
-use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use axum::{Extension, Json};
 use proofhouse_model::Reason;
 use proofhouse_model::upload::Refusal;
-use serde_json::json;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::intake::IntakeError;
 
 const CONTENT_TYPE: HeaderValue = HeaderValue::from_static("application/problem+json");
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Problem {
-    status: StatusCode,
-    detail: String,
+    r#type: &'static str,
+    title: &'static str,
+    pub status: u16,
+    /// Names the cause.
+    pub detail: String,
+    /// For a submission that is refused before it is queued.
+    #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<Reason>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
-        Self { status, detail: detail.into(), reason: None }
+        let title = status.canonical_reason().unwrap_or_default();
+        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.into(), reason: None }
+    }
+
+    pub fn bad_request(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
     }
 }
 
 impl IntoResponse for Problem {
+    /// The problem also goes along as an extension, for the dashboard to make a page of.
     fn into_response(self) -> Response {
-        let mut document = json!({
-            "type": "about:blank",
-            "title": self.status.canonical_reason(),
-            "status": self.status.as_u16(),
-            "detail": self.detail,
-        });
-        if let Some(reason) = self.reason {
-            document["reason"] = json!(reason);
-        }
+        let status = StatusCode::from_u16(self.status).unwrap_or_default();
         let mut response =
-            (self.status, [(header::CONTENT_TYPE, CONTENT_TYPE)], Json(document)).into_response();
-        if self.status == StatusCode::UNAUTHORIZED {
+            (status, [(header::CONTENT_TYPE, CONTENT_TYPE)], Extension(self.clone()), Json(self))
+                .into_response();
+        if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
@@ -48,7 +57,7 @@ impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         let status =
             if refusal.too_large { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::UNPROCESSABLE_ENTITY };
-        Self { status, detail: refusal.detail, reason: Some(refusal.reason) }
+        Self { reason: Some(refusal.reason), ..Self::new(status, refusal.detail) }
     }
 }
 
@@ -81,6 +90,7 @@ pub async fn from_plain_error(response: Response) -> Response {
     if status.as_u16() < 400 || response.headers().get(header::CONTENT_TYPE) == Some(&CONTENT_TYPE) {
         return response;
     }
+    let allowed = response.headers().get(header::ALLOW).cloned();
     let text = axum::body::to_bytes(response.into_body(), 4096).await.unwrap_or_default();
     let detail = match status {
         StatusCode::NOT_FOUND => "there is no such route".into(),
@@ -88,5 +98,6 @@ pub async fn from_plain_error(response: Response) -> Response {
         _ if text.is_empty() => "the request is malformed".into(),
         _ => String::from_utf8_lossy(&text),
     };
-    Problem::new(status, detail).into_response()
+    (AppendHeaders(allowed.map(|methods| (header::ALLOW, methods))), Problem::new(status, detail))
+        .into_response()
 }

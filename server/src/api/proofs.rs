@@ -8,9 +8,9 @@ use proofhouse_model::upload::rocq_source_owner;
 use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Files, Job, Receipt, SubmissionId};
 use proofhouse_store::Record;
 
-use super::auth::Caller;
 use super::{Problem, Shared, loaded_catalog, statements};
 use crate::Service;
+use crate::operator::Caller;
 
 /// As much of a submission as one caller may see.
 struct View {
@@ -77,6 +77,12 @@ impl View {
     }
 }
 
+/// A submission's claims, and the paths and digests of its files
+#[utoipa::path(
+    get, path = "/api/v1/submissions/{id}/sources", tag = "Proofs", operation_id = "sources",
+    security((), ("token" = [])), params(("id" = inline(SubmissionId), Path)),
+    responses((status = OK, body = Export))
+)]
 pub async fn sources(
     State(service): Shared,
     caller: Option<Caller>,
@@ -104,7 +110,12 @@ pub async fn sources(
     }))
 }
 
-/// One of the submission's files, or of the catalog's files that it was checked with.
+/// One of a submission's files, or of the catalog's files that it was checked with
+#[utoipa::path(
+    get, path = "/api/v1/submissions/{id}/files/{sha256}", tag = "Proofs", operation_id = "file",
+    security((), ("token" = [])), params(("id" = inline(SubmissionId), Path), ("sha256" = inline(Digest), Path)),
+    responses((status = OK, body = str))
+)]
 pub async fn file(
     State(service): Shared,
     caller: Option<Caller>,
@@ -117,6 +128,12 @@ pub async fn file(
     Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], service.blobs.get(blob).await?))
 }
 
+/// The receipt of an accepted claim
+#[utoipa::path(
+    get, path = "/api/v1/submissions/{id}/receipts/{name}", tag = "Proofs", operation_id = "receipt",
+    security((), ("token" = [])), params(("id" = inline(SubmissionId), Path), ("name" = String, Path)),
+    responses((status = OK, body = Receipt))
+)]
 pub async fn receipt(
     State(service): Shared,
     caller: Option<Caller>,
@@ -126,6 +143,12 @@ pub async fn receipt(
     View::open(&service, caller.as_ref(), id).await?.receipt(&name, &request)
 }
 
+/// The receipt of the proof that counts
+#[utoipa::path(
+    get, path = "/api/v1/statements/{project}/{harness}/{name}/receipt", tag = "Proofs", operation_id = "counting_receipt",
+    params(("project" = String, Path), ("harness" = String, Path), ("name" = String, Path)),
+    responses((status = OK, body = Receipt))
+)]
 pub async fn counting_receipt(
     State(service): Shared,
     Path(parts): Path<[String; 3]>,

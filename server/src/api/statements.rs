@@ -2,65 +2,98 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::http::StatusCode;
 use proofhouse_model::Citation;
 use proofhouse_model::catalog::Status;
 use proofhouse_store::{Filter, Page, StatementRow};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use super::{Problem, Shared};
+use super::input::{given, page_size};
+use super::{Problem, Shared, loaded_catalog};
 use crate::Service;
 
-const DEFAULT_PAGE: u32 = 100;
-const MAX_PAGE: u32 = 1000;
-
-#[derive(Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
 pub struct Search {
-    status: Option<String>,
-    project: Option<String>,
-    kind: Option<String>,
-    q: Option<String>,
+    /// Part of the id, in any case
+    pub q: String,
+    /// Such as `open` or `proved`
+    pub status: String,
+    pub kind: String,
+    pub project: String,
+    /// The `next` of the page before
     #[serde(alias = "after")]
-    cursor: Option<String>,
-    limit: Option<u32>,
+    pub cursor: String,
+    /// 100 by default, and at most 1000
+    pub limit: Option<u32>,
 }
 
+impl Search {
+    pub fn filter(&self) -> Result<Filter, Problem> {
+        Ok(Filter {
+            status: given(
+                &self.status,
+                &format!("a `status`, which must be one of {}", Status::names().join(", ")),
+            )?,
+            project: given(&self.project, "text")?,
+            kind: given(&self.kind, "text")?,
+            text: given(&self.q, "text")?,
+            after: given(&self.cursor, "text")?,
+            ..Filter::default()
+        })
+    }
+}
+
+/// List statements, in the order of the tables
+#[utoipa::path(
+    get, path = "/api/v1/statements", tag = "Statements", operation_id = "list_statements",
+    params(Search),
+    responses((status = OK, body = Page))
+)]
 pub async fn list(State(service): Shared, Query(search): Query<Search>) -> Result<Json<Page>, Problem> {
-    let refuse = |detail: String| Problem::new(StatusCode::BAD_REQUEST, detail);
-    // A form sends its empty fields too.
-    let given = |value: Option<String>| match value {
-        Some(value) if value.contains('\0') => Err(refuse("the query has a NUL character in it".into())),
-        value => Ok(value.filter(|value| !value.is_empty())),
-    };
-    let status = given(search.status)?.map(|word| word.parse()).transpose();
-    let filter = Filter {
-        status: status
-            .map_err(|_| refuse(format!("`status` must be one of {}", Status::names().join(", "))))?,
-        project: given(search.project)?,
-        kind: given(search.kind)?,
-        text: given(search.q)?,
-        after: given(search.cursor)?,
-        id: None,
-    };
-    Ok(Json(
-        service.database.statements(&filter, search.limit.unwrap_or(DEFAULT_PAGE).clamp(1, MAX_PAGE)).await?,
-    ))
+    Ok(Json(service.database.statements(&search.filter()?, page_size(search.limit)).await?))
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct StatementDetail {
+    #[serde(flatten)]
+    row: StatementRow,
+    /// The Rocq module that defines it.
+    module: String,
+    /// Where its proof belongs, from the repository's root.
+    folder: String,
+}
+
+/// A statement
+///
+/// The name may end in a revision, such as `@r1`.
+#[utoipa::path(
+    get, path = "/api/v1/statements/{project}/{harness}/{name}", tag = "Statements", operation_id = "statement",
+    params(("project" = String, Path), ("harness" = String, Path), ("name" = String, Path)),
+    responses((status = OK, body = StatementDetail))
+)]
 pub async fn show(
     State(service): Shared,
     Path(parts): Path<[String; 3]>,
-) -> Result<Json<StatementRow>, Problem> {
-    cited(&service, &parts.join("/")).await.map(Json)
+) -> Result<Json<StatementDetail>, Problem> {
+    let row = cited(&service, &parts.join("/")).await?;
+    let (id, layout) = (&row.statement.id, loaded_catalog(&service).await?.layout.unwrap_or_default());
+    let harness = service.database.harness(&id.harness).await?;
+    let harness = harness.ok_or_else(|| Problem::not_found("its harness has just left the catalog"))?;
+    let (module, folder) = (
+        harness.sources.statements_module(&id.harness),
+        format!("{}/{}", layout.proofs(&id.harness), id.name),
+    );
+    Ok(Json(StatementDetail { row, module, folder }))
 }
 
 pub async fn cited(service: &Service, citation: &str) -> Result<StatementRow, Problem> {
-    let not_found = |detail| Problem::new(StatusCode::NOT_FOUND, detail);
     if let Ok(Citation { id, revision }) = citation.parse()
         && let Some(found) = service.database.statement(id).await?
     {
-        found.statement.check_revision(revision).map_err(not_found)?;
+        found.statement.check_revision(revision).map_err(Problem::not_found)?;
         return Ok(found);
     }
-    Err(not_found(service.describe_unknown(citation).await?))
+    Err(Problem::not_found(service.describe_unknown(citation).await?))
 }

@@ -1,41 +1,54 @@
-//! Creating, following and cancelling submissions. Each is for its submitter and the maintainers.
+//! Creating, listing and cancelling submissions. Each is for its submitter and the maintainers.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use axum::Json;
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::multipart::{Multipart, MultipartRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use futures::{StreamExt, stream};
 use proofhouse_model::upload::Refusal;
-use proofhouse_model::{State as Stage, Submission, SubmissionId};
-use proofhouse_store::{Event, Scope, StepRecord, Submitted};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use proofhouse_model::{Digest, Submission, SubmissionId};
+use proofhouse_store::{Scope, StepRecord, SubmissionFilter, SubmissionPage, Submitted};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use super::auth::Caller;
+use super::input::{given, page_size};
 use super::{Problem, Shared, form, loaded_catalog};
-use crate::{PATIENCE, Service};
+use crate::operator::Caller;
 
 const MAX_WAIT: Duration = Duration::from_hours(1);
 const MAX_IDEMPOTENCY_KEY: usize = 255;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Wait {
+    /// Answer when the submission is done, or after this many seconds, up to 3600
     #[serde(default)]
+    #[param(minimum = 0)]
     wait: f64,
 }
 
 impl Wait {
     fn duration(&self) -> Result<Duration, Problem> {
-        let wait = Duration::try_from_secs_f64(self.wait).map(|wait| wait.min(MAX_WAIT));
-        wait.map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "`wait` must be a number of seconds"))
+        let wait = Duration::try_from_secs_f64(self.wait.min(MAX_WAIT.as_secs_f64()))
+            .ok()
+            .filter(|_| !self.wait.is_nan());
+        wait.ok_or_else(|| Problem::bad_request("`wait` must be a number of seconds"))
     }
 }
 
+/// Submit proofs
+///
+/// A proof's sources become public once it counts in the table.
+#[utoipa::path(
+    post, path = "/api/v1/submissions", tag = "Submissions", operation_id = "submit",
+    security(("token" = [])), params(Wait, ("Idempotency-Key" = Option<String>, Header, nullable = false)),
+    request_body(content = form::Fields, content_type = "multipart/form-data"),
+    responses((status = CREATED, body = Submission), (status = OK, body = Submission, description = "A repeat"))
+)]
 pub async fn create(
     State(service): Shared,
     caller: Result<Caller, Problem>,
@@ -58,7 +71,7 @@ pub async fn create(
         loaded_catalog(&service).await?;
         Ok::<_, Problem>((caller, wait, key, form::read(&service, &mut form).await?))
     };
-    let (Caller(identity), wait, key, (request, upload)) = match received.await {
+    let (Caller { identity, .. }, wait, key, (request, upload)) = match received.await {
         Ok(received) => received,
         Err(problem) => {
             form::drain(&mut form).await;
@@ -83,132 +96,122 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>, Problem> {
     key.map(Some).ok_or_else(|| Problem::new(StatusCode::BAD_REQUEST, detail))
 }
 
-/// Someone else's submission looks the same as one that does not exist.
-async fn visible(service: &Service, caller: &Caller, id: &str) -> Result<Submission, Problem> {
-    let submission = match id.parse() {
-        Ok(id) => service.database.submission(id).await?,
-        Err(_) => None,
-    };
-    let submission = submission.filter(|submission| caller.may_see(submission));
-    submission
-        .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "this account has no submission with that id"))
+#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// `queued`, `running` or `done`
+    pub state: String,
+    /// `accepted`, `rejected`, `error` or `cancelled`
+    pub verdict: String,
+    /// `request`, `pull_request`, `upkeep`, `preview` or `sweep`
+    pub purpose: String,
+    /// The id of a statement, a harness or a project
+    pub statement: String,
+    /// Only a maintainer sees the submissions of other accounts
+    pub account: String,
+    /// The `next` of the page before
+    pub cursor: String,
+    /// 100 by default, and at most 1000
+    pub limit: Option<u32>,
 }
 
+impl Search {
+    pub async fn run(&self, caller: &Caller) -> Result<SubmissionPage, Problem> {
+        let mut filter = SubmissionFilter {
+            account: given(&self.account, "an account's name")?,
+            state: given(&self.state, "a state: queued, running or done")?,
+            purpose: given(&self.purpose, "a purpose: request, pull_request, upkeep, preview or sweep")?,
+            verdict: given(&self.verdict, "a verdict: accepted, rejected, error or cancelled")?,
+            statement: given(&self.statement, "text")?,
+            after: given(&self.cursor, "a cursor")?,
+        };
+        let own = &caller.identity.account;
+        if !caller.is_maintainer() && filter.account.get_or_insert_with(|| own.clone()) != own {
+            return Ok(SubmissionPage::default());
+        }
+        Ok(caller.service.database.submissions(&filter, page_size(self.limit)).await?)
+    }
+}
+
+/// List submissions, newest first
+#[utoipa::path(
+    get, path = "/api/v1/submissions", tag = "Submissions", operation_id = "list_submissions",
+    security(("token" = [])), params(Search),
+    responses((status = OK, body = SubmissionPage))
+)]
+pub async fn list(caller: Caller, Query(search): Query<Search>) -> Result<Json<SubmissionPage>, Problem> {
+    search.run(&caller).await.map(Json)
+}
+
+/// An id that is malformed is no submission's.
+pub fn parse_id(id: &str) -> SubmissionId {
+    id.parse().unwrap_or(SubmissionId(uuid::Uuid::nil()))
+}
+
+/// A submission
+#[utoipa::path(
+    get, path = "/api/v1/submissions/{id}", tag = "Submissions", operation_id = "submission",
+    security(("token" = [])), params(("id" = inline(SubmissionId), Path), Wait),
+    responses((status = OK, body = Submission))
+)]
 pub async fn show(
-    State(service): Shared,
     caller: Caller,
     Path(id): Path<String>,
     Query(wait): Query<Wait>,
 ) -> Result<Json<Submission>, Problem> {
-    let submission = visible(&service, &caller, &id).await?;
-    Ok(Json(service.submission(submission.id, wait.duration()?).await?.unwrap_or(submission)))
+    let submission = caller.submission(parse_id(&id)).await?;
+    Ok(Json(caller.service.submission(submission.id, wait.duration()?).await?.unwrap_or(submission)))
 }
 
-pub async fn cancel(
-    State(service): Shared,
-    caller: Caller,
-    Path(id): Path<String>,
-) -> Result<Json<Submission>, Problem> {
-    service.database.cancel(visible(&service, &caller, &id).await?.id).await?;
-    visible(&service, &caller, &id).await.map(Json)
+/// Cancel a submission
+///
+/// Files that have compiled stay cached.
+#[utoipa::path(
+    post, path = "/api/v1/submissions/{id}/cancel", tag = "Submissions", operation_id = "cancel",
+    security(("token" = [])), params(("id" = inline(SubmissionId), Path)),
+    responses((status = OK, body = Submission))
+)]
+pub async fn cancel(caller: Caller, Path(id): Path<String>) -> Result<Json<Submission>, Problem> {
+    caller.cancel(parse_id(&id)).await.map(Json)
 }
 
-pub async fn steps(
-    State(service): Shared,
-    caller: Caller,
-    Path(id): Path<String>,
-) -> Result<Json<Value>, Problem> {
-    let submission = visible(&service, &caller, &id).await?;
-    Ok(Json(json!({ "items": service.database.steps_of(submission.id).await? })))
+#[derive(Serialize, ToSchema)]
+pub struct Steps {
+    items: Vec<StepRecord>,
 }
 
-/// What each step printed, and then the verdicts. It is streamed, since each step may add megabytes.
-pub async fn log(
-    State(service): Shared,
-    caller: Caller,
-    Path(id): Path<String>,
-) -> Result<Response, Problem> {
-    let submission = visible(&service, &caller, &id).await?;
-    let steps = service.database.steps_of(submission.id).await?;
-    let section = move |step: StepRecord| {
-        let blobs = service.blobs.clone();
-        async move {
-            let time = step.usage.map(|usage| format!(" in {:.1?}", usage.duration())).unwrap_or_default();
-            let mut section =
-                format!("== {} {}: {}{time}\n", step.kind, step.subject, step.state).into_bytes();
-            if let Some(log) = step.log {
-                section.extend(blobs.get(log).await.unwrap_or_else(|_| b"(the log cannot be read)\n".into()));
-            }
-            section
-        }
-    };
-    let verdicts = submission
-        .results
-        .iter()
-        .filter(|result| result.verdict.is_some())
-        .map(|result| format!("== {result}\n"));
-    let ending = format!(
-        "== {} of {} steps came from the cache\n{}",
-        submission.steps.cached,
-        submission.steps.total,
-        String::from_iter(verdicts)
-    );
-    let sections = stream::iter(steps).then(section).chain(stream::iter([ending.into_bytes()]));
-    let body = Body::from_stream(sections.map(Ok::<_, std::convert::Infallible>));
-    Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], body).into_response())
+/// The steps that were not cached
+#[utoipa::path(
+    get, path = "/api/v1/submissions/{id}/steps", tag = "Submissions", operation_id = "steps",
+    security(("token" = [])), params(("id" = inline(SubmissionId), Path)),
+    responses((status = OK, body = Steps))
+)]
+pub async fn steps(caller: Caller, Path(id): Path<String>) -> Result<Json<Steps>, Problem> {
+    let submission = caller.submission(parse_id(&id)).await?;
+    Ok(Json(Steps { items: caller.service.database.steps_of(submission.id).await? }))
 }
 
-/// A `progress` event for each change, and a last one named `done`. Each holds the whole submission.
-pub async fn events(
-    State(service): Shared,
-    caller: Caller,
-    Path(id): Path<String>,
-) -> Result<Response, Problem> {
-    let id = visible(&service, &caller, &id).await?.id;
-    let stop = service.stop.clone().cancelled_owned();
-    let changes = stream::try_unfold(None, move |seen| {
-        let service = service.clone();
-        async move {
-            let Some(submission) = next_change(&service, id, seen).await? else { return anyhow::Ok(None) };
-            let name = if submission.state == Stage::Done { "done" } else { "progress" };
-            let event = sse::Event::default().event(name).json_data(&submission)?;
-            Ok(Some((event, Some((submission.state, submission.steps)))))
-        }
-    });
-    Ok(Sse::new(changes.take_until(stop)).keep_alive(KeepAlive::default()).into_response())
+#[derive(Serialize, ToSchema)]
+pub struct Missing {
+    missing: Vec<String>,
 }
 
-async fn next_change(
-    service: &Service,
-    id: SubmissionId,
-    seen: Option<(Stage, proofhouse_model::Progress)>,
-) -> anyhow::Result<Option<Submission>> {
-    if matches!(seen, Some((Stage::Done, _))) {
-        return Ok(None);
-    }
-    loop {
-        let mut events = service.events.subscribe();
-        let submission = service.database.submission(id).await?;
-        if submission.as_ref().is_none_or(|submission| Some((submission.state, submission.steps)) != seen) {
-            return Ok(submission);
-        }
-        events
-            .wait_for(PATIENCE, |event| event == Event::Advanced(id) || event == Event::SubmissionDone(id))
-            .await;
-    }
-}
-
-/// The paths of a manifest that have to be sent. What other accounts have sent makes no difference.
-pub async fn missing(
-    State(service): Shared,
-    Caller(identity): Caller,
-    body: Bytes,
-) -> Result<Json<Value>, Problem> {
-    let mut manifest = form::parse_manifest(&body)?;
+/// The paths of a manifest that have to be sent
+///
+/// What other accounts have sent makes no difference.
+#[utoipa::path(
+    post, path = "/api/v1/uploads/missing", tag = "Submissions", operation_id = "missing",
+    security(("token" = [])),
+    request_body = BTreeMap<String, Digest>,
+    responses((status = OK, body = Missing))
+)]
+pub async fn missing(Caller { service, identity }: Caller, body: Bytes) -> Result<Json<Missing>, Problem> {
+    let mut manifest: BTreeMap<String, Digest> = form::parse_manifest(&body)?;
     let held = service
         .database
         .held_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))
         .await?;
     manifest.retain(|_, blob| !held.contains_key(blob));
-    Ok(Json(json!({ "missing": Vec::from_iter(manifest.into_keys()) })))
+    Ok(Json(Missing { missing: manifest.into_keys().collect() }))
 }

@@ -38,6 +38,15 @@ impl Tables {
     }
 }
 
+/// `PROOFS.md`, `STATUS.md`, `proofs.tsv` or `statements.tsv`, from the verdicts
+#[utoipa::path(
+    get, path = "/index/{table}", tag = "Statements", operation_id = "table",
+    params(("table" = String, Path, example = "PROOFS.md")),
+    responses(
+        (status = OK, content((str = "text/markdown"), (str = "text/tab-separated-values"))),
+        (status = NOT_MODIFIED, description = "`If-None-Match` has its ETag"),
+    )
+)]
 pub async fn show(
     State(service): Shared,
     Path(name): Path<String>,

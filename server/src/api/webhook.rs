@@ -11,6 +11,13 @@ use crate::github::events;
 /// GitHub sends no more than 25 MB.
 const MAX_BODY: usize = 25 << 20;
 
+/// Take an event from GitHub
+#[utoipa::path(
+    post, path = "/webhooks/github", tag = "Pull requests", operation_id = "webhook",
+    params(("X-Hub-Signature-256" = String, Header), ("X-GitHub-Event" = String, Header)),
+    request_body = Object,
+    responses((status = ACCEPTED, body = str), (status = OK, body = str, description = "It is ignored"))
+)]
 pub async fn receive(
     State(service): Shared,
     headers: HeaderMap,

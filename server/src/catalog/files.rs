@@ -44,14 +44,28 @@ impl Service {
         })
     }
 
+    /// One of the catalog's files, from the disk or, if it has changed there, from storage.
+    pub(crate) async fn read_catalog_file(&self, path: &str, blob: Digest) -> Option<Vec<u8>> {
+        match self.on_disk(path, blob).await {
+            Some(bytes) => Some(bytes),
+            None => self.blobs.get(blob).await.ok(),
+        }
+    }
+
+    async fn on_disk(&self, path: &str, blob: Digest) -> Option<Vec<u8>> {
+        tokio::fs::read(self.settings.catalog.root().join(path))
+            .await
+            .ok()
+            .filter(|bytes| Digest::of(bytes) == blob)
+    }
+
     /// `files` are by path from the catalog's root.
     pub(crate) async fn store_catalog_files(&self, files: &Files) -> Result<()> {
         let held = self.database.held_blobs(&Scope::Public, &Vec::from_iter(files.values().copied())).await?;
         let new = files.iter().filter(|(_, blob)| !held.contains_key(blob));
         let new: HashMap<Digest, String> = new.map(|(path, blob)| (*blob, path.clone())).collect();
         let store = |(blob, path): (Digest, String)| async move {
-            let bytes = tokio::fs::read(self.settings.catalog.root().join(&path)).await.ok();
-            let bytes = bytes.filter(|bytes| Digest::of(bytes) == blob).ok_or(Outdated(path))?;
+            let bytes = self.on_disk(&path, blob).await.ok_or(Outdated(path))?;
             let size = bytes.len() as u64;
             anyhow::Ok((self.blobs.put(bytes).await?, size))
         };

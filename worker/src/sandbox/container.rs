@@ -24,7 +24,7 @@ use uuid::Uuid;
 use super::docker::OWNER_LABEL;
 use super::home::{PEAK_MEMORY, Scratch};
 use super::{Docker, Home, LocalImage};
-use crate::patiently;
+use crate::{Printer, patiently};
 
 /// A user and group that own nothing, in the image or on the host.
 const USER: &str = "61234:61234";
@@ -35,6 +35,14 @@ const STACK: ByteSize = ByteSize::gib(1);
 const LAST_WORDS: Duration = Duration::from_secs(3);
 /// The status of a process that was killed.
 const KILLED: i64 = 128 + 9;
+
+pub(super) struct Container<'a> {
+    pub home: &'a Home,
+    pub image: &'a LocalImage,
+    pub spec: &'a StepSpec,
+    pub scratch: &'a Scratch,
+    pub limits: Limits,
+}
 
 pub(super) enum Stop {
     Exited(i64),
@@ -55,13 +63,11 @@ impl Docker {
     /// The container is gone when this returns. To end it early, cancel `stop`: do not drop the future.
     pub(super) async fn run(
         &self,
-        home: &Home,
-        image: &LocalImage,
-        spec: &StepSpec,
-        scratch: &Scratch,
-        limits: Limits,
+        container: &Container<'_>,
+        printer: Printer,
         stop: &CancellationToken,
     ) -> Result<Exit> {
+        let Container { home, image, spec, scratch, limits } = *container;
         // With a name of our own, a container can be removed even if the answer to its creation is lost.
         let name = format!("proofhouse-{}", Uuid::new_v4().simple());
         let body = ContainerCreateBody {
@@ -97,7 +103,9 @@ impl Docker {
                 "Docker would not apply every limit: {}",
                 created.warnings.join("; ")
             );
-            stop.run_until_cancelled(self.watch(&name, limits, &mut log)).await.unwrap_or(Ok(Stop::Cancelled))
+            stop.run_until_cancelled(self.watch(&name, limits, &mut log, &printer))
+                .await
+                .unwrap_or(Ok(Stop::Cancelled))
         };
         let ended = ended.await;
         let duration = started.elapsed();
@@ -110,12 +118,12 @@ impl Docker {
         })
     }
 
-    async fn watch(&self, name: &str, limits: Limits, log: &mut Vec<u8>) -> Result<Stop> {
+    async fn watch(&self, name: &str, limits: Limits, log: &mut Vec<u8>, printer: &Printer) -> Result<Stop> {
         let attach = AttachContainerOptionsBuilder::new().stdout(true).stderr(true).stream(true).build();
         let mut output = self.client.attach_container(name, Some(attach)).await?.output;
         self.client.start_container(name, None).await?;
         let run = async {
-            if !drain(&mut output, log).await? {
+            if !drain(&mut output, log, printer).await? {
                 return Ok(Stop::OutputLimit);
             }
             self.wait(name).await
@@ -128,7 +136,7 @@ impl Docker {
             .client
             .kill_container(name, Some(KillContainerOptionsBuilder::new().signal("TERM").build()))
             .await;
-        let _ = timeout(LAST_WORDS, drain(&mut output, log)).await;
+        let _ = timeout(LAST_WORDS, drain(&mut output, log, printer)).await;
         Ok(Stop::TimeLimit)
     }
 
@@ -217,12 +225,15 @@ fn supervised(script: &str) -> String {
 async fn drain(
     output: &mut (impl Stream<Item = Result<LogOutput, bollard::errors::Error>> + Unpin),
     log: &mut Vec<u8>,
+    printer: &Printer,
 ) -> Result<bool> {
     let limit = MAX_LOG.as_u64() as usize;
     while let Some(frame) = output.try_next().await? {
-        log.extend(frame.into_bytes());
-        if log.len() > limit {
-            log.truncate(limit);
+        let mut bytes = frame.into_bytes();
+        let excess = bytes.split_off(bytes.len().min(limit - log.len()));
+        log.extend(&bytes);
+        printer.print(bytes);
+        if !excess.is_empty() {
             return Ok(false);
         }
     }

@@ -23,8 +23,8 @@ pub use docker::{Docker, LocalImage};
 pub use home::Home;
 pub use prepare::{build_checker, register_checker};
 
-use crate::Executor;
-use container::Stop;
+use crate::{Executor, Printer};
+use container::{Container, Stop};
 use home::Scratch;
 use inputs::InputSets;
 use local_cache::LocalCache;
@@ -60,6 +60,7 @@ impl Sandbox {
         scratch: &Scratch,
         spec: &StepSpec,
         limits: Limits,
+        printer: Printer,
         stop: &CancellationToken,
     ) -> Result<Option<Outcome>> {
         let image = self.images.get(&spec.image).context("this worker does not have the step's image")?;
@@ -67,7 +68,10 @@ impl Sandbox {
             async { self.cache.link_all(self.inputs.files(spec.inputs).await?, scratch.inputs()).await };
         let Some(linked) = stop.run_until_cancelled(link).await else { return Ok(None) };
         linked?;
-        let exit = self.docker.run(&self.home, image, spec, scratch, limits, stop).await?;
+        let exit = self
+            .docker
+            .run(&Container { home: &self.home, image, spec, scratch, limits }, printer, stop)
+            .await?;
         let ending = match exit.stop {
             Stop::Cancelled => return Ok(None),
             Stop::Exited(0) => match outputs::keep(&self.cache, spec, scratch).await? {
@@ -97,10 +101,11 @@ impl Executor for Sandbox {
         &self,
         spec: &StepSpec,
         limits: Limits,
+        printer: Printer,
         stop: &CancellationToken,
     ) -> Result<Option<Outcome>> {
         let scratch = self.home.scratch(spec)?;
-        let outcome = self.run_in(&scratch, spec, limits, stop).await;
+        let outcome = self.run_in(&scratch, spec, limits, printer, stop).await;
         // Removing thousands of links takes a while.
         spawn_blocking(|| drop(scratch)).await?;
         outcome

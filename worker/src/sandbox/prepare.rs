@@ -10,8 +10,9 @@ use proofhouse_rocq::toolchain::{self, OUTPUT};
 use proofhouse_store::{Blobs, Database};
 use tokio_util::sync::CancellationToken;
 
-use super::container::Stop;
+use super::container::{Container, Stop};
 use super::{Docker, Home, LocalImage};
+use crate::Printer;
 
 const LIMITS: Limits = Limits { time: Duration::from_mins(10), memory: ByteSize::gib(2) };
 
@@ -78,7 +79,13 @@ async fn rocq_version(docker: &Docker, home: &Home, image: &LocalImage) -> Resul
 /// The outer error is the sandbox's, and the inner one the step's.
 async fn run(docker: &Docker, home: &Home, image: &LocalImage, spec: &StepSpec) -> Result<Result<Vec<u8>>> {
     let scratch = home.scratch(spec)?;
-    let exit = docker.run(home, image, spec, &scratch, LIMITS, &CancellationToken::new()).await?;
+    let exit = docker
+        .run(
+            &Container { home, image, spec, scratch: &scratch, limits: LIMITS },
+            Printer::default(),
+            &CancellationToken::new(),
+        )
+        .await?;
     Ok(match exit.stop {
         Stop::Exited(0) => Ok(std::fs::read(scratch.outputs().join(OUTPUT))?),
         Stop::Exited(_) => Err(anyhow!(

@@ -29,7 +29,7 @@ async fn a_plain_token_reports_commit_statuses() {
         "{status}"
     );
     let id = scene.check_of(&status).await["id"].as_str().unwrap().to_owned();
-    assert!(scene.dev.public().get(&format!("/checks/{id}")).await.text.contains("tools/∀"));
+    assert!(scene.dev.public().get(&format!("/checks/{id}")).await.text.contains("<code>tools/∀"));
 
     // GitHub's API names a head that its git does not have.
     let missing = "f".repeat(40);

@@ -1,5 +1,7 @@
 //! Takes a submission's files through compiling, re-checking and judging.
 
+mod rechecks;
+
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
@@ -7,26 +9,30 @@ use anyhow::{Context as _, Result, ensure};
 use bytesize::ByteSize;
 use proofhouse_model::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
 use proofhouse_model::upload::Owner;
-use proofhouse_model::{Job, Judgement, Progress};
+use proofhouse_model::{Job, Judgement, Position, Progress};
 
 use super::batches::Backlog;
 use super::blame::{self, Evidence};
 use super::failures::Failures;
+use super::forecast::Forecast;
 use super::graph::{FileIndex, Graph};
 use super::statements::{Statements, Theories};
 use super::timing::{Clock, Mark};
 use super::{Report, read_log, read_text};
-use crate::source::find_declaration;
-use crate::specs::{ASSUMPTIONS, COMPILED, CONTEXT, SCREEN, Specs, module_path};
+use crate::source::{find_declaration, proof_before};
+use crate::specs::{ASSUMPTIONS, COMPILED, CONTEXT, GOALS, Specs, module_path};
 use crate::wrapper;
 
 /// Puts judging ahead of re-checks, which take the slots that nothing else wants.
 const JUDGING: Duration = Duration::from_secs(1);
+/// Puts the goals at an error ahead of all else, since a verdict waits only for them.
+const EXPLAINING: Duration = Duration::from_hours(24);
 
 enum Task {
     Compile(FileIndex),
     Recheck(Vec<FileIndex>),
     Judge { claim: usize, main: FileIndex },
+    Goals(FileIndex),
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +70,7 @@ pub struct Run<'a> {
     backlog: Backlog,
     progress: Progress,
     clock: Clock,
+    forecast: Forecast,
 }
 
 impl<'a> Run<'a> {
@@ -102,6 +109,7 @@ impl<'a> Run<'a> {
                 cached: 0,
             },
             clock: Clock::default(),
+            forecast: Forecast::new(graph),
         }
     }
 
@@ -110,18 +118,23 @@ impl<'a> Run<'a> {
             self.compile_if_ready(steps, file);
         }
         while !self.tasks.is_empty() {
-            steps.report(self.progress);
+            self.report(steps);
             for step in steps.finished().await? {
                 match self.tasks.remove(&step.key) {
                     Some(Task::Compile(file)) => self.compiled(steps, file, &step).await?,
                     Some(Task::Recheck(batch)) => self.rechecked(steps, batch, &step).await?,
                     Some(Task::Judge { claim, main }) => self.judge(steps, claim, main, &step).await?,
+                    Some(Task::Goals(file)) => {
+                        let goals = read_text(steps, step.outcome.output(GOALS)).await?;
+                        self.failures
+                            .add_goals(&self.job.submitted_path(&self.graph.files[file].path), &goals);
+                    }
                     None => {}
                 }
             }
             self.start_rechecks(steps).await?;
         }
-        steps.report(self.progress);
+        self.report(steps);
         for (owner, failure) in self.unclear.drain(..) {
             self.failures.record(owner, failure);
         }
@@ -141,6 +154,14 @@ impl<'a> Run<'a> {
             ensure!(state.rechecked || !owners.contains(&file.owner), "{} was not re-checked", file.path);
         }
         self.judged[index].clone().with_context(|| format!("{} was not judged", claim.statement))
+    }
+
+    fn report(&self, steps: &mut impl Steps) {
+        let compiling = self.tasks.values().filter_map(|task| match task {
+            Task::Compile(file) => Some(&self.graph.files[*file]),
+            _ => None,
+        });
+        steps.report(self.progress, self.forecast.remaining(compiling, steps.slots()));
     }
 
     fn is_wanted(&self, file: FileIndex) -> bool {
@@ -163,6 +184,7 @@ impl<'a> Run<'a> {
         let unwanted = self.tasks.extract_if(|_, task| match task {
             Task::Compile(file) | Task::Judge { main: file, .. } => !is_wanted(file),
             Task::Recheck(batch) => !batch.iter().any(is_wanted),
+            Task::Goals(_) => false,
         });
         for (key, task) in unwanted {
             self.compiling -= usize::from(matches!(task, Task::Compile(_)));
@@ -177,13 +199,18 @@ impl<'a> Run<'a> {
         file.needs.iter().map(|need| self.output_of(*need).inputs).chain(catalog).collect()
     }
 
+    fn inputs_to_compile(&self, steps: &mut impl Steps, index: FileIndex) -> InputsId {
+        let file = &self.graph.files[index];
+        let source = [(module_path(&file.module) + ".v", file.source)].into();
+        steps.define(InputSet { files: source, includes: self.needs_of(index) })
+    }
+
     fn compile_if_ready(&mut self, steps: &mut impl Steps, index: FileIndex) {
         if self.files[index].uncompiled_needs > 0 || !self.is_wanted(index) {
             return;
         }
         let file = &self.graph.files[index];
-        let source = [(module_path(&file.module) + ".v", file.source)].into();
-        let inputs = steps.define(InputSet { files: source, includes: self.needs_of(index) });
+        let inputs = self.inputs_to_compile(steps, index);
         let key = steps.start(Step {
             spec: self.specs.compile(&file.module, &self.theories.of_owner(&file.owner), inputs),
             kind: StepKind::Compile,
@@ -198,13 +225,21 @@ impl<'a> Run<'a> {
     async fn compiled(&mut self, steps: &mut impl Steps, index: FileIndex, step: &Finished) -> Result<()> {
         let file = &self.graph.files[index];
         self.compiling -= 1;
+        self.forecast.compiled(file, step);
         self.count_done(step.cached);
         let after: Vec<_> = file.needs.iter().map(|need| self.output_of(*need).mark).collect();
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
         let Some(output) = step.outcome.output(COMPILED) else {
             let failure =
                 blame::failed_compile(self.job, file, &step.outcome, &read_log(steps, &step.outcome).await?);
+            let fault = failure
+                .diagnostics()
+                .first()
+                .and_then(|fault| Some(Position { line: fault.line?, column: fault.column? }));
             self.fail(steps, &file.owner, failure);
+            if let Some(fault) = fault {
+                self.ask_for_goals(steps, index, fault).await?;
+            }
             return Ok(());
         };
         let own = [(module_path(&file.module) + ".vo", output)].into();
@@ -225,112 +260,23 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    async fn start_rechecks(&mut self, steps: &mut impl Steps) -> Result<()> {
-        let slots = steps.slots();
-        let idle = slots.saturating_sub(self.tasks.len());
-        if self.compiling > 0 && idle == 0 {
-            return Ok(());
-        }
-        let fresh = std::mem::take(&mut self.fresh);
-        for file in self.without_a_pass(steps, fresh).await? {
-            self.backlog.push(file, self.output_of(file).duration);
-        }
-        let batches = if self.compiling > 0 {
-            self.backlog.take_some(slots, idle)
-        } else {
-            self.backlog.take_all(slots)
-        };
-        for batch in batches {
-            self.start_recheck(steps, batch);
-        }
-        Ok(())
-    }
-
-    /// Settles those of `files` that have passed before, and returns the others.
-    async fn without_a_pass(
-        &mut self,
-        steps: &impl Steps,
-        mut files: Vec<FileIndex>,
-    ) -> Result<Vec<FileIndex>> {
-        let keys: Vec<_> = files.iter().map(|file| self.output_of(*file).pass_key).collect();
-        let passed = steps.recorded_passes(&keys).await?;
-        files.retain(|&file| {
-            let has_passed = passed.contains(&self.output_of(file).pass_key);
-            if has_passed {
-                self.files[file].rechecked = true;
-                self.count_done(true);
-            }
-            !has_passed
-        });
-        Ok(files)
-    }
-
-    fn start_recheck(&mut self, steps: &mut impl Steps, mut batch: Vec<FileIndex>) {
-        batch.retain(|file| self.is_wanted(*file));
-        batch.sort_unstable();
-        let Some(expected_memory) = batch.iter().map(|file| self.output_of(*file).memory).max() else {
-            return;
-        };
-        let modules: Vec<_> = batch.iter().map(|file| self.graph.files[*file].module.as_str()).collect();
-        let inputs = steps.define(InputSet {
-            files: self.specs.checker.screen.map(|screen| (SCREEN.into(), screen)).into_iter().collect(),
-            includes: batch.iter().map(|file| self.output_of(*file).inputs).collect(),
-        });
-        let spec = self.specs.recheck(&modules, inputs);
-        let subject = self.batch_name(&batch);
-        let key = steps.start(Step {
-            spec,
-            kind: StepKind::Recheck,
-            subject,
-            remaining: Duration::ZERO,
-            expected_memory,
-        });
-        self.tasks.insert(key, Task::Recheck(batch));
-    }
-
-    fn batch_name(&self, batch: &[FileIndex]) -> String {
-        let first = &self.graph.files[batch[0]].path;
-        if batch.len() == 1 { first.clone() } else { format!("{first} and {} more", batch.len() - 1) }
-    }
-
-    async fn rechecked(
+    async fn ask_for_goals(
         &mut self,
         steps: &mut impl Steps,
-        mut batch: Vec<FileIndex>,
-        step: &Finished,
+        index: FileIndex,
+        fault: Position,
     ) -> Result<()> {
-        let after: Vec<_> = batch.iter().map(|file| self.output_of(*file).mark).collect();
-        self.clock.record(StepKind::Recheck, &self.batch_name(&batch), step, after.into_iter());
-        let files: Vec<_> = batch.iter().map(|file| &self.graph.files[*file]).collect();
-        let log = read_log(steps, &step.outcome).await?;
-        let summary = read_text(steps, step.outcome.output(CONTEXT)).await?;
-        let Some(failure) =
-            blame::failed_recheck(self.job, self.graph, files[0], &step.outcome, &summary, &log)
-        else {
-            let keys: Vec<_> = batch.iter().map(|file| self.output_of(*file).pass_key).collect();
-            steps.record_passes(&keys).await?;
-            for file in batch {
-                self.files[file].rechecked = true;
-                self.count_done(step.cached);
-            }
-            return Ok(());
-        };
-        let screened_out = blame::screened_out(self.job, &files, &step.outcome, &log);
-        if !screened_out.is_empty() {
-            for (file, failure) in screened_out {
-                self.fail(steps, &file.owner, failure);
-            }
-            self.start_recheck(steps, batch);
-        } else if let [only] = files[..] {
-            match failure {
-                Judgement::Error(_) => self.unclear.push((&only.owner, failure)),
-                _ => self.fail(steps, &only.owner, failure),
-            }
-        } else {
-            let second_half = batch.split_off(batch.len() / 2);
-            self.start_recheck(steps, batch);
-            self.start_recheck(steps, second_half);
-        }
+        let file = &self.graph.files[index];
+        let Some(length) = proof_before(&steps.read(file.source).await?, fault) else { return Ok(()) };
+        let inputs = self.inputs_to_compile(steps, index);
+        let key = steps.start(Step {
+            spec: self.specs.goals(&file.module, &self.theories.of_owner(&file.owner), length, inputs),
+            kind: StepKind::Goals,
+            subject: file.path.clone(),
+            remaining: EXPLAINING,
+            expected_memory: file.expected_memory,
+        });
+        self.tasks.insert(key, Task::Goals(index));
         Ok(())
     }
 

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use proofhouse_model::HarnessId;
-use proofhouse_model::upload::{PROOF_FILE, Refusal, Request, is_litter};
+use proofhouse_model::catalog::Layout;
+use proofhouse_model::upload::{Owner, PROOF_FILE, Refusal, Request, is_litter};
+use proofhouse_model::{HarnessId, StatementId};
 use proofhouse_server::intake::{IntakeError, Upload};
 use walkdir::{DirEntry, WalkDir};
 
@@ -66,36 +67,45 @@ impl ProofFolder {
         Request { statements: self.statements.iter().filter_map(statement).collect(), ..Request::default() }
     }
 
-    pub fn upload(&self) -> Result<Upload, IntakeError> {
+    /// By the paths that they are sent under. The folders of other statements stay here.
+    pub fn files(&self) -> Result<BTreeMap<String, PathBuf>, IntakeError> {
         let depth = harness_of(&self.folder).map(|(_, depth)| depth);
         let root = self.folder.ancestors().nth(depth.unwrap_or(0)).unwrap_or(&self.folder);
-        let tops = match depth {
-            Some(_) => vec![self.folder.clone()],
-            None => self
-                .statements
-                .iter()
-                .cloned()
-                .chain(Some(self.folder.join("lib")).filter(|lib| lib.exists()))
-                .collect(),
+        let is_wanted = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_shared = name == "lib"
+                || depth.is_some() && (entry.path().is_file() || Owner::of(&format!("{name}/")).is_none());
+            !is_litter(&name)
+                && (entry.depth() != 1 || is_shared || self.statements.iter().any(|own| own == entry.path()))
         };
-        let mut upload = Upload::new()?;
-        for top in tops {
-            for entry in WalkDir::new(top)
-                .into_iter()
-                .filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy()))
-            {
-                let entry = entry.map_err(anyhow::Error::from)?;
-                let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
-                if entry.file_type().is_file() {
-                    upload.add_file(
-                        &path,
-                        File::open(entry.path()).with_context(|| format!("cannot read {path}"))?,
-                    )?;
-                } else if !entry.file_type().is_dir() {
-                    return Err(Refusal::special_file(&path).into());
-                }
+        let mut files = BTreeMap::new();
+        for entry in WalkDir::new(&self.folder).min_depth(1).into_iter().filter_entry(is_wanted) {
+            let entry = entry.map_err(anyhow::Error::from)?;
+            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().into_owned();
+            if entry.file_type().is_file() {
+                files.insert(path, entry.into_path());
+            } else if !entry.file_type().is_dir() {
+                return Err(Refusal::special_file(&path).into());
             }
         }
+        Ok(files)
+    }
+
+    pub fn upload(&self) -> Result<Upload, IntakeError> {
+        let mut upload = Upload::new()?;
+        for (path, file) in self.files()? {
+            upload.add_file(&path, File::open(file).with_context(|| format!("cannot read {path}"))?)?;
+        }
         Ok(upload)
+    }
+
+    /// The file here that a diagnostic about `statement` names by its path in the repository.
+    pub fn locate(&self, statement: &StatementId, path: &str) -> Option<PathBuf> {
+        let within = |layout: Layout| path.strip_prefix(&format!("{}/", layout.proofs(&statement.harness)));
+        let path = Layout::ALL.into_iter().find_map(within)?;
+        // A lone proof may be in a folder of any name.
+        let loose =
+            self.statements[0].join(path.strip_prefix(&format!("{}/", statement.name)).unwrap_or(path));
+        [self.folder.join(path), loose].into_iter().find(|file| file.is_file())
     }
 }

@@ -1,0 +1,47 @@
+//! A statement's facts, in words. Its Rocq source has the last word.
+
+use super::{Kind, Statement};
+use crate::index::allowed_failures;
+
+impl Statement {
+    /// `None` for a kind that has no fixed form.
+    pub fn meaning(&self) -> Option<String> {
+        let (first, last) = (self.builds.first()?, self.builds.last()?);
+        Some(match self.kind {
+            Kind::Halts => {
+                format!("On every input, every run of the {last} build ends with an accepted exit status.")
+            }
+            Kind::Agreement => format!(
+                "On every input on which the {first} build stays within its budget, neither it nor the {last} build \
+                 reaches an error, and both write the same bytes and exit alike."
+            ),
+            Kind::Bound => format!(
+                "The {first} and {last} builds disagree on at most a fraction of the harness's input distribution. \
+                 A proof names the fraction."
+            ),
+            Kind::Decidability => {
+                format!("A program can decide on which inputs the {first} and {last} builds agree.")
+            }
+            Kind::General | Kind::Other(_) => return None,
+        })
+    }
+
+    /// What the meaning depends on, each with a label.
+    pub fn conditions(&self) -> Vec<(&'static str, String)> {
+        let budget = match (&self.kind, self.budgets.as_deref(), self.reading.as_deref()) {
+            (_, Some("standard"), _) => Some("16 GiB for the plain build, and 512 GiB for the other"),
+            (_, Some("asan"), _) => Some("2 GiB for the plain build, and 512 GiB for the other"),
+            (Kind::Agreement, None, Some(_)) => Some("the project's own, as its project.yaml gives them"),
+            (Kind::Halts, None, Some("budget")) => Some("16 GiB"),
+            (_, named, _) => named,
+        };
+        let exits = |exits: &String| exits.replace(',', ", ");
+        let conditions = [
+            ("Builds", Some(self.builds.join(" and ")).filter(|builds| !builds.is_empty())),
+            ("Failures allowed", allowed_failures(self).or(self.reading.clone())),
+            ("Memory budget", budget.map(Into::into)),
+            ("Accepted exits", self.exits.as_ref().map(exits)),
+        ];
+        conditions.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+    }
+}

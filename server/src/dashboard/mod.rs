@@ -1,0 +1,112 @@
+//! The pages for people. They work without scripts; `app.js` only keeps them live.
+
+mod actions;
+mod badges;
+mod chart;
+mod format;
+mod operations;
+mod overview;
+mod projects;
+mod reference;
+mod session;
+mod statement;
+mod statements;
+mod submissions;
+mod timeline;
+mod verdicts;
+
+use std::sync::{Arc, LazyLock};
+
+use askama::Template;
+use axum::Router;
+use axum::extract::{FromRequestParts, Request};
+use axum::http::{StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use proofhouse_model::Digest;
+use serde::Serialize;
+
+use crate::Service;
+use crate::api::{Problem, Shared};
+use session::Visitor;
+pub use session::session_of;
+
+type Page = Result<Html<String>, Problem>;
+
+const ASSETS: [(&str, &str, &str); 3] = [
+    ("style.css", "text/css; charset=utf-8", include_str!("../../assets/style.css")),
+    ("app.js", "text/javascript; charset=utf-8", include_str!("../../assets/app.js")),
+    ("icon.svg", "image/svg+xml", include_str!("../../assets/icon.svg")),
+];
+
+/// An asset's URL changes with the assets, so browsers may keep them for good.
+fn asset(name: &str) -> String {
+    static VERSION: LazyLock<String> = LazyLock::new(|| Digest::of_json(&ASSETS).to_string());
+    format!("/assets/{name}?v={:.12}", *VERSION)
+}
+
+pub fn router(api: &serde_json::Value) -> Router<Arc<Service>> {
+    let reference = Arc::new(reference::Reference::of(api));
+    let pages = Router::new()
+        .route("/", get(overview::page))
+        .route("/proofs", get(statements::proofs))
+        .route("/statements", get(statements::list))
+        .route("/statements/{project}/{harness}/{name}", get(statement::page))
+        .route("/projects", get(projects::list))
+        .route("/projects/{project}", get(projects::project))
+        .route("/projects/{project}/{harness}", get(projects::harness))
+        .route("/submissions", get(submissions::list))
+        .route("/submissions/{id}", get(submissions::page))
+        .route("/checks/{id}", get(submissions::check))
+        .route("/operations", get(operations::queue))
+        .route("/operations/tokens", get(operations::tokens))
+        .route("/operations/audit", get(operations::audit_log))
+        .route("/operations/previews/{image}", get(operations::preview))
+        .route("/actions", post(actions::perform))
+        .route("/sign-in", get(session::form).post(session::sign_in))
+        .route("/badges/{*id}", get(badges::badge))
+        .route("/docs", get(async move |visitor: Visitor| reference.page(&visitor)));
+    ASSETS.into_iter().fold(pages, |router, (name, kind, text)| {
+        let headers = [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")];
+        router.route(&format!("/assets/{name}"), get((headers, text)))
+    })
+}
+
+fn render(page: &impl Template) -> Page {
+    Ok(Html(page.render().map_err(anyhow::Error::from)?))
+}
+
+/// `path`, with the fields of `query` that are not empty.
+fn link(path: &str, query: impl Serialize) -> String {
+    let query = serde_urlencoded::to_string(query).unwrap_or_default();
+    let query = Vec::from_iter(query.split('&').filter(|field| !field.ends_with('='))).join("&");
+    if query.is_empty() { path.into() } else { format!("{path}?{query}") }
+}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct ProblemPage<'a> {
+    visitor: &'a Visitor,
+    status: StatusCode,
+    detail: &'a str,
+}
+
+/// Gives a browser a page where a program gets a problem document.
+pub async fn problems_as_pages(service: Shared, request: Request, next: Next) -> Response {
+    let accepted = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok());
+    if request.uri().path().starts_with("/api/") || !accepted.is_some_and(|types| types.contains("text/html"))
+    {
+        return next.run(request).await;
+    }
+    let (mut parts, body) = request.into_parts();
+    let response = next.run(Request::from_parts(parts.clone(), body)).await;
+    let (status, Some(problem)) = (response.status(), response.extensions().get::<Problem>().cloned()) else {
+        return response;
+    };
+    let Ok(visitor) = Visitor::from_request_parts(&mut parts, &service.0).await else { return response };
+    if status == StatusCode::UNAUTHORIZED {
+        return Redirect::to(&visitor.sign_in_link()).into_response();
+    }
+    (status, render(&ProblemPage { visitor: &visitor, status, detail: &problem.detail })).into_response()
+}

@@ -1,0 +1,119 @@
+use askama::Template;
+use axum::extract::Path;
+use proofhouse_model::catalog::{Kind, Statement};
+use proofhouse_model::{Digest, ListedSubmission, StatementId, SubmissionId, decode_text, printable};
+use proofhouse_store::{Record, StatementRow};
+
+use super::{Page, Visitor, asset, format, render};
+use crate::api::Problem;
+use crate::api::statements::cited;
+use crate::api::submissions::Search;
+
+const ATTEMPTS: u32 = 20;
+const MAX_SOURCE_LINES: usize = 3000;
+
+#[derive(Template)]
+#[template(path = "statement.html")]
+struct StatementPage<'a> {
+    visitor: &'a Visitor,
+    row: &'a StatementRow,
+    statement: &'a Statement,
+    source: Option<Source>,
+    proof: Option<Proof>,
+    /// Those that the visitor may see.
+    submissions: Vec<ListedSubmission>,
+}
+
+struct Source {
+    path: String,
+    lines: Vec<String>,
+    /// The paragraph that defines the statement.
+    definition: std::ops::Range<usize>,
+}
+
+impl Source {
+    fn of(path: String, text: &str, id: &StatementId) -> Self {
+        let lines = Vec::from_iter(text.lines().take(MAX_SOURCE_LINES).map(printable));
+        let declares = |line: &String| {
+            let mut words =
+                line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+            line.starts_with(char::is_uppercase) && words.nth(1) == Some(id.name.as_str())
+        };
+        let is_blank = |line: &String| line.trim().is_empty();
+        let definition = lines.iter().position(declares).map_or(0..0, |at| {
+            let start = lines[..at].iter().rposition(is_blank).map_or(0, |blank| blank + 1);
+            start..lines[at..].iter().position(is_blank).map_or(lines.len(), |length| at + length)
+        });
+        Self { path, lines, definition }
+    }
+
+    /// Each with its number.
+    fn numbered(&self, whole: bool) -> impl Iterator<Item = (usize, &String)> {
+        (1..).zip(&self.lines).filter(move |(number, _)| whole || self.definition.contains(&(number - 1)))
+    }
+}
+
+struct Proof {
+    submission: SubmissionId,
+    record: Record,
+    /// Those in the statement's own folder.
+    files: Vec<(String, Digest)>,
+}
+
+impl StatementPage<'_> {
+    fn commands(&self) -> String {
+        let (id, server) = (&self.statement.id, &self.visitor.origin);
+        let bound = if self.statement.kind == Kind::Bound { " --bound 1/1000" } else { "" };
+        format!("proofhouse login --server {server}\nproofhouse new {id}{bound}\nproofhouse submit .")
+    }
+
+    fn curl(&self) -> String {
+        let (id, server) = (&self.statement.id, &self.visitor.origin);
+        let bound = if self.statement.kind == Kind::Bound { " -F bound=1/1000" } else { "" };
+        format!(
+            "curl -H \"Authorization: Bearer $TOKEN\" \\\n  -F statement={id}{bound} -F file=@Proof.v \\\n  '{server}/api/v1/submissions?wait=600'"
+        )
+    }
+}
+
+async fn source(visitor: &Visitor, id: &StatementId) -> Result<Option<Source>, Problem> {
+    let path = format!("projects/{}/Statements.v", id.harness);
+    let harness = visitor.database().harness(&id.harness).await?;
+    let Some(blob) = harness.and_then(|harness| harness.sources.files.get(&path).copied()) else {
+        return Ok(None);
+    };
+    let bytes = visitor.service.read_catalog_file(&path, blob).await;
+    Ok(bytes.map(|bytes| Source::of(path, &decode_text(&bytes), id)))
+}
+
+async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, Problem> {
+    let Some(submission) = row.proof else { return Ok(None) };
+    let (id, database) = (&row.statement.id, visitor.database());
+    let record = database.records(submission).await?.into_iter().find(|record| record.statement == *id);
+    let mut files = database.job(submission).await?.files;
+    files.retain(|path, _| path.starts_with(&format!("{}/", id.name)));
+    Ok(record.map(|record| Proof { submission, record, files: files.into_iter().take(50).collect() }))
+}
+
+pub async fn page(visitor: Visitor, Path(parts): Path<[String; 3]>) -> Page {
+    let row = cited(&visitor.service, &parts.join("/")).await?;
+    let id = &row.statement.id;
+    let submissions = match &visitor.caller {
+        Some(caller) => {
+            Search { statement: id.to_string(), limit: Some(ATTEMPTS), ..Search::default() }
+                .run(caller)
+                .await?
+                .items
+        }
+        None => Vec::new(),
+    };
+    let (source, proof) = (source(&visitor, id).await?, proof(&visitor, &row).await?);
+    render(&StatementPage {
+        visitor: &visitor,
+        row: &row,
+        statement: &row.statement,
+        source,
+        proof,
+        submissions,
+    })
+}
