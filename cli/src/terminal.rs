@@ -3,19 +3,31 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stdout};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use console::{StyledObject, style};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use proofhouse_model::{ClaimResult, Diagnostic, State, Submission, Verdict, printable};
+use proofhouse_model::{ClaimResult, Diagnostic, State, Submission, Verdict, is_active, printable};
 use serde::Serialize;
 use tabwriter::TabWriter;
 
-/// Ends the process quietly once the reader, such as `head`, has had enough.
+static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
+
+/// A reader such as `head` may leave early. The command goes on, so that its exit status stays true.
 pub fn write(text: impl Display) {
     let mut out = stdout().lock();
-    if let Err(error) = write!(out, "{text}").and_then(|()| out.flush()) {
-        std::process::exit(if error.kind() == ErrorKind::BrokenPipe { 0 } else { crate::NOT_JUDGED.into() });
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => READER_HAS_LEFT.store(true, Ordering::Relaxed),
+        Err(error) => {
+            eprintln!("proofhouse: cannot write the output: {error}");
+            std::process::exit(crate::NOT_JUDGED.into());
+        }
+        Ok(()) => {}
     }
+}
+
+pub fn reader_has_left() -> bool {
+    READER_HAS_LEFT.load(Ordering::Relaxed)
 }
 
 pub fn line(text: impl Display) {
@@ -23,7 +35,13 @@ pub fn line(text: impl Display) {
 }
 
 pub fn json(value: &impl Serialize) {
-    line(serde_json::to_string_pretty(value).expect("printed values have string keys"));
+    json_text(&serde_json::to_string_pretty(value).expect("printed values have string keys"));
+}
+
+/// JSON itself escapes only some of the characters that a terminal obeys.
+pub fn json_text(json: &str) {
+    let escape = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    line(String::from_iter(json.chars().map(escape)));
 }
 
 /// JSON, or else the text.

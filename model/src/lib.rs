@@ -30,5 +30,5 @@ pub use submission::{
     Claim, ClaimKind, ClaimResult, Job, ListedResult, ListedSubmission, Output, Policy, Priority, Progress,
     Purpose, Role, State, StepTime, Submission, Timing,
 };
-pub use text::{decode_text, parse_yaml, printable};
+pub use text::{decode_text, is_active, parse_yaml, printable};
 pub use verdict::{Diagnostic, Judgement, Position, Reason, SourceLine, Verdict};

@@ -12,13 +12,14 @@ pub fn parse_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     serde_saphyr::from_str(&decode_text(bytes)).map_err(|error| error.without_snippet().to_string())
 }
 
-/// With every character escaped that a terminal would obey, or that would reorder the text around it.
-/// Line ends and tabs stay.
+/// Whether a terminal would obey the character, or it would reorder the text around it. Line ends and tabs are not.
+pub fn is_active(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// With every [active](is_active) character escaped.
 pub fn printable(text: &str) -> String {
-    let is_active = |c: char| {
-        c.is_control() && !matches!(c, '\n' | '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let mut shown = String::with_capacity(text.len());
     text.chars().for_each(|c| if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
     shown

@@ -4,6 +4,7 @@
 //! repository. Rocq writes only to `/tmp`, and a script copies what is kept once Rocq has ended well.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use proofhouse_model::step::{INPUT_ROOT, InputsId, OUTPUT_ROOT, OutputKind, StepKey, StepSpec};
 use proofhouse_model::{Checker, Digest};
@@ -18,6 +19,9 @@ pub const ASSUMPTIONS: &str = "assumptions";
 pub const CONTEXT: &str = "context";
 pub const GOALS: &str = "goals";
 pub const BUILT: &str = "built";
+
+/// The longest that the goals at an error may delay a rejection.
+pub const GOALS_TIME: Duration = Duration::from_mins(1);
 
 /// The statuses with which a script says which of its commands refused. Any other is our own failure.
 pub const COMPILER_REFUSED: i64 = 71;
@@ -66,8 +70,9 @@ impl Specs<'_> {
         let script = format!(
             "mkdir /tmp/out\n\
              {{ head -c \"$6\" \"$5\"; printf '\\nRedirect \"/tmp/goals\" Show.\\n'; }} >\"/tmp/out/$4.v\"\n\
-             timeout 60 {compile} -vos \"/tmp/out/$4.v\" >/dev/null 2>&1 || true\n\
+             timeout {seconds} {compile} -vos \"/tmp/out/$4.v\" >/dev/null 2>&1 || true\n\
              [ ! -f /tmp/goals.out ] || head -c 20000 /tmp/goals.out >{OUTPUT_ROOT}/{GOALS}",
+            seconds = GOALS_TIME.as_secs(),
             compile = self.compile_in_theory(),
         );
         let arguments = [place_of(module, theory), vec![length.to_string()]].concat();

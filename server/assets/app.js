@@ -4,16 +4,24 @@
 const POLL_MS = 2000;
 const MAX_LOG_CHARACTERS = 1_000_000;
 
+// Set while a part that is in use waits for its update.
+let isBehind = false;
+
 // Fetches the page again, and swaps the parts that have changed, unless someone is using them.
 async function refresh() {
   const response = await fetch(location.href, { headers: { accept: "text/html" } });
   if (!response.ok || response.redirected) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  isBehind = false;
   for (const part of document.querySelectorAll("[data-live]")) {
     const update = fresh.getElementById(part.id);
     const selection = getSelection();
     const isSelected = !selection.isCollapsed && part.contains(selection.anchorNode);
-    if (!update || isSelected || part.querySelector("details[open]") || update.isEqualNode(part)) continue;
+    if (!update || update.isEqualNode(part)) continue;
+    if (isSelected || part.querySelector("details[open]")) {
+      isBehind = true;
+      continue;
+    }
     const controls = () => [...part.querySelectorAll("a, button, [tabindex]")];
     const focused = controls().indexOf(document.activeElement);
     const scrolled = [...part.querySelectorAll(".scrolls")].map((box) => box.scrollTop);
@@ -29,7 +37,7 @@ let refreshing = Promise.resolve();
 const refreshNext = () => (refreshing = refreshing.then(refresh).catch(() => {}));
 
 async function poll() {
-  while (document.querySelector("[data-poll]")) {
+  while (isBehind || document.querySelector("[data-poll]")) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (!document.hidden) await refreshNext();
   }
@@ -44,6 +52,8 @@ function follow(url, onOutput, onDone) {
     if (document.hidden || isDone) return;
     source = new EventSource(url);
     source.addEventListener("output", onOutput());
+    // A browser connects again by itself, except after an HTTP error.
+    source.addEventListener("error", () => source.readyState === EventSource.CLOSED && setTimeout(update, POLL_MS));
     source.addEventListener("done", () => {
       isDone = true;
       source.close();
@@ -59,7 +69,7 @@ function logWriter(log) {
   let lastStep = null;
   let length = 0;
   log.replaceChildren();
-  const visible = (text) => text.replace(/[^\P{Cc}\n\t]/gu, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
+  const visible = (text) => text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
   return (event) => {
     const { kind, subject, text } = JSON.parse(event.data);
     const wasAtTheEnd = log.scrollTop + log.clientHeight >= log.scrollHeight - 8;

@@ -77,12 +77,8 @@ impl Maintainer {
                 "only a finished request or upkeep can be retried; for another, re-run its check, preview or sweep",
             ));
         }
-        let (job, committed) = (database.job(id).await?, database.is_committed(id).await?);
-        let harness = database
-            .harness(&job.harness)
-            .await?
-            .ok_or_else(|| refuse("its harness has left the catalog"))?;
-        let job = self.service.job(&harness, job.claims, job.files, job.layout).await?;
+        let job = self.service.job_again(database.job(id).await?).await?;
+        let committed = database.is_committed(id).await?;
         let scope = if committed { Scope::Public } else { Scope::Account(old.account.clone()) };
         let again = NewSubmission {
             committed,

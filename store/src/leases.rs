@@ -66,8 +66,8 @@ impl Database {
              )
              SELECT ARRAY(SELECT lease FROM steps WHERE state = 'running' AND lease = ANY ($6)
                           UNION ALL SELECT lease FROM submissions WHERE state = 'running' AND lease = ANY ($6)),
-                    $3 + coalesce(sum(slots), 0), greatest($4, max(memory)), (TABLE me)
-             FROM workers WHERE id <> $1 AND NOT draining AND alive_until > now()",
+                    $3 + coalesce(sum(slots) FILTER (WHERE NOT draining), 0), greatest($4, max(memory)), (TABLE me)
+             FROM workers WHERE id <> $1 AND alive_until > now()",
         )
         .bind(worker.id)
         .bind(&worker.name)

@@ -197,7 +197,7 @@ impl Database {
         let seconds: f64 = sqlx::query_scalar(
             "SELECT greatest(extract(epoch FROM sum(coalesce(finished_at, now()) - started_at)), 0)::float8
              FROM submission_steps JOIN steps ON id = step
-             WHERE submission = $1 AND kind <> 'statements' AND state IN ('running', 'succeeded', 'failed')",
+             WHERE submission = $1 AND kind NOT IN ('statements', 'goals') AND state IN ('running', 'succeeded', 'failed')",
         )
         .bind(submission.0)
         .fetch_one(&self.pool)

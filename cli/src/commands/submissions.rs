@@ -12,7 +12,7 @@ use futures::StreamExt;
 use proofhouse_model::{
     ListedResult, ListedSubmission, Output, State, Submission, SubmissionId, decode_text, printable,
 };
-use proofhouse_store::SubmissionPage;
+use proofhouse_store::{Identity, SubmissionPage};
 use reqwest::{Method, StatusCode};
 use serde_json::json;
 
@@ -43,12 +43,9 @@ pub struct Status {
 pub async fn status(arguments: Status) -> Result<ExitCode> {
     let (client, as_json) = (arguments.server.client()?, arguments.server.json);
     let Some(id) = arguments.id else {
-        let query = json!({ "statement": arguments.statement.unwrap_or_default(), "limit": arguments.limit });
-        let request = client
-            .request(Method::GET, "/api/v1/submissions")
-            .query(&query)
-            .query(&[("state", arguments.state)]);
-        let page: SubmissionPage = client.call(request).await?;
+        let query =
+            [("statement", arguments.statement), ("state", arguments.state.map(|state| state.to_string()))];
+        let page = own_submissions(&client, &query, arguments.limit).await?;
         if as_json {
             terminal::json(&page)
         } else {
@@ -62,6 +59,17 @@ pub async fn status(arguments: Status) -> Result<ExitCode> {
     }
     show(&submission, as_json);
     Ok(if arguments.wait { checked::status(&submission) } else { 0 }.into())
+}
+
+/// A maintainer would otherwise get everyone's.
+async fn own_submissions(
+    client: &Client,
+    query: &[(&str, Option<String>)],
+    limit: u32,
+) -> Result<SubmissionPage> {
+    let Identity { account, .. } = client.json("/api/v1/me").await?;
+    let request = client.request(Method::GET, "/api/v1/submissions").query(query);
+    client.call(request.query(&json!({ "account": account, "limit": limit }))).await
 }
 
 fn list(submissions: &[ListedSubmission]) {
@@ -123,13 +131,7 @@ pub async fn logs(Logs { id, follow, server }: Logs) -> Result<()> {
     let id = match id {
         Some(id) => id,
         None => {
-            client
-                .json::<SubmissionPage>("/api/v1/submissions?limit=1")
-                .await?
-                .items
-                .first()
-                .context("there is no submission yet")?
-                .id
+            own_submissions(&client, &[], 1).await?.items.first().context("there is no submission yet")?.id
         }
     };
     let path = format!("/api/v1/submissions/{id}");
@@ -160,13 +162,13 @@ async fn follow_log(client: &Client, submission: &str, as_json: bool) -> Result<
         }
         let mut events = pin!(response.bytes_stream().eventsource());
         while let Some(Ok(event)) = events.next().await {
-            if event.event == "done" {
+            if event.event == "done" || terminal::reader_has_left() {
                 return Ok(());
             }
             let output: Output = serde_json::from_str(&event.data)?;
             let step = printable(&format!("== {} {}", output.kind, output.subject));
             if as_json {
-                terminal::line(json!(output));
+                terminal::json_text(&json!(output).to_string());
             } else {
                 if step != last_step {
                     terminal::line(style(&step).bold());

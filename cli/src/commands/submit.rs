@@ -3,7 +3,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -39,6 +39,10 @@ struct Missing {
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     let (folders, client) = (discovery::find(&arguments.path)?, arguments.server.client()?);
+    ensure!(
+        arguments.bound.is_none() || folders.len() == 1,
+        "--bound is for the proofs of one harness; give its folder"
+    );
     let (mut checked, mut queued) = (Checked::default(), Vec::new());
     for folder in &folders {
         match arguments.send(&client, folder).await {

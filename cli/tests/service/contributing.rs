@@ -97,6 +97,11 @@ async fn a_log_is_followed_until_its_run_is_cancelled_and_escapes_stay_text() {
     for (line, status) in [("submit", 1), ("logs", 0), ("logs --follow", 0)] {
         desk.expect(line, status, &[&tamed]);
     }
+    let mut unread = desk.command("submit").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    drop(unread.stdout.take());
+    assert_eq!(unread.wait().unwrap().code(), Some(1));
+    crate::power_of_two("Goal True. fail \"\u{9b}2J\".").write_into(desk.0.path());
+    desk.expect("submit --json", 1, &["\\u009b2J"]);
     Tree::default().with(&format!("proofs/{POWER}/\x1b[2J.md"), "").write_into(desk.0.path());
     desk.expect("submit", 1, &["control character"]);
 

@@ -48,6 +48,10 @@ async fn a_proof_must_be_for_the_current_version_of_a_statement_that_takes_proof
     Tree::default().with(path, "Definition power_of_two := False.").write_into(catalog.path());
     dev.sync().await;
     let token = std::fs::read_to_string(dev.data.path().join("admin-token")).unwrap();
+    let newer = format!("id\tfingerprint\n{POWER}\t{}\n", Digest::of("newer"));
+    Tree::default().with("index/statements.tsv", newer).write_into(catalog.path());
+    dev.sync().await;
+    dev.post(&format!("{}/retry", path_of(&submission))).await.assert_problem(422, "fingerprint");
     let export = ["export", submission["id"].as_str().unwrap(), "--url", &dev.url, "--token", &token];
     let (status, output) = run(proofhouse(&export).current_dir(catalog.path()));
     assert!(status == 2 && output.contains("not accepted under the current basis"), "{output}");

@@ -92,7 +92,10 @@ impl Field {
         let (kind, content) =
             entries(&body["content"]).next().map_or(("", &Value::Null), |(kind, content)| (kind, content));
         let field = Self::new(name, &content["schema"], &body["description"]);
-        if field.description.is_empty() { Self { description: kind.into(), ..field } } else { field }
+        let description =
+            Vec::from_iter([&field.description, kind].into_iter().filter(|part| !part.is_empty()))
+                .join(", as ");
+        Self { description, ..field }
     }
 
     fn all_of(schema: &Value) -> Vec<Self> {

@@ -101,6 +101,19 @@ impl Service {
         self.job_of(harness, request, &files, &self.read_proof_files(&files, None).await?).await
     }
 
+    /// An earlier job's claims and files, under the rules that sending them now would meet.
+    pub(crate) async fn job_again(&self, old: Job) -> Result<Job> {
+        let statements = old.claims.iter().map(|claim| claim.statement.clone()).collect();
+        let request = Request { statements, ..Request::default() };
+        let (harness, yaml) =
+            (self.harness_of(&request).await?, self.read_proof_files(&old.files, None).await?);
+        for statement in request.select(&harness.statements)? {
+            let claim = old.claims.iter().find(|claim| claim.statement == statement.id);
+            rules::claims(&[statement], claim.and_then(|claim| claim.bound.as_ref()), &old.files, &yaml)?;
+        }
+        Ok(self.job(&harness, old.claims, old.files, old.layout).await?)
+    }
+
     async fn job_of(
         &self,
         harness: &Harness,

@@ -10,6 +10,7 @@ use bytesize::ByteSize;
 use proofhouse_model::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
 use proofhouse_model::upload::Owner;
 use proofhouse_model::{Job, Judgement, Position, Progress};
+use tokio::time::{Instant, timeout_at};
 
 use super::batches::Backlog;
 use super::blame::{self, Evidence};
@@ -20,7 +21,7 @@ use super::statements::{Statements, Theories};
 use super::timing::{Clock, Mark};
 use super::{Report, read_log, read_text};
 use crate::source::{find_declaration, proof_before};
-use crate::specs::{ASSUMPTIONS, COMPILED, CONTEXT, GOALS, Specs, module_path};
+use crate::specs::{ASSUMPTIONS, COMPILED, CONTEXT, GOALS, GOALS_TIME, Specs, module_path};
 use crate::wrapper;
 
 /// Puts judging ahead of re-checks, which take the slots that nothing else wants.
@@ -117,9 +118,17 @@ impl<'a> Run<'a> {
         for file in 0..self.files.len() {
             self.compile_if_ready(steps, file);
         }
+        let mut goals_deadline = None;
         while !self.tasks.is_empty() {
             self.report(steps);
-            for step in steps.finished().await? {
+            let finished = if self.tasks.values().all(|task| matches!(task, Task::Goals(_))) {
+                let deadline = *goals_deadline.get_or_insert_with(|| Instant::now() + GOALS_TIME);
+                let Ok(finished) = timeout_at(deadline, steps.finished()).await else { break };
+                finished?
+            } else {
+                steps.finished().await?
+            };
+            for step in finished {
                 match self.tasks.remove(&step.key) {
                     Some(Task::Compile(file)) => self.compiled(steps, file, &step).await?,
                     Some(Task::Recheck(batch)) => self.rechecked(steps, batch, &step).await?,
