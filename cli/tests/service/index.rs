@@ -170,9 +170,11 @@ fn check_names_the_first_line_that_is_out_of_date() {
 
 #[test]
 fn a_broken_harness_does_not_cost_the_catalog_its_fingerprints() {
-    let broken = catalog(Layout::TopLevel).with("projects/pack/unpack/harness.yaml", "statements: [");
-    let folder = broken.folder();
-    let (status, output) = run(&mut proofhouse(&["index", "--catalog", text(folder.path())]));
-    assert!(status == 1 && output.contains("unpack/harness.yaml"), "{output}");
-    assert_eq!(Tree::read(folder.path()).0, broken.0);
+    for yaml in ["statements: [", ""] {
+        let broken = catalog(Layout::TopLevel).with("projects/pack/unpack/harness.yaml", yaml);
+        let folder = broken.folder();
+        let (status, output) = run(&mut proofhouse(&["index", "--catalog", text(folder.path())]));
+        assert!(status == 1 && output.contains("unpack/harness.yaml"), "{output}");
+        assert_eq!(Tree::read(folder.path()).0, broken.0);
+    }
 }

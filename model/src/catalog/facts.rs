@@ -69,7 +69,8 @@ struct Written {
 impl Catalog {
     pub fn facts(&self, id: &HarnessId) -> Result<Facts> {
         let path = format!("projects/{id}/harness.yaml");
-        let mut facts = self.interpret(id, self.root.yaml(&path)?).map_err(|cause| problem(&path, cause))?;
+        let file = self.root.yaml::<Option<_>>(&path)?.ok_or_else(|| problem(&path, "it is empty"))?;
+        let mut facts = self.interpret(id, file).map_err(|cause| problem(&path, cause))?;
         self.apply_counterexamples(id, &mut facts.statements)?;
         Ok(facts)
     }

@@ -12,6 +12,11 @@ pub(super) const TABLE: &str = "index/statements.tsv";
 #[derive(Default, PartialEq)]
 pub(super) struct Fingerprints(HashMap<String, Vec<(String, Digest)>>);
 
+/// The format has no quoting, but a spreadsheet may put quotes around every cell.
+fn cell(text: &str) -> &str {
+    text.trim().trim_matches('"')
+}
+
 impl Fingerprints {
     pub fn read(root: &Folder) -> Result<Self> {
         if root.has(TABLE) { Self::parse(&root.text(TABLE)?) } else { Ok(Self::default()) }
@@ -19,10 +24,10 @@ impl Fingerprints {
 
     pub fn parse(text: &str) -> Result<Self> {
         let mut found = Self::default();
-        let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+        let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
         let Some(header) = lines.next() else { return Ok(found) };
         let column = |name| {
-            let place = header.split('\t').position(|heading| heading.trim() == name);
+            let place = header.split('\t').position(|heading| cell(heading).eq_ignore_ascii_case(name));
             place.ok_or_else(|| {
                 problem(
                     TABLE,
@@ -32,7 +37,7 @@ impl Fingerprints {
         };
         let columns = [column("id")?, column("fingerprint")?];
         for line in lines {
-            let [id, fingerprint] = columns.map(|column| line.split('\t').nth(column).unwrap_or("-").trim());
+            let [id, fingerprint] = columns.map(|column| cell(line.split('\t').nth(column).unwrap_or("-")));
             if let Some((harness, name)) = id.rsplit_once('/')
                 && !matches!(fingerprint, "-" | "")
             {
@@ -54,5 +59,18 @@ impl Fingerprints {
             .iter()
             .find(|(name, _)| name == id.name.as_str())
             .map(|(_, digest)| *digest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_is_read_as_a_spreadsheet_saves_it() {
+        let digest = Digest::of("");
+        let table =
+            Fingerprints::parse(&format!("\"ID\"\t\"Fingerprint\"\r\"p/h/s\"\t\"{digest}\"\r")).unwrap();
+        assert_eq!(table.of(&"p/h/s".parse().unwrap()), Some(digest));
     }
 }

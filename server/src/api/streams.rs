@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use futures::{Stream, StreamExt, stream};
 use proofhouse_model::{State, Submission, SubmissionId};
 use proofhouse_store::{Event, StepRecord};
+use utoipa::ToSchema;
 
 use super::Problem;
 use super::input::given;
@@ -18,6 +19,16 @@ use crate::{PATIENCE, Service};
 
 /// The name and the id of a stream's last event.
 const DONE: &str = "done";
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it describes what `sse::Event` writes")]
+struct StreamEvent {
+    event: String,
+    /// For `Last-Event-ID`.
+    id: String,
+    /// JSON.
+    data: String,
+}
 
 /// What each step printed, and then the verdicts
 #[utoipa::path(
@@ -76,7 +87,7 @@ fn respond(
 #[utoipa::path(
     get, path = "/api/v1/submissions/{id}/log/events", tag = "Submissions", operation_id = "log_events",
     security(("token" = [])), params(("id" = inline(SubmissionId), Path), ("Last-Event-ID" = Option<String>, Header, nullable = false)),
-    responses((status = OK, body = str, content_type = "text/event-stream"), (status = NO_CONTENT, description = "`Last-Event-ID` is the last one"))
+    responses((status = OK, body = StreamEvent, content_type = "text/event-stream"), (status = NO_CONTENT, description = "`Last-Event-ID` is the last one"))
 )]
 pub async fn log_events(
     caller: Caller,
@@ -111,7 +122,7 @@ pub async fn log_events(
 #[utoipa::path(
     get, path = "/api/v1/submissions/{id}/events", tag = "Submissions", operation_id = "events",
     security(("token" = [])), params(("id" = inline(SubmissionId), Path), ("Last-Event-ID" = Option<String>, Header, nullable = false)),
-    responses((status = OK, body = str, content_type = "text/event-stream"), (status = NO_CONTENT, description = "`Last-Event-ID` is the last one"))
+    responses((status = OK, body = StreamEvent, content_type = "text/event-stream"), (status = NO_CONTENT, description = "`Last-Event-ID` is the last one"))
 )]
 pub async fn events(caller: Caller, Path(id): Path<String>, headers: HeaderMap) -> Result<Response, Problem> {
     let (id, last) = (caller.submission(parse_id(&id)).await?.id, last_event(&headers));
