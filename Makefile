@@ -1,18 +1,36 @@
 PROOFHOUSE := target/release/proofhouse
 DIST := proofhouse-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
 
-.PHONY: demo test check-api build binary bench lint dist
+FUZZ_SECONDS := 60
+
+.PHONY: demo test check-api check-deploy build binary stack up down bench chaos fuzz lint dist
 
 demo: build
 	@scripts/demo $(PROOFHOUSE)
 
-test: build
+test: stack
 	@scripts/setup tests
 	cargo test --locked --workspace
 
 check-api: build
 	@scripts/setup api
 	@scripts/check-api $(PROOFHOUSE)
+
+check-deploy:
+	@scripts/setup deploy
+	target/conda/bin/kubectl kustomize deploy/kubernetes >target/manifests.yaml
+	target/python/bin/kubernetes-validate --strict --kubernetes-version 1.33 target/manifests.yaml
+	target/promtool/usr/bin/promtool test rules deploy/prometheus/alerts-test.yml
+
+# UP takes options of `docker compose up`, such as `make up UP="--scale worker=3"`.
+up: stack
+	@scripts/up $(UP)
+
+down:
+	target/conda/bin/docker-compose down
+
+stack: build
+	@scripts/setup stack $(PROOFHOUSE)
 
 build: binary
 	@scripts/setup image $(PROOFHOUSE)
@@ -26,11 +44,20 @@ bench: build
 	@scripts/setup benchmark
 	cargo bench --locked --bench speed -- $(BENCH)
 
+# SEED chooses the order of the faults, and the submissions.
+chaos: stack
+	cargo bench --locked --bench chaos -- $(SEED)
+
+fuzz:
+	@scripts/setup fuzz
+	@scripts/fuzz $(FUZZ_SECONDS)
+
 lint:
 	@scripts/setup linters
 	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck -x .ci/run scripts/* deploy/checker/*.sh screen/*.sh bench/baseline
+	shellcheck -x .ci/run scripts/* deploy/*/*.sh screen/*.sh bench/baseline
 	target/python/bin/ruff check --no-cache bench/workloads
 	target/python/bin/mypy --strict --cache-dir target/python/cache bench/workloads
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use backon::{ExponentialBuilder, Retryable};
-use proofhouse_model::{Digest, Reason, State, Submission, SubmissionId};
+use backon::{ConstantBuilder, ExponentialBuilder, Retryable};
+use proofhouse_model::{Digest, Reason, State, Submission, SubmissionId, printable};
+use reqwest::header::RETRY_AFTER;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +23,9 @@ const CONNECTING: Duration = Duration::from_secs(15);
 pub struct Problem {
     #[serde(skip)]
     status: StatusCode,
+    /// How long the service asks this account to hold back.
+    #[serde(skip)]
+    retry_after: Option<Duration>,
     pub detail: String,
     /// Set if it refuses a submission.
     pub reason: Option<Reason>,
@@ -42,6 +46,16 @@ pub async fn patiently<T, F: Future<Output = Result<T>>>(attempt: impl FnMut() -
     attempt
         .retry(ExponentialBuilder::new().with_max_delay(Duration::from_secs(10)).with_max_times(15))
         .when(may_pass)
+        .await
+}
+
+/// Waits whenever the account is past a limit, for as long as the service asks.
+pub async fn within_limits<T, F: Future<Output = Result<T>>>(attempt: impl FnMut() -> F) -> Result<T> {
+    let asked = |error: &anyhow::Error| error.downcast_ref::<Problem>()?.retry_after;
+    attempt
+        .retry(ConstantBuilder::new().without_max_times())
+        .adjust(|error, _| asked(error))
+        .notify(|error, wait| eprintln!("{}; waiting {wait:?}", printable(&error.to_string())))
         .await
 }
 
@@ -69,7 +83,13 @@ impl Client {
         }
         let unexplained =
             || Problem { detail: format!("{} answers {status}", self.url), ..Problem::default() };
-        let mut problem = Problem { status, ..response.json().await.unwrap_or_else(|_| unexplained()) };
+        let retry_after =
+            response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let mut problem = Problem {
+            status,
+            retry_after: retry_after.map(Duration::from_secs),
+            ..response.json().await.unwrap_or_else(|_| unexplained())
+        };
         if status == StatusCode::UNAUTHORIZED {
             let cause = if self.token.is_some() { "does not know this token" } else { "needs a token" };
             problem.detail = format!("{} {cause}: run `proofhouse login`, or give --token", self.url);
@@ -83,11 +103,11 @@ impl Client {
     }
 
     pub async fn get(&self, path: &str) -> Result<Vec<u8>> {
-        Ok(self.send(self.request(Method::GET, path)).await?.bytes().await?.into())
+        Ok(within_limits(|| self.send(self.request(Method::GET, path))).await?.bytes().await?.into())
     }
 
     pub async fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.call(self.request(Method::GET, path)).await
+        within_limits(|| self.call(self.request(Method::GET, path))).await
     }
 
     pub async fn file(&self, submission: SubmissionId, blob: Digest) -> Result<Vec<u8>> {

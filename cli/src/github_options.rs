@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use proofhouse_server::Outside;
 use proofhouse_server::github::{Credentials, Repository, Settings};
+use proofhouse_server::{AccountLimits, Outside};
 
 use crate::options::{base_url, time};
 
@@ -43,7 +43,7 @@ pub struct GitHubOptions {
 }
 
 impl GitHubOptions {
-    pub fn outside(&self) -> Result<Outside> {
+    pub fn outside(&self, limits: AccountLimits) -> Result<Outside> {
         let github = self.github_repo.clone().map(|repository| {
             anyhow::Ok(Settings {
                 repository,
@@ -55,7 +55,12 @@ impl GitHubOptions {
         });
         // Anyone can sign with an empty secret.
         let webhook_secret = self.github_webhook_secret.clone().filter(|secret| !secret.is_empty());
-        Ok(Outside { public_url: self.public_url.clone(), webhook_secret, github: github.transpose()? })
+        Ok(Outside {
+            public_url: self.public_url.clone(),
+            webhook_secret,
+            github: github.transpose()?,
+            limits: Some(limits),
+        })
     }
 
     fn credentials(&self) -> Result<Credentials> {

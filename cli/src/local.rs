@@ -50,7 +50,7 @@ impl LocalOptions {
         let outcome = async {
             let database = open_database(&postgres.url).await?;
             data.write_secret(DATABASE_URL, &postgres.url)?;
-            let blobs = Blobs::in_folder(&data.folder.join("blobs"))?;
+            let blobs = Blobs::in_folder(&data.folder.join("blobs"))?.collected_by(&database);
             let storage = &Storage { database, blobs, live: self.live.open()? };
             let local = &Local { storage, data: &data, stop };
             let (database, stop) = (&storage.database, &local.stop);

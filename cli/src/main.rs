@@ -10,24 +10,24 @@ mod github_options;
 mod local;
 mod login;
 mod options;
+mod signals;
+mod telemetry;
 mod terminal;
 mod worker_options;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::FalseyValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
-use tokio::signal::unix::{SignalKind, signal};
-use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
 
 use commands::{
-    check, dev, doctor, export, image, index, new, serve, statements, submissions, submit, token, verify,
-    worker,
+    blobs, check, dev, doctor, export, image, index, new, serve, statements, submissions, submit, token,
+    verify, worker,
 };
 use login::ServerOptions;
+use signals::stop_on_signal;
+use telemetry::TelemetryOptions;
 
 /// Said wherever someone learns how to submit.
 const PUBLICITY: &str =
@@ -76,6 +76,9 @@ enum Command {
     /// Manage the checker image
     #[command(subcommand)]
     Image(image::Command),
+    /// Back up or restore stored files
+    #[command(subcommand)]
+    Blobs(blobs::Command),
     /// Find out what is missing for submitting or checking
     Doctor(doctor::Arguments),
     /// Print a shell's completions
@@ -86,13 +89,22 @@ enum Command {
 async fn main() -> ExitCode {
     let matches = with_environment(Command::command()).get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let is_service = matches!(command, Command::Dev(_) | Command::Serve(_) | Command::Worker(_));
-    let filter = EnvFilter::try_from_env("PROOFHOUSE_LOG")
-        .unwrap_or(if is_service { "warn,proofhouse=info,sqlx=error" } else { "warn,sqlx=error" }.into());
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
-    log.with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
-    run(command).await.unwrap_or_else(|error| {
-        eprintln!("proofhouse: {}", proofhouse_model::printable(&format!("{error:#}")));
+    let telemetry = match &command {
+        Command::Dev(arguments) => arguments.telemetry.start(Some("dev")),
+        Command::Serve(arguments) => arguments.telemetry.start(Some("server")),
+        Command::Worker(arguments) => arguments.telemetry.start(Some("worker")),
+        _ => TelemetryOptions::default().start(None),
+    };
+    let (ended, logs_json) = match telemetry {
+        Ok(telemetry) => (run(command).await, telemetry.logs_json),
+        Err(error) => (Err(error), false),
+    };
+    ended.unwrap_or_else(|error| {
+        if logs_json {
+            tracing::error!("{error:#}");
+        } else {
+            eprintln!("proofhouse: {}", proofhouse_model::printable(&format!("{error:#}")));
+        }
         NOT_JUDGED.into()
     })
 }
@@ -119,8 +131,9 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Export(arguments) => export::run(arguments).await,
         Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
         Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,
-        Command::Worker(arguments) => worker::run(arguments, stop_on_signal()?).await,
+        Command::Worker(arguments) => worker::run(arguments).await,
         Command::Token(command) => token::run(command).await,
+        Command::Blobs(command) => blobs::run(command).await,
         Command::Image(command) => image::run(command).await,
     }
     .map(|()| ExitCode::SUCCESS)
@@ -135,16 +148,4 @@ fn with_environment(command: clap::Command) -> clap::Command {
         let argument = argument.env(variable).hide_env_values(true);
         if is_switch { argument.value_parser(FalseyValueParser::new()) } else { argument }
     })
-}
-
-fn stop_on_signal() -> Result<CancellationToken> {
-    let stop = CancellationToken::new();
-    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
-        let (mut signal, stop) = (signal(kind)?, stop.clone());
-        tokio::spawn(async move {
-            signal.recv().await;
-            stop.cancel();
-        });
-    }
-    Ok(stop)
 }

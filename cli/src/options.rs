@@ -91,7 +91,7 @@ pub struct StorageOptions {
 
 #[derive(Args)]
 pub struct LiveOptions {
-    /// Carries the output of running steps from workers to servers, such as redis://host
+    /// Carries the output of running steps from workers to servers, and counts requests, such as redis://host
     #[arg(long, value_name = "URL")]
     redis_url: Option<String>,
 }
@@ -105,7 +105,8 @@ impl LiveOptions {
 impl StorageOptions {
     pub async fn open(&self) -> Result<Storage> {
         let (blobs, live) = (Blobs::open(&self.blobs)?, self.live.open()?);
-        Ok(Storage { database: open_database(&self.database_url).await?, blobs, live })
+        let database = open_database(&self.database_url).await?;
+        Ok(Storage { blobs: blobs.collected_by(&database), database, live })
     }
 }
 

@@ -9,6 +9,7 @@ use clap::Args;
 use proofhouse_model::{Checker, ImageId};
 use proofhouse_worker::Config;
 use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox, register_checker};
+use tokio_util::sync::CancellationToken;
 
 use crate::options::{DEFAULT_IMAGE, Storage, memory};
 
@@ -36,6 +37,12 @@ pub struct WorkerOptions {
     /// Start even if the screen for known kernel bugs cannot be built in the image
     #[arg(long)]
     allow_unscreened: bool,
+    /// The runtime for steps' containers, such as gVisor's runsc [default: Docker's own]
+    #[arg(long, value_name = "NAME")]
+    runtime: Option<String>,
+    /// This process is itself in a container of the engine that it uses, with --data on a volume
+    #[arg(long)]
+    in_container: bool,
 }
 
 pub struct ReadyWorker {
@@ -56,7 +63,13 @@ impl WorkerOptions {
 
     /// Fails at once if an image that the flags name is missing.
     pub async fn connect(&self) -> Result<Docker> {
-        let docker = Docker::connect().await?;
+        let mut docker = Docker::connect().await?;
+        if let Some(runtime) = &self.runtime {
+            docker.use_runtime(runtime).await?;
+        }
+        if self.in_container {
+            docker.find_own_mounts().await?;
+        }
         for name in self.image.iter().chain(&self.confirm_image).chain(&self.extra_image) {
             docker.image(name).await?;
         }
@@ -95,6 +108,8 @@ impl WorkerOptions {
             slots: self.slots.map_or(docker.cores, |slots| slots.get().into()),
             memory: self.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 10 * 9)),
             live: live.clone(),
+            drain: CancellationToken::new(),
+            ready_file: None,
         };
         let sandbox = Sandbox::new(docker, home, images, database.clone(), blobs.clone(), self.cache_size)?;
         Ok(ReadyWorker { config, sandbox, image, confirming })

@@ -3,6 +3,8 @@
 //! Nothing here runs Rocq. [`check`] asks for steps through [`Steps`](proofhouse_model::step::Steps).
 
 pub mod known_bugs;
+#[cfg(any(test, feature = "properties"))]
+pub mod properties;
 pub mod toolchain;
 
 mod check;

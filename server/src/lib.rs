@@ -8,6 +8,8 @@ pub mod intake;
 mod api;
 mod catalog;
 mod dashboard;
+mod housekeeping;
+mod limits;
 mod logs;
 mod operator;
 mod upkeep;
@@ -16,13 +18,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use proofhouse_model::{Policy, State, Submission, SubmissionId};
-use proofhouse_store::{Blobs, Database, Event, Events, Live};
+use proofhouse_store::{Blobs, Database, Event, Events, Live, Rates};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub use catalog::{Remote, Source};
+pub use housekeeping::Housekeeping;
+pub use limits::AccountLimits;
 
 /// How long to go without a wake-up before looking at the tables anyway.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -46,12 +50,14 @@ pub struct Outside {
     /// With none, there is no webhook.
     pub webhook_secret: Option<String>,
     pub github: Option<github::Settings>,
+    pub limits: Option<AccountLimits>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Schedule {
     pub sync_every: Duration,
     pub sweep_every: Duration,
+    pub housekeeping: Housekeeping,
 }
 
 pub struct Service {
@@ -62,6 +68,9 @@ pub struct Service {
     /// Locked for the length of a sync.
     last_read: Arc<Mutex<catalog::LastRead>>,
     tables: api::Tables,
+    rates: Rates,
+    turns: intake::Turns,
+    requests: api::Requests,
     stop: CancellationToken,
 }
 
@@ -73,9 +82,12 @@ impl Service {
         settings: Settings,
         stop: CancellationToken,
     ) -> anyhow::Result<Arc<Self>> {
-        let (last_read, tables) = Default::default();
+        let (last_read, tables, turns, requests) = Default::default();
         Ok(Arc::new(Self {
             events: database.listen().await?,
+            rates: Rates::new(&settings.live),
+            turns,
+            requests,
             database,
             blobs,
             settings,
@@ -97,6 +109,7 @@ impl Service {
             never = self.keep_syncing(schedule) => never,
             never = github::keep_checking(&self) => never,
             never = self.keep_verdicts_current(schedule) => never,
+            never = self.keep_house(schedule.housekeeping) => never,
             () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
         }
     }

@@ -8,8 +8,9 @@ use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
 use crate::catalog::json;
+use crate::connections::brief_transaction;
 use crate::proofs::lock_verdicts;
-use crate::{Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, steps, sweeps};
+use crate::{Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, steps, sweeps};
 
 #[derive(Debug)]
 pub struct Assignment {
@@ -23,6 +24,7 @@ pub struct Assignment {
     checker_digest: Bytes32,
     /// How many workers were lost with this submission since a step of it last finished.
     pub losses: u32,
+    pub trace: TraceParent,
 }
 
 #[derive(Default)]
@@ -40,38 +42,57 @@ pub struct Conclusion {
 pub struct Room {
     /// How many of one account may run for the same purpose, unless they have a quota of their own.
     pub per_account: usize,
-    /// Whether there is room for those that nobody waits for.
-    pub for_background: bool,
+    /// If so, the places that are left are for people who have nothing running.
+    pub is_crowded: bool,
 }
 
 impl Database {
-    /// Takes the oldest queued submission that there is room for. Priority comes first, then requests. A worker whose
-    /// `rules` are not the active ones takes none.
+    /// Takes a queued submission that there is room for: by priority, then one that someone waits for, then from
+    /// the account with the fewest running, then the oldest. A worker whose `rules` are not the active ones takes none.
     pub async fn take_submission(&self, rules: Rules, room: Room) -> Result<Option<Assignment>> {
         let lease = Lease::new();
-        type Row = (Uuid, Text<Scope>, Text<Purpose>, Json<Job>, Json<Checker>, Bytes32, i32);
+        type Row = (Uuid, Text<Scope>, Text<Purpose>, Json<Job>, Json<Checker>, Bytes32, i32, Option<String>);
+        // `senders` hops through the index from one to the next, however much each has queued.
         let row: Option<Row> = sqlx::query_as(
-            "UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2,
+            "WITH RECURSIVE senders AS (
+                 (SELECT account, purpose, priority, background, created_at, quota FROM submissions WHERE state = 'queued'
+                  ORDER BY account, purpose, priority DESC, created_at LIMIT 1)
+                 UNION ALL
+                 SELECT next.* FROM senders, LATERAL (
+                     SELECT account, purpose, priority, background, created_at, quota FROM submissions
+                     WHERE state = 'queued' AND (account, purpose) > (senders.account, senders.purpose)
+                     ORDER BY account, purpose, priority DESC, created_at LIMIT 1) next
+             )
+             UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2,
                     started_at = coalesce(started_at, now())
              FROM usable_checkers checker
              WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3 AND id = (
-                 SELECT id FROM submissions
-                 WHERE state = 'queued' AND (NOT background OR priority > 0 OR $5) AND (account, purpose) NOT IN (
-                         SELECT account, purpose FROM submissions WHERE state = 'running'
-                         GROUP BY 1, 2 HAVING count(*) >= coalesce(min(quota), $4))
-                   AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
-                 ORDER BY priority DESC, background, created_at LIMIT 1
-                 FOR UPDATE SKIP LOCKED)
-             RETURNING id, scope, purpose, job, definition, digest, losses",
+                 SELECT first.id
+                 FROM (
+                     SELECT account, purpose FROM senders, LATERAL (
+                         SELECT count(*) AS running FROM submissions
+                         WHERE state = 'running' AND account = senders.account AND purpose = senders.purpose) counted
+                     WHERE running < coalesce(quota, $4) AND (NOT $5 OR priority > 0 OR running = 0 AND NOT background)
+                     ORDER BY priority DESC, background, running, created_at
+                 ) turn,
+                 LATERAL (
+                     SELECT id FROM submissions
+                     WHERE state = 'queued' AND account = turn.account AND purpose = turn.purpose
+                       AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
+                     ORDER BY priority DESC, created_at LIMIT 1
+                     FOR UPDATE SKIP LOCKED
+                 ) first
+                 LIMIT 1)
+             RETURNING id, scope, purpose, job, definition, digest, losses, trace",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
         .bind(rules.0.bytes())
         .bind(room.per_account as i64)
-.bind(room.for_background)
+        .bind(room.is_crowded)
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses)| Assignment {
+        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace)| Assignment {
             id: SubmissionId(id),
             lease,
             scope: scope.0,
@@ -80,13 +101,23 @@ impl Database {
             job: job.0,
             checker: checker.0,
             losses: losses as u32,
+            trace: TraceParent(trace),
         }))
+    }
+
+    /// Leaves a submission to another worker, with no loss counted against it. Its steps go on.
+    pub async fn hand_back(&self, assignment: &Assignment) -> Result<()> {
+        let hand_back = sqlx::query(
+            "UPDATE submissions SET state = 'queued', lease = NULL WHERE id = $1 AND lease = $2
+             RETURNING pg_notify('proofhouse', 'submission-queued')",
+        );
+        hand_back.bind(assignment.id.0).bind(assignment.lease.0).execute(&self.queue).await.map(drop)
     }
 
     /// Writes the verdicts, if the lease still holds. Returns whether it did.
     pub async fn conclude(&self, assignment: &Assignment, conclusion: &Conclusion) -> Result<bool> {
         let Assignment { id, lease, job, checker, .. } = assignment;
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = brief_transaction(&self.pool).await?;
         let ended = sqlx::query(
             "UPDATE submissions SET state = 'done', lease = NULL, finished_at = now(), progress = $3, timing = $4
              WHERE id = $1 AND lease = $2

@@ -5,13 +5,16 @@
 use std::time::Duration;
 
 use proofhouse_model::SubmissionId;
-use sqlx::postgres::PgListener;
+use sqlx::postgres::{PgListener, PgPoolOptions};
 use tokio::sync::broadcast;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::connections::{PING_TIME, within};
 use crate::{Database, Result, StepId};
 
 const BACKLOG: usize = 4096;
+/// After this long with no event, the connection is tested.
+const SILENCE: Duration = Duration::from_secs(5);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,13 +103,11 @@ impl Database {
         let (sender, receiver) = broadcast::channel(BACKLOG);
         let database = self.clone();
         let mut listener = self.listener().await?;
-        let forward = async move {
+        let forwarding = async move {
             loop {
-                while let Ok(Some(notification)) = listener.try_recv().await {
-                    let _ = sender.send(Event::parse(notification.payload()).unwrap_or(Event::Gap));
-                }
+                forward(&mut listener, &sender).await;
                 listener = loop {
-                    match database.listener().await {
+                    match within(SILENCE, database.listener()).await {
                         Ok(listener) => break listener,
                         Err(_) => tokio::time::sleep(RECONNECT_PAUSE).await,
                     }
@@ -114,13 +115,28 @@ impl Database {
                 let _ = sender.send(Event::Gap);
             }
         };
-        Ok(Events { receiver, listener: AbortOnDropHandle::new(tokio::spawn(forward)).into() })
+        Ok(Events { receiver, listener: AbortOnDropHandle::new(tokio::spawn(forwarding)).into() })
     }
 
     async fn listener(&self) -> Result<PgListener> {
-        let mut listener = PgListener::connect_with(&self.pool).await?;
+        // In a pool of its own, a connection that hangs takes no other's place.
+        let pool = PgPoolOptions::new().connect_lazy_with((*self.pool.connect_options()).clone());
+        let mut listener = PgListener::connect_with(&pool).await?;
         listener.eager_reconnect(false);
         listener.listen("proofhouse").await?;
         Ok(listener)
+    }
+}
+
+/// Ends when the connection is lost.
+async fn forward(listener: &mut PgListener, to: &broadcast::Sender<Event>) {
+    loop {
+        match tokio::time::timeout(SILENCE, listener.try_recv()).await {
+            Ok(Ok(Some(notification))) => {
+                drop(to.send(Event::parse(notification.payload()).unwrap_or(Event::Gap)))
+            }
+            Err(_) if within(PING_TIME, sqlx::raw_sql("").execute(&mut *listener)).await.is_ok() => {}
+            _ => return,
+        }
     }
 }

@@ -120,11 +120,8 @@ impl Database {
         if !lock.fetch_one(&mut connection).await? {
             return connection.close().await.map(|()| None);
         }
-        // Postgres has to notice when this host vanishes. And a new start may have mended what failed.
-        let begin =
-            "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
-            UPDATE checks SET retry_at = now() WHERE NOT settled";
-        sqlx::raw_sql(begin).execute(&mut connection).await?;
+        // A new start may have mended what failed.
+        sqlx::query("UPDATE checks SET retry_at = now() WHERE NOT settled").execute(&mut connection).await?;
         Ok(Some(Lead(connection)))
     }
 

@@ -12,7 +12,7 @@ use uuid::Uuid;
 use crate::queue::MAX_LOSSES;
 use crate::{Database, Result};
 
-pub const LEASE_TIME: Duration = Duration::from_secs(10);
+pub const LEASE_TIME: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lease(pub(crate) Uuid);
@@ -81,12 +81,20 @@ impl Database {
         Ok(Heartbeat { held: held.into_iter().map(Lease).collect(), cluster, draining })
     }
 
-    /// Puts back whatever dead workers held. A step that has lost too many of them ends as broken.
+    /// Records why a worker takes no work, or that it does.
+    pub async fn report_trouble(&self, worker: &WorkerInfo, trouble: Option<&str>) -> Result<()> {
+        let report =
+            sqlx::query("UPDATE workers SET trouble = $2 WHERE id = $1 AND trouble IS DISTINCT FROM $2");
+        report.bind(worker.id).bind(trouble).execute(&self.queue).await.map(drop)
+    }
+
+    /// Puts back whatever dead workers held, ahead of all priorities, since it has had its turn.
+    /// A step that has lost too many of them ends as broken.
     pub async fn reap(&self) -> Result<()> {
         sqlx::query(
             "WITH dead AS (DELETE FROM workers WHERE alive_until < now() - interval '1 hour'),
              lost_steps AS (
-                 UPDATE steps SET losses = losses + 1, lease = NULL,
+                 UPDATE steps SET losses = losses + 1, lease = NULL, priority = 2,
                         state = CASE WHEN losses + 1 < $1 THEN 'queued' ELSE 'failed' END,
                         outcome = CASE WHEN losses + 1 >= $1 THEN $2 END
                  WHERE id IN (SELECT id FROM steps WHERE state = 'running' AND lease_until < now() FOR UPDATE SKIP LOCKED)

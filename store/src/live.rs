@@ -44,6 +44,15 @@ impl Live {
         ))
     }
 
+    pub(crate) fn redis(&self) -> Option<ConnectionManager> {
+        if let Self::Redis(redis) = self { Some(redis.clone()) } else { None }
+    }
+
+    /// Whether Redis answers, if there is one.
+    pub async fn is_reachable(&self) -> Option<bool> {
+        Some(self.redis()?.ping::<()>().await.is_ok())
+    }
+
     /// `offset` is how much was appended before. After a failure, nothing more may be.
     pub async fn append(&self, attempt: &Attempt, offset: usize, bytes: &[u8]) -> Result<()> {
         match self {

@@ -31,6 +31,8 @@ pub struct WorkerState {
     pub memory_bytes: u64,
     pub alive: bool,
     pub draining: bool,
+    /// Why it takes no work, such as a full disk.
+    pub trouble: Option<String>,
 }
 
 #[derive(Debug, Serialize, sqlx::FromRow, ToSchema)]
@@ -56,7 +58,7 @@ impl Database {
                  'workers', ARRAY(
                      SELECT jsonb_build_object(
                          'id', id, 'name', name, 'slots', slots, 'memory_bytes', memory, 'alive', alive_until > now(), 'draining', draining,
-                         'running_steps', (SELECT count(*) FROM steps WHERE state = 'running' AND worker = name))
+                         'trouble', trouble, 'running_steps', (SELECT count(*) FROM steps WHERE state = 'running' AND worker = name))
                      FROM workers ORDER BY name))
              FROM submissions WHERE state = 'queued'",
         );

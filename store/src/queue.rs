@@ -1,14 +1,18 @@
 //! Steps, as the workers that run them see them: claim, then finish or put back.
 
-use bytesize::ByteSize;
-use proofhouse_model::step::{Ending, InputSet, InputsId, Limits, Outcome, StepSpec};
-use proofhouse_model::{Digest, ImageId};
-use sqlx::types::Json;
+use std::time::Duration;
 
-use crate::{Attempt, Bytes32, Database, LEASE_TIME, Lease, Result};
+use bytesize::ByteSize;
+use proofhouse_model::step::{Ending, InputSet, InputsId, Limits, Outcome, StepKind, StepSpec};
+use proofhouse_model::{Digest, ImageId};
+use sqlx::types::{Json, Text};
+
+use crate::connections::within;
+use crate::{Attempt, Bytes32, Database, LEASE_TIME, Lease, Result, TraceParent};
 
 /// How often a step may end with no outcome before it is given up.
 pub(crate) const MAX_LOSSES: i32 = 4;
+const READING_TIME: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StepId(pub(crate) i64);
@@ -18,6 +22,9 @@ pub struct ClaimedStep {
     pub id: StepId,
     pub lease: Lease,
     pub attempt: Attempt,
+    pub kind: StepKind,
+    pub subject: String,
+    pub trace: TraceParent,
     pub spec: StepSpec,
     pub limits: Limits,
     /// The least memory to run it with.
@@ -34,12 +41,14 @@ impl ClaimedStep {
 pub enum Requeue {
     /// The try failed for a reason of ours.
     AfterLoss,
+    /// The worker could not have run any step.
+    Untried,
     WithMemory(ByteSize),
 }
 
 impl Database {
-    /// Priority goes first. After that, claims from the scope that has the fewest running, so that no
-    /// account starves another. Sweeps get only what nothing else wants. Within a scope, the step with
+    /// Priority goes first. After that, claims from the lane that has the fewest running, so that no
+    /// account starves another. Sweeps get only what nothing else wants. Within a lane, the step with
     /// the most work waiting behind it goes first.
     pub async fn claim_step(
         &self,
@@ -48,32 +57,33 @@ impl Database {
         memory: ByteSize,
     ) -> Result<Option<ClaimedStep>> {
         let lease = Lease::new();
-        type Row = (i64, Json<StepSpec>, Json<Limits>, i64, i32, String);
-        // `scopes` hops through the index from one scope to the next, however many steps are queued.
+        type Row =
+            (i64, Json<StepSpec>, Json<Limits>, i64, i32, String, Text<StepKind>, String, Option<String>);
+        // `lanes` hops through the index from one lane to the next, however many steps are queued.
         let row: Option<Row> = sqlx::query_as(
-            "WITH RECURSIVE scopes (scope, priority) AS (
-                 (SELECT scope, priority FROM steps WHERE state = 'queued' ORDER BY scope, priority DESC LIMIT 1)
+            "WITH RECURSIVE lanes (lane, priority) AS (
+                 (SELECT lane, priority FROM steps WHERE state = 'queued' ORDER BY lane, priority DESC LIMIT 1)
                  UNION ALL
-                 SELECT next.* FROM scopes, LATERAL (
-                     SELECT scope, priority FROM steps WHERE state = 'queued' AND scope > scopes.scope
-                     ORDER BY scope, priority DESC LIMIT 1) next
+                 SELECT next.* FROM lanes, LATERAL (
+                     SELECT lane, priority FROM steps WHERE state = 'queued' AND lane > lanes.lane
+                     ORDER BY lane, priority DESC LIMIT 1) next
              )
              UPDATE steps SET state = 'running', lease = $1, lease_until = now() + $2, worker = $3, started_at = now()
              WHERE id = (
                  SELECT first.id
                  FROM (
-                     SELECT scope FROM scopes
-                     ORDER BY priority DESC, starts_with(scope, 'sweep:'),
-                              (SELECT count(*) FROM steps WHERE state = 'running' AND scope = scopes.scope), random()
+                     SELECT lane FROM lanes
+                     ORDER BY priority DESC, lane = 'sweep',
+                              (SELECT count(*) FROM steps WHERE state = 'running' AND lane = lanes.lane), random()
                  ) turn,
                  LATERAL (
                      SELECT id FROM steps
-                     WHERE state = 'queued' AND scope = turn.scope AND image = ANY ($4) AND memory <= $5
+                     WHERE state = 'queued' AND lane = turn.lane AND image = ANY ($4) AND memory <= $5
                      ORDER BY priority DESC, remaining_ms DESC, id LIMIT 1
                      FOR UPDATE SKIP LOCKED
                  ) first
                  LIMIT 1)
-             RETURNING id, spec, limits, memory, losses, attempt(steps)",
+             RETURNING id, spec, limits, memory, losses, attempt(steps), kind, subject, trace",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
@@ -82,7 +92,10 @@ impl Database {
         .bind(i64::try_from(memory.as_u64()).unwrap_or(i64::MAX))
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, spec, limits, memory, losses, attempt)| ClaimedStep {
+        Ok(row.map(|(id, spec, limits, memory, losses, attempt, kind, subject, trace)| ClaimedStep {
+            kind: kind.0,
+            subject,
+            trace: TraceParent(trace),
             attempt: Attempt(attempt),
             id: StepId(id),
             lease,
@@ -110,6 +123,7 @@ impl Database {
     pub async fn requeue_step(&self, step: &ClaimedStep, how: &Requeue) -> Result<()> {
         let (losses, memory) = match how {
             Requeue::AfterLoss => (step.losses + 1, step.memory),
+            Requeue::Untried => (step.losses, step.memory),
             Requeue::WithMemory(memory) => (step.losses, *memory),
         };
         sqlx::query(
@@ -125,12 +139,17 @@ impl Database {
         .map(drop)
     }
 
+    /// Says whether a claimed step only waits to start. If so, the death of its worker is not held against it.
+    pub async fn set_waiting(&self, step: &ClaimedStep, is_waiting: bool) -> Result<()> {
+        let set = sqlx::query("UPDATE steps SET losses = $3 WHERE id = $1 AND lease = $2");
+        let set = set.bind(step.id.0).bind(step.lease.0).bind(step.losses - i32::from(is_waiting));
+        set.execute(&self.queue).await.map(drop)
+    }
+
     pub async fn input_sets(&self, ids: &[InputsId]) -> Result<Vec<(InputsId, InputSet)>> {
-        let rows: Vec<(Bytes32, Json<InputSet>)> =
-            sqlx::query_as("SELECT id, definition FROM input_sets WHERE id = ANY ($1)")
-                .bind(Vec::from_iter(ids.iter().map(|id| id.0.bytes())))
-                .fetch_all(&self.queue)
-                .await?;
+        let rows = sqlx::query_as("SELECT id, definition FROM input_sets WHERE id = ANY ($1)")
+            .bind(Vec::from_iter(ids.iter().map(|id| id.0.bytes())));
+        let rows: Vec<(Bytes32, Json<InputSet>)> = within(READING_TIME, rows.fetch_all(&self.queue)).await?;
         Ok(rows.into_iter().map(|(id, set)| (InputsId(Digest::from(id)), set.0)).collect())
     }
 }

@@ -12,7 +12,8 @@ use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
 use utoipa::ToSchema;
 
-use crate::{Assignment, Bytes32, Database, Result, Scope, StepId};
+use crate::connections::brief_transaction;
+use crate::{Assignment, Bytes32, Database, Result, Scope, StepId, TraceParent};
 
 /// What a driver has worked out since it last wrote.
 pub struct Advance<'a> {
@@ -54,10 +55,18 @@ impl Database {
             return Ok(HashMap::new());
         }
         let rows: Vec<(Bytes32, Json<Outcome>)> = sqlx::query_as(
-            "SELECT wanted, outcome FROM unnest($1::bytea[]) wanted, LATERAL (
-                 SELECT outcome FROM steps WHERE key = wanted AND scope = ANY ($2) AND state = 'succeeded'
-                 ORDER BY finished_at LIMIT 1
-             ) entry",
+            "WITH found AS (
+                 SELECT wanted, entry.* FROM unnest($1::bytea[]) wanted, LATERAL (
+                     SELECT id, outcome, used_at FROM steps WHERE key = wanted AND scope = ANY ($2) AND state = 'succeeded'
+                     ORDER BY finished_at LIMIT 1
+                 ) entry
+             ),
+             used AS (
+                 UPDATE steps SET used_at = now() WHERE id IN (
+                     SELECT id FROM steps WHERE id = ANY (ARRAY(SELECT id FROM found WHERE used_at < now() - interval '1 day'))
+                     FOR UPDATE SKIP LOCKED)
+             )
+             SELECT wanted, outcome FROM found",
         )
         .bind(Vec::from_iter(keys.iter().map(|key| key.0.bytes())))
         .bind(scope.readable())
@@ -89,7 +98,9 @@ impl Database {
     }
 
     /// Records progress and queues steps, joining equal ones that are in flight. Returns each step's
-    /// id, and whether it has succeeded meanwhile. Does nothing once the lease is lost.
+    /// id, and whether it has ended already. Does nothing once the lease is lost.
+    ///
+    /// A failure is never cached, but it stands for the submission that had it, whoever drives that now.
     pub async fn advance(
         &self,
         of: &Assignment,
@@ -105,16 +116,25 @@ impl Database {
                  UPDATE submissions SET progress = $3, expected_at = now() + $15,
                         losses = CASE WHEN ($3 -> 'done') > (progress -> 'done') THEN 0 ELSE losses END
                  WHERE id = $1 AND lease = $2
-                 RETURNING harness, priority, pg_notify('proofhouse', 'advanced ' || id)
+                 RETURNING harness, priority, lane, pg_notify('proofhouse', 'advanced ' || id)
              ),
              inputs AS (
-                 INSERT INTO input_sets SELECT * FROM unnest($4::bytea[], $5::jsonb[]) ORDER BY 1 ON CONFLICT DO NOTHING
+                 INSERT INTO input_sets SELECT * FROM unnest($4::bytea[], $5::jsonb[]) ORDER BY 1
+                 ON CONFLICT (id) DO UPDATE SET used_at = now() WHERE input_sets.used_at < now() - interval '1 day'
+             ),
+             failed AS MATERIALIZED (
+                 SELECT own.* FROM held, unnest($6::bytea[]) wanted, LATERAL (
+                     SELECT key, id FROM steps
+                     WHERE key = wanted AND state = 'failed' AND NOT outcome -> 'ending' ? 'input_lost'
+                       AND (SELECT true FROM submission_steps WHERE submission = $1 AND step = id)
+                     LIMIT 1) own
              ),
              queued AS (
-                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, harness, limits, priority)
-                 SELECT new.*, held.harness, $14, held.priority
+                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, harness, limits, priority, lane, trace)
+                 SELECT new.*, held.harness, $14, held.priority, held.lane, $16
                  FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[],
-                                   $13::bytea[]) new
+                                   $13::bytea[]) new (key)
+                 WHERE key NOT IN (SELECT key FROM failed)
                  ORDER BY 1
                  ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
                  DO UPDATE SET remaining_ms = greatest(steps.remaining_ms, excluded.remaining_ms),
@@ -125,7 +145,7 @@ impl Database {
                  INSERT INTO submission_steps SELECT $1, id FROM queued
                  ON CONFLICT (submission, step) DO UPDATE SET waiting = true
              )
-             SELECT key, id, state = 'succeeded' FROM queued",
+             SELECT key, id, state = 'succeeded' FROM queued UNION ALL SELECT key, id, true FROM failed",
         )
         .bind(of.id.0)
         .bind(of.lease.0)
@@ -141,12 +161,13 @@ impl Database {
         .bind(Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)))
         .bind(Vec::from_iter(steps().map(|(_, step, _)| step.spec.image.0.bytes())))
         .bind(Json(of.job.policy.limits))
-.bind(Duration::from_secs(advance.remaining.as_secs()))
+        .bind(Duration::from_secs(advance.remaining.as_secs()))
+        .bind(TraceParent::current().0)
         .fetch_all(&self.queue)
         .await?;
         Ok(rows
             .into_iter()
-            .map(|(key, id, succeeded)| (StepKey(key.into()), StepId(id), succeeded))
+            .map(|(key, id, has_ended)| (StepKey(key.into()), StepId(id), has_ended))
             .collect())
     }
 
@@ -173,7 +194,7 @@ impl Database {
     }
 
     pub async fn withdraw_steps(&self, submission: SubmissionId, steps: &[StepId]) -> Result<()> {
-        let mut transaction = self.queue.begin().await?;
+        let mut transaction = brief_transaction(&self.queue).await?;
         withdraw(&mut transaction, submission, Some(steps)).await?;
         transaction.commit().await
     }

@@ -5,7 +5,8 @@ use sqlx::types::{Json, Text};
 use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
 
-use crate::{Database, Result, Scope, steps};
+use crate::connections::brief_transaction;
+use crate::{Database, Result, Scope, TRACE_TARGET, TraceParent, steps};
 
 pub struct NewSubmission<'a> {
     pub account: &'a AccountName,
@@ -47,6 +48,8 @@ pub enum Submitted {
     Repeated(SubmissionId),
     /// The account used the key for another request.
     KeyReused,
+    /// The account has as many unfinished submissions as it may have.
+    QueueFull,
 }
 
 impl Database {
@@ -56,6 +59,27 @@ impl Database {
             return Ok(Submitted::New(id));
         }
         self.with_same_key(new).await?.ok_or(sqlx::Error::RowNotFound)
+    }
+
+    /// As [`Database::submit`], unless the account has `cap` unfinished requests already.
+    pub async fn submit_within(&self, new: &NewSubmission<'_>, cap: u32) -> Result<Submitted> {
+        let mut transaction = brief_transaction(&self.pool).await?;
+        let lock = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))");
+        lock.bind(new.account.as_str()).execute(&mut *transaction).await?;
+        let id = SubmissionId::random();
+        let is_new = unfinished(&mut *transaction, new.account).await? < cap
+            && insert(&mut *transaction, id, new).await?;
+        transaction.commit().await?;
+        Ok(if is_new {
+            Submitted::New(id)
+        } else {
+            self.with_same_key(new).await?.unwrap_or(Submitted::QueueFull)
+        })
+    }
+
+    /// How many of an account's requests are queued or running.
+    pub async fn unfinished_requests(&self, account: &AccountName) -> Result<u32> {
+        unfinished(&self.pool, account).await
     }
 
     /// What submitting would give, if the account has used the idempotency key before.
@@ -103,13 +127,21 @@ impl Database {
 
     /// Does nothing to a submission that is done.
     pub async fn cancel(&self, id: SubmissionId) -> Result<()> {
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = brief_transaction(&self.pool).await?;
         cancel(&mut transaction, id).await?;
         transaction.commit().await
     }
 }
 
+async fn unfinished(executor: impl PgExecutor<'_>, account: &AccountName) -> Result<u32> {
+    let count = sqlx::query_scalar(
+        "SELECT count(*) FROM submissions WHERE account = $1 AND purpose = 'request' AND (state = 'queued' OR state = 'running')",
+    );
+    count.bind(account.as_str()).fetch_one(executor).await.map(|count: i64| count as u32)
+}
+
 /// Returns `false` if the idempotency key is taken.
+#[tracing::instrument(target = TRACE_TARGET, name = "queue", skip_all, fields(submission = %id))]
 pub(crate) async fn insert(
     executor: impl PgExecutor<'_>,
     id: SubmissionId,
@@ -117,8 +149,8 @@ pub(crate) async fn insert(
 ) -> Result<bool> {
     let inserted = sqlx::query(
         "WITH added AS (
-             INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image, quota)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $13)
+             INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image, quota, trace)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $13, $14)
              ON CONFLICT (account, idempotency_key) DO NOTHING
              RETURNING id
          ),
@@ -142,6 +174,7 @@ pub(crate) async fn insert(
     .bind(new.image.map(|image| image.0.bytes()))
     .bind(Vec::from_iter(new.job.claims.iter().map(|claim| claim.proof_digest(&new.job.files).bytes())))
     .bind(new.quota.map(i32::from))
+    .bind(TraceParent::current().0)
     .fetch_optional(executor)
     .await?;
     Ok(inserted.is_some())

@@ -112,7 +112,7 @@ impl Database {
         .bind(errand.image().map(|image| image.0.bytes()))
         .bind(AccountName::service().as_str())
         .bind(RETRY_AFTER)
-.bind(Json(limits))
+        .bind(Json(limits))
         .fetch_all(&self.pool)
         .await?;
         let due = |(harness, account, upload, statements): Row| Due {

@@ -33,19 +33,13 @@ impl Database {
     }
 
     /// Forgets a blob that storage has lost, so that it is sent or built again.
-    /// Returns whether a step can build it.
-    pub async fn forget_blob(&self, blob: Digest) -> Result<bool> {
-        sqlx::query_scalar(
-            "WITH sent AS (DELETE FROM uploads WHERE blob = $1),
-             built AS (
-                 SELECT id, state FROM steps
-                 WHERE state IN ('succeeded', 'evicted') AND strpos(outcome::text, encode($1, 'hex')) > 0
-             ),
-             evicted AS (UPDATE steps SET state = 'evicted' WHERE id IN (SELECT id FROM built WHERE state = 'succeeded'))
-             SELECT EXISTS (SELECT FROM built)",
-        )
-        .bind(blob.bytes())
-        .fetch_one(&self.pool)
-        .await
+    pub async fn forget_blob(&self, blob: Digest) -> Result<()> {
+        let forget = sqlx::query(
+            "WITH sent AS (DELETE FROM uploads WHERE blob = $1)
+             UPDATE steps SET state = 'evicted'
+             WHERE state = 'succeeded' AND strpos(outcome::text, encode($1, 'hex')) > 0
+                OR state = 'failed' AND outcome ->> 'log' = encode($1, 'hex')",
+        );
+        forget.bind(blob.bytes()).execute(&self.pool).await.map(drop)
     }
 }

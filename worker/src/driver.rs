@@ -8,20 +8,22 @@ use backon::Retryable;
 use proofhouse_model::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room};
+use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
 use tokio::sync::Semaphore;
+use tracing::Instrument;
 
 use crate::queued_steps::QueuedSteps;
 use crate::{Executor, PATIENCE, Worker, patiently};
 
 /// How many submissions one worker drives at once. Each holds its plan in memory.
 const MAX_DRIVEN: usize = 128;
-/// The last of those places are kept for submissions that someone waits for.
+/// The last of those places are kept for people who have nothing running.
 const RESERVED_PLACES: usize = 32;
 /// One account's running submissions stay below this, or twice the cluster's slots if that is more.
 const MAX_PER_ACCOUNT: usize = 16;
 /// A submission that has lost this many workers with no step finished is not tried again.
-const MAX_LOSSES: u32 = 6;
+/// A worker drives many at once, so few of those losses are the submission's doing.
+const MAX_LOSSES: u32 = 20;
 /// How many lost blobs one submission may rebuild before storage is taken to be broken.
 const MAX_REBUILDS: usize = 1000;
 
@@ -32,24 +34,37 @@ impl<E: Executor> Worker<E> {
             let assignment = self.next_submission(&places).await;
             let lease = self.leases.hold(assignment.lease);
             let worker = self.clone();
-            self.tasks.spawn(async move {
-                if let Some(Err(error)) = lease.lost.run_until_cancelled(worker.drive(&assignment)).await {
-                    tracing::warn!(submission = %assignment.id, "will be taken up again: {error:#}");
+            let span = tracing::info_span!(target: TRACE_TARGET, "drive", submission = %assignment.id, worker = self.info.name);
+            let span = assignment.trace.adopt(span);
+            let drive = async move {
+                if let Some(Err(error)) = lease.lost.run_until_cancelled(worker.see_to(&assignment)).await {
+                    tracing::warn!("will be taken up again: {error:#}");
                 }
                 drop((lease, place));
-            });
+            };
+            self.tasks.spawn(drive.instrument(span));
         }
+    }
+
+    /// Drives a submission, or hands it back if this worker is leaving or in trouble.
+    async fn see_to(&self, assignment: &Assignment) -> Result<()> {
+        match self.drain.run_until_cancelled(self.across_outages(|| self.drive(assignment))).await {
+            Some(Ok(())) => return Ok(()),
+            Some(Err(error)) if self.is_well().await => return Err(error),
+            _ => {}
+        }
+        self.until_written(|| self.database.hand_back(assignment)).await
     }
 
     async fn next_submission(&self, places: &Semaphore) -> Assignment {
         loop {
-            self.while_draining().await;
+            self.until_available().await;
             let mut events = self.events.subscribe();
             let room = Room {
                 per_account: MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots),
-                for_background: places.available_permits() >= RESERVED_PLACES,
+                is_crowded: places.available_permits() < RESERVED_PLACES,
             };
-            match self.database.take_submission(rules(), room).await {
+            match self.across_outages(|| self.database.take_submission(rules(), room)).await {
                 Ok(Some(assignment)) => return assignment,
                 Ok(None) => {}
                 Err(error) => tracing::warn!("cannot take a submission: {error}"),
@@ -143,7 +158,14 @@ impl<E: Executor> Worker<E> {
                 Err(error) => error.downcast::<BlobLost>()?,
             };
             tracing::error!("{lost}");
-            if !self.database.forget_blob(lost.0).await? || rebuilds.next().is_none() {
+            let is_stored = self.executor.restore(lost.0, checker).await?;
+            if !is_stored {
+                self.database.forget_blob(lost.0).await?;
+            }
+            let mut given = job.trusted_blobs().chain(job.files.values().copied()).chain(checker.screen);
+            if !is_stored && given.any(|blob| blob == lost.0) || rebuilds.next().is_none() {
+                let message = "storage has lost this file, and nothing can build it; it has to be sent again";
+                self.database.raise_alarm("blob_lost", &lost.0.to_string(), message).await?;
                 return Ok(not_judged(job, &format!("{lost}; please send the submission again")));
             }
         }

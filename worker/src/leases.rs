@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use proofhouse_store::{Event, LEASE_TIME, Lease};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Executor, Worker};
 
-const RENEWAL: Duration = Duration::from_secs(LEASE_TIME.as_secs() / 5);
+const RENEWAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 pub struct Leases(Arc<Mutex<HashMap<Lease, CancellationToken>>>);
@@ -48,11 +48,24 @@ impl Leases {
 
 impl<E: Executor> Worker<E> {
     pub(crate) async fn keep_leases(&self) {
+        let (mut last_contact, mut last_outage) = (Instant::now(), None);
         loop {
             let mut events = self.events.subscribe();
-            // A query to a host that has vanished can hang for minutes.
-            let renewal = tokio::time::timeout(LEASE_TIME, self.renew()).await;
-            if let Err(error) = renewal.map_err(anyhow::Error::from).flatten() {
+            let round = async {
+                self.renew().await?;
+                if std::mem::replace(&mut last_contact, Instant::now()).elapsed() > LEASE_TIME / 2 {
+                    last_outage = Some(Instant::now());
+                    self.reconnected.notify_waiters();
+                }
+                // The outage may have been everyone's, so the others get time to renew theirs.
+                if last_outage.is_none_or(|ended| ended.elapsed() > LEASE_TIME) {
+                    self.database.reap().await?;
+                }
+                anyhow::Ok(())
+            };
+            if let Err(error) =
+                tokio::time::timeout(LEASE_TIME, round).await.map_err(anyhow::Error::from).flatten()
+            {
                 tracing::warn!("cannot renew leases: {error:#}");
             }
             events.wait_for(RENEWAL, |event| event == Event::Withdrawn).await;
@@ -63,10 +76,10 @@ impl<E: Executor> Worker<E> {
         let before = self.leases.lock().clone();
         let heartbeat = self.database.heartbeat(&self.info, &Vec::from_iter(before.keys().copied())).await?;
         self.cluster.send_replace(heartbeat.cluster);
-        self.draining.send_replace(heartbeat.draining);
+        self.availability.send_modify(|now| now.is_drained = heartbeat.draining);
         for (_, lost) in before.iter().filter(|(lease, _)| !heartbeat.held.contains(lease)) {
             lost.cancel();
         }
-        Ok(self.database.reap().await?)
+        Ok(())
     }
 }

@@ -3,28 +3,31 @@
 pub mod sandbox;
 
 mod driver;
+mod health;
 mod leases;
 mod memory;
 mod output;
 mod queued_steps;
 mod slots;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use backon::ExponentialBuilder;
+use backon::{BackoffBuilder, ExponentialBuilder};
 use bytesize::ByteSize;
 use proofhouse_model::step::{Limits, Outcome, StepSpec};
-use proofhouse_model::{Digest, ImageId};
-use proofhouse_store::{Cluster, Database, Events, Live, WorkerInfo};
-use tokio::sync::watch;
+use proofhouse_model::{Checker, Digest, ImageId};
+use proofhouse_store::{Cluster, Database, DatabaseError, Events, LEASE_TIME, Live, WorkerInfo};
+use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use uuid::Uuid;
 
 pub use output::Printer;
 
+use health::Availability;
 use leases::Leases;
 
 /// How long to go without a wake-up before looking at the tables anyway.
@@ -45,6 +48,16 @@ pub trait Executor: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Option<Outcome>>> + Send;
 
     fn read(&self, blob: Digest) -> impl Future<Output = Result<Vec<u8>>> + Send;
+
+    /// Stores again a blob that storage has lost, if it can. Returns whether it did.
+    fn restore(&self, _blob: Digest, _checker: &Checker) -> impl Future<Output = Result<bool>> + Send {
+        async { Ok(false) }
+    }
+
+    /// Clears up what it can, and fails if no step could run now.
+    fn check_health(&self) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
 }
 
 pub struct Config {
@@ -54,6 +67,10 @@ pub struct Config {
     /// What they may use between them.
     pub memory: ByteSize,
     pub live: Live,
+    /// Once this is cancelled, the worker takes nothing new, and stops when its steps have ended.
+    pub drain: CancellationToken,
+    /// A file that is written again and again while the worker can take work.
+    pub ready_file: Option<PathBuf>,
 }
 
 struct Worker<E> {
@@ -63,7 +80,10 @@ struct Worker<E> {
     events: Events,
     leases: Leases,
     cluster: watch::Sender<Cluster>,
-    draining: watch::Sender<bool>,
+    availability: watch::Sender<Availability>,
+    drain: CancellationToken,
+    /// Told when Postgres answers again after a while.
+    reconnected: Notify,
     live: Live,
     tasks: TaskTracker,
 }
@@ -75,12 +95,14 @@ pub async fn run(
     executor: impl Executor,
     stop: CancellationToken,
 ) -> Result<()> {
-    let Config { name, slots, memory, live } = config;
+    let Config { name, slots, memory, live, drain, ready_file } = config;
     let info = WorkerInfo { id: Uuid::new_v4(), name, slots, memory };
     let worker = Arc::new(Worker {
         events: database.listen().await?,
         cluster: watch::Sender::new(database.heartbeat(&info, &[]).await?.cluster),
-        draining: watch::Sender::new(false),
+        availability: watch::Sender::default(),
+        drain,
+        reconnected: Notify::new(),
         live,
         leases: Leases::default(),
         tasks: TaskTracker::new(),
@@ -90,19 +112,54 @@ pub async fn run(
     });
     tokio::select! {
         () = stop.cancelled() => {}
+        () = worker.drained() => {}
         () = worker.keep_leases() => {}
+        () = worker.watch_health(ready_file.as_deref()) => {}
         () = worker.take_submissions() => {}
         () = worker.fill_slots() => {}
     }
     let held = worker.leases.give_up_all();
     worker.tasks.close();
     worker.tasks.wait().await;
-    Ok(worker.database.retire(&worker.info, &held).await?)
+    // If Postgres does not answer, the leases run out by themselves.
+    Ok(tokio::time::timeout(LEASE_TIME, worker.database.retire(&worker.info, &held)).await??)
 }
 
-impl<E> Worker<E> {
-    async fn while_draining(&self) {
-        let _ = self.draining.subscribe().wait_for(|draining| !draining).await;
+impl<E: Executor> Worker<E> {
+    async fn drained(&self) {
+        self.drain.cancelled().await;
+        tracing::info!("draining: the running steps may finish, and no new ones are taken");
+        // This only tells the others that its slots no longer count.
+        let _ = self.database.set_draining(self.info.id, true).await;
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+
+    /// Writes to Postgres, however long it is away. Only a failure while it answers is given up on.
+    async fn until_written<T, F>(&self, write: impl Fn() -> F + Copy) -> Result<T>
+    where
+        F: Future<Output = Result<T, DatabaseError>>,
+    {
+        let mut pauses = patiently().build();
+        loop {
+            let error = match self.across_outages(write).await {
+                Ok(written) => return Ok(written),
+                Err(error) => error,
+            };
+            let pause = if self.is_well().await { pauses.next().ok_or(error)? } else { PATIENCE };
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Starts `work` again whenever Postgres comes back, since a query that was under way may never be answered.
+    async fn across_outages<F: Future>(&self, mut work: impl FnMut() -> F) -> F::Output {
+        loop {
+            tokio::select! {
+                biased;
+                output = work() => return output,
+                () = self.reconnected.notified() => {}
+            }
+        }
     }
 }
 

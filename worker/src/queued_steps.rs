@@ -66,7 +66,7 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
         Ok(self.worker.database.withdraw_steps(self.assignment.id, &ids).await?)
     }
 
-    /// Returns the steps that turn out to have succeeded already.
+    /// Returns the steps that turn out to have ended already.
     async fn queue(&mut self) -> Result<Vec<StepId>> {
         let mut inputs = Vec::new();
         let mut reached = Vec::from_iter(self.to_queue.values().map(|step| step.spec.inputs));
@@ -87,13 +87,13 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
             steps: &Vec::from_iter(steps),
             inputs: &inputs,
         };
-        let mut succeeded = Vec::new();
-        for (key, id, has_succeeded) in self.worker.database.advance(self.assignment, &advance).await? {
+        let mut ended = Vec::new();
+        for (key, id, has_ended) in self.worker.database.advance(self.assignment, &advance).await? {
             self.awaited.extend(self.to_queue.remove(&key).map(|step| (id, (key, step))));
-            succeeded.extend(has_succeeded.then_some(id));
+            ended.extend(has_ended.then_some(id));
         }
         ensure!(self.to_queue.is_empty(), "the lease on the submission is lost");
-        Ok(succeeded)
+        Ok(ended)
     }
 
     /// Waits for word that awaited steps have ended. With no word for a while, any of them may have.

@@ -5,6 +5,7 @@
 mod support;
 
 mod catalog;
+mod crowd;
 mod queue;
 mod scale;
 mod simulation;
@@ -12,8 +13,8 @@ mod workloads;
 
 use std::time::{Duration, Instant};
 
-const MEASURES: [&str; 9] =
-    ["small", "stdpp", "flocq", "reflect", "wide", "queue", "slots", "graph", "catalog"];
+const MEASURES: [&str; 11] =
+    ["small", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots", "graph", "catalog"];
 
 enum Target {
     AtMost(f64),
@@ -59,6 +60,8 @@ async fn main() {
     {
         match measure {
             "queue" => queue::measure().await,
+            "fairness" => workloads::fairness().await,
+            "crowd" => crowd::measure().await,
             "slots" => scale::many_slots().await,
             "graph" => scale::cached_graph().await,
             "catalog" => catalog::measure().await,

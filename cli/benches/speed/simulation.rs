@@ -76,6 +76,8 @@ impl SimulatedWorker {
             slots,
             memory: ByteSize::tib(1),
             live: Live::open(None).unwrap(),
+            drain: CancellationToken::new(),
+            ready_file: None,
         };
         let stop = CancellationToken::new();
         let task = tokio::spawn(proofhouse_worker::run(

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{Client, Dev, IMAGE, Tree, output_of, repository, text};
+use crate::support::{Client, Dev, IMAGE, Tree, eventually, output_of, repository, text};
 use crate::{Target, median, row, timed, times_as_long};
 
 /// Runs of what takes only seconds.
@@ -98,6 +98,35 @@ pub async fn measure(name: &str) {
         faster("sent again", median(times), Target::AtLeast(200.0));
         row("`wide`, sent again: containers started", "-", "-", steps as f64, Target::AtMost(0.0));
     }
+}
+
+/// `small`, from an account with nothing cached, on an idle service and while another's `wide` fills every slot.
+pub async fn fairness() {
+    let folder = workloads();
+    let [small, wide] = ["small", "wide"].map(|name| Tree::read(&folder.join("submissions").join(name)));
+    let dev = Dev::with_catalog(&folder.join("catalog"), &[]).await;
+    verdict(&dev, &small).await;
+    let (mut idle, mut busy) = (Vec::new(), Vec::new());
+    for run in 0..REPEATS {
+        idle.push(verdict(&dev.contributor(&format!("idle {run}")), &small).await.0);
+        let hog = dev.contributor(&format!("hog {run}"));
+        let crowding = hog.enqueue(&wide).await;
+        let is_full = async || {
+            (dev.get("/api/v1/queue").await.json()["queued_steps"].as_u64() > Some(20)).then_some(())
+        };
+        eventually("`wide` fills the slots", is_full).await;
+        busy.push(verdict(&dev.contributor(&format!("busy {run}")), &small).await.0);
+        assert_eq!(
+            hog.post(&format!("{crowding}/cancel")).await.json()["results"][0]["verdict"],
+            "cancelled"
+        );
+    }
+    times_as_long(
+        "`small` while `wide` fills every slot, to an idle service",
+        median(busy),
+        median(idle),
+        Target::AtMost(2.0),
+    );
 }
 
 /// Sends a whole archive, which must be accepted.

@@ -53,10 +53,12 @@ async fn check<'a>(
     let account = "local".parse()?;
     let (mut checked, mut queued) = (Checked::default(), Vec::new());
     for folder in folders {
-        let submit = async { service.submit(&account, folder.request(), folder.upload()?, None).await };
+        let submit = async { service.submit(&account, folder.request(), folder.upload()?, None, None).await };
         match submit.await {
             Ok(Submitted::New(id) | Submitted::Repeated(id)) => queued.push((id, folder)),
-            Ok(Submitted::KeyReused) => bail!("a submission with no key was taken for a repeat"),
+            Ok(Submitted::KeyReused | Submitted::QueueFull) => {
+                bail!("a submission with no key and no cap was not queued")
+            }
             Err(IntakeError::Refused(refusal)) => checked.refusals.push(refusal),
             Err(IntakeError::Failed(error)) => return Err(error),
         }

@@ -11,6 +11,7 @@ use crate::catalog_options::CatalogOptions;
 use crate::data::ADMIN_TOKEN;
 use crate::github_options::GitHubOptions;
 use crate::local::{Local, LocalOptions};
+use crate::telemetry::TelemetryOptions;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,10 +26,12 @@ pub struct Arguments {
     local: LocalOptions,
     #[command(flatten)]
     github: GitHubOptions,
+    #[command(flatten)]
+    pub telemetry: TelemetryOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let outside = arguments.github.outside()?;
+    let outside = arguments.github.outside(arguments.serve.limits())?;
     let load = async |local: &Local<'_>| arguments.catalog.start_in(local, outside).await;
     let serve = async |local: &Local<'_>, service| {
         keep_admin_token(local).await?;

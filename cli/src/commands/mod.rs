@@ -1,3 +1,4 @@
+pub mod blobs;
 pub mod check;
 pub mod dev;
 pub mod doctor;

@@ -1,3 +1,4 @@
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -5,13 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_server::{Schedule, Service};
+use proofhouse_server::{AccountLimits, Housekeeping, Schedule, Service};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
 use crate::github_options::GitHubOptions;
 use crate::options::{StorageOptions, time};
+use crate::telemetry::TelemetryOptions;
 
 #[derive(Args)]
 pub struct ServeOptions {
@@ -24,17 +26,41 @@ pub struct ServeOptions {
     /// How often to check every standing proof again, with no cache
     #[arg(long, default_value = "7days", value_name = "TIME", value_parser = time)]
     sweep_interval: Duration,
+    /// How often to collect garbage
+    #[arg(long, default_value = "1day", value_name = "TIME", value_parser = time)]
+    gc_interval: Duration,
+    /// How long to keep unused cache entries, logs, and the files of submissions that were not accepted
+    #[arg(long, default_value = "30days", value_name = "TIME", value_parser = time)]
+    keep: Duration,
+    /// How many requests a contributor's account may make in a minute
+    #[arg(long, default_value = "6000", value_name = "N")]
+    requests_per_minute: NonZeroU32,
+    /// How many of those may be submissions
+    #[arg(long, default_value = "120", value_name = "N")]
+    submissions_per_minute: NonZeroU32,
+    /// How many unfinished submissions it may have
+    #[arg(long, default_value = "1000", value_name = "N")]
+    max_queued: NonZeroU32,
 }
 
 impl ServeOptions {
+    pub fn limits(&self) -> AccountLimits {
+        AccountLimits {
+            requests_per_minute: self.requests_per_minute.get(),
+            submissions_per_minute: self.submissions_per_minute.get(),
+            max_queued: self.max_queued.get(),
+        }
+    }
+
     pub async fn serve(&self, service: Arc<Service>) -> Result<()> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; give another --listen", self.listen))?;
         tracing::info!("listening on http://{}", listener.local_addr()?);
-        service
-            .serve(listener, Schedule { sync_every: self.sync_interval, sweep_every: self.sweep_interval })
-            .await
+        let housekeeping = Housekeeping { every: self.gc_interval, keep: self.keep };
+        let schedule =
+            Schedule { sync_every: self.sync_interval, sweep_every: self.sweep_interval, housekeeping };
+        service.serve(listener, schedule).await
     }
 }
 
@@ -51,10 +77,12 @@ pub struct Arguments {
     catalog: CatalogOptions,
     #[command(flatten)]
     github: GitHubOptions,
+    #[command(flatten)]
+    pub telemetry: TelemetryOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let outside = arguments.github.outside()?;
+    let outside = arguments.github.outside(arguments.serve.limits())?;
     let storage = arguments.storage.open().await?;
     let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
     let data = arguments.data.as_deref().unwrap_or(temporary.path());

@@ -15,7 +15,7 @@ use reqwest::multipart::{Form, Part};
 use serde::Deserialize;
 
 use crate::checked::{Checked, EXIT_STATUS};
-use crate::client::{Client, Problem};
+use crate::client::{Client, Problem, within_limits};
 use crate::discovery::{self, ProofFolder};
 use crate::login::ServerOptions;
 
@@ -67,19 +67,24 @@ impl Arguments {
     async fn send(&self, client: &Client, folder: &ProofFolder) -> Result<Submission, IntakeError> {
         let mut files = folder.files()?;
         let manifest = manifest(&files)?;
-        let Missing { missing } =
-            client.call(client.request(Method::POST, "/api/v1/uploads/missing").json(&manifest)).await?;
+        let ask = || client.call(client.request(Method::POST, "/api/v1/uploads/missing").json(&manifest));
+        let Missing { missing } = within_limits(ask).await?;
         let files = Vec::from_iter(missing.iter().filter_map(|path| files.remove_entry(path)));
 
-        let mut form = Form::new().text("manifest", serde_json::json!(manifest).to_string());
-        form =
-            folder.request().statements.iter().fold(form, |form, id| form.text("statement", id.to_string()));
-        form = self.bound.iter().fold(form, |form, bound| form.text("bound", bound.to_string()));
-        if !files.is_empty() {
-            form = form.part("archive", Part::bytes(archive(&files)?).file_name("changed.tar.gz"));
-        }
-        let submission: Submission =
-            client.call(client.request(Method::POST, "/api/v1/submissions").multipart(form)).await?;
+        let send = || async {
+            let mut form = Form::new().text("manifest", serde_json::json!(manifest).to_string());
+            form = folder
+                .request()
+                .statements
+                .iter()
+                .fold(form, |form, id| form.text("statement", id.to_string()));
+            form = self.bound.iter().fold(form, |form, bound| form.text("bound", bound.to_string()));
+            if !files.is_empty() {
+                form = form.part("archive", Part::bytes(archive(&files)?).file_name("changed.tar.gz"));
+            }
+            client.call(client.request(Method::POST, "/api/v1/submissions").multipart(form)).await
+        };
+        let submission: Submission = within_limits(send).await?;
         if !self.server.json {
             eprintln!(
                 "Sent {} of {} files: {}/submissions/{}",

@@ -3,9 +3,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tokio_util::sync::CancellationToken;
+use proofhouse_worker::Config;
 
-use crate::options::StorageOptions;
+use crate::options::{StorageOptions, time};
+use crate::signals::{Shutdown, drain_on_signal};
+use crate::telemetry::TelemetryOptions;
 use crate::worker_options::{ReadyWorker, WorkerOptions};
 
 const CATALOG_WAIT: Duration = Duration::from_secs(1);
@@ -15,13 +17,22 @@ pub struct Arguments {
     /// Scratch space and local cache. Workers may share it [default: ~/.cache/proofhouse]
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
+    /// How long running steps may go on after SIGTERM. A second signal, or SIGINT, stops them at once
+    #[arg(long, default_value = "10m", value_name = "TIME", value_parser = time)]
+    drain_timeout: Duration,
+    /// A file to write every few seconds while the worker can take work, for a probe
+    #[arg(long, value_name = "FILE")]
+    ready_file: Option<PathBuf>,
     #[command(flatten)]
     storage: StorageOptions,
     #[command(flatten)]
     worker: WorkerOptions,
+    #[command(flatten)]
+    pub telemetry: TelemetryOptions,
 }
 
-pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
+pub async fn run(arguments: Arguments) -> Result<()> {
+    let Shutdown { drain, stop } = drain_on_signal(arguments.drain_timeout)?;
     let data = arguments
         .data
         .or_else(|| Some(std::env::home_dir()?.join(".cache/proofhouse")))
@@ -32,7 +43,7 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
     if arguments.worker.image.is_none() && database.catalog_state().await?.is_none() {
         tracing::info!("waiting for a server to load the catalog, which may pin the image");
         while database.catalog_state().await?.is_none() {
-            if stop.run_until_cancelled(tokio::time::sleep(CATALOG_WAIT)).await.is_none() {
+            if drain.run_until_cancelled(tokio::time::sleep(CATALOG_WAIT)).await.is_none() {
                 return Ok(());
             }
         }
@@ -51,5 +62,11 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
         );
     }
     tracing::info!("worker {} is ready, with {} slots and {}", config.name, config.slots, config.memory);
-    proofhouse_worker::run(config, database, sandbox, stop).await
+    proofhouse_worker::run(
+        Config { drain, ready_file: arguments.ready_file, ..config },
+        database,
+        sandbox,
+        stop,
+    )
+    .await
 }

@@ -124,7 +124,7 @@ async fn every_other_error_is_a_problem_document_too() {
         .assert_problem(422, "multipart");
     for (path, status, cause) in [
         ("/nowhere", 404, "no such route"),
-        ("/api/v1/submissions", 405, "method"),
+        ("/api/v1/sweeps", 405, "method"),
         ("/api/v1/submissions/1", 404, "no submission"),
         ("/api/v1/submissions/1?wait=soon", 400, "wait"),
         ("/api/v1/statements?status=prooved", 400, "one of open, proved"),

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::support::{Cluster, containers};
-use crate::{POWER, assert_accepted, power_of_two, running_step};
+use rustix::process::Signal;
+
+use crate::support::{Cluster, Dev, containers, eventually, output_of, proofhouse, run};
+use crate::{POWER, assert_accepted, endless, power_of_two, running_step};
 
 #[tokio::test]
 async fn two_workers_share_a_submissions_files() {
@@ -38,4 +40,41 @@ async fn another_worker_finishes_what_a_dead_one_began() {
 
     let _restarted = cluster.worker("doomed").await;
     assert!(containers(&cluster.folder.path().join("doomed")).is_empty());
+}
+
+#[tokio::test]
+async fn on_sigterm_a_worker_finishes_its_step_and_takes_no_other() {
+    let cluster = Cluster::start(false).await;
+    let mut leaving = cluster.worker("leaving").await;
+    let tree = power_of_two("Require Slow.")
+        .with(&format!("proofs/{POWER}/Slow.v"), "Goal True. do 9000 (do 1000 idtac). exact I. Qed.");
+    let submission = cluster.client.enqueue(&tree).await;
+    let step = running_step(&cluster.client, &submission).await;
+    assert!(leaving.terminate().success());
+    let waiting = cluster.client.get(&submission).await.json();
+    let steps = cluster.client.steps(&waiting).await;
+    assert!(waiting["state"] == "queued" && steps.len() == 1, "{waiting} {steps:?}");
+    assert_eq!((&steps[0]["state"], &steps[0]["started_at"]), (&"succeeded".into(), &step["started_at"]));
+
+    let mut impatient = cluster.worker("impatient").await;
+    assert_accepted(&cluster.client.finished(&submission).await);
+    let endless = cluster.client.enqueue(&endless()).await;
+    running_step(&cluster.client, &endless).await;
+    impatient.signal(Signal::TERM);
+    eventually("it drains", async || impatient.log().contains("draining").then_some(())).await;
+    assert!(impatient.terminate().success());
+    assert!(containers(&cluster.folder.path().join("impatient")).is_empty());
+}
+
+#[tokio::test]
+async fn steps_run_in_the_runtime_that_is_named_and_an_unknown_one_is_refused() {
+    let dev = Dev::start(&["--runtime", "io.containerd.runc.v2"]).await;
+    running_step(&dev, &dev.enqueue(&endless()).await).await;
+    let container = eventually("its container exists", async || containers(dev.data.path()).pop()).await;
+    let runtime = output_of("docker", &["inspect", "--format", "{{.HostConfig.Runtime}}", &container]);
+    assert_eq!(runtime.trim(), "io.containerd.runc.v2");
+
+    let (status, output) =
+        run(&mut proofhouse(&["worker", "--database-url=", "--blobs=", "--runtime", "none-such"]));
+    assert!(status == 2 && output.contains("no runtime none-such; it has"), "{output}");
 }

@@ -1,13 +1,12 @@
 //! Output while a step runs, and streams that resume.
 
 use std::pin::pin;
-use std::process::{Command, Stdio};
 
 use eventsource_stream::{Event, Eventsource};
 use futures::StreamExt;
 use reqwest::Method;
 
-use crate::support::{Client, Cluster, Process, eventually, text};
+use crate::support::{Client, Cluster, Redis};
 use crate::{assert_accepted, power_of_two, talkative};
 
 /// The events after `last`, up to the first one that has `part` in it, or to the end.
@@ -24,15 +23,8 @@ async fn read(client: &Client, path: &str, last: &str, part: &str) -> Vec<Event>
 
 #[tokio::test]
 async fn output_crosses_from_worker_to_server_through_redis_and_checking_goes_on_without_it() {
-    let folder = tempfile::TempDir::new().unwrap();
-    let socket = folder.path().join("redis");
-    let mut redis = Command::new("redis-server");
-    let mut redis = Process::start(
-        redis.args(["--port", "0", "--save", "", "--unixsocket", text(&socket)]).stdout(Stdio::null()),
-    );
-    eventually("Redis listens", async || socket.exists().then_some(())).await;
-    let cluster =
-        Cluster::with_flags(false, vec![format!("--redis-url=redis+unix://{}", socket.display())]).await;
+    let mut redis = Redis::start().await;
+    let cluster = Cluster::with_flags(false, vec![redis.flag.clone()]).await;
     let (_worker, client) = (cluster.worker("only").await, &cluster.client);
 
     let running = client.enqueue(&talkative("still going")).await;
@@ -47,7 +39,7 @@ async fn output_crosses_from_worker_to_server_through_redis_and_checking_goes_on
         assert!(read(client, &path, &rest[0].id, "").await.is_empty());
     }
 
-    redis.crash();
+    redis.process.crash();
     let submission = client
         .enqueue(&power_of_two("Check 2 + 2.").with("proofs/numbers/facts/lib/A.v", "Check 1 + 1."))
         .await;

@@ -4,15 +4,18 @@
 #[allow(dead_code, reason = "the benchmarks use the rest")]
 mod support;
 
+mod accounts;
 mod bad_input;
 mod browser;
 mod cache;
+mod chaos;
 mod cluster;
 mod command_line;
 mod contributing;
 mod controls;
 mod dashboard;
 mod github;
+mod housekeeping;
 mod images;
 mod index;
 mod limits;
@@ -24,6 +27,7 @@ mod repository;
 mod restarts;
 mod sandbox;
 mod submissions;
+mod telemetry;
 mod upkeep;
 
 use serde_json::Value;

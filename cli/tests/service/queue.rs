@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_model::step::{Ending, Outcome, Step};
-use proofhouse_model::{Digest, Judgement, Verdict};
+use proofhouse_model::{Digest, Judgement, Purpose, Verdict};
 use proofhouse_store::{Conclusion, StepState};
 
 use crate::support::bare_queue::BareQueue;
@@ -89,4 +89,44 @@ async fn a_worker_gets_only_steps_that_it_has_the_image_and_the_memory_for() {
         [can_claim(&[], 8).await, can_claim(&[image], 7).await, can_claim(&[image], 8).await],
         [false, false, true]
     );
+}
+
+#[tokio::test]
+async fn each_author_of_pull_requests_gets_a_share_and_sweeps_come_last() {
+    let queue = BareQueue::start(false).await;
+    let step = |number| Step { remaining: Duration::from_secs(number), ..BareQueue::step(number as usize) };
+    let number = async || queue.claim().await.unwrap().spec.arguments[0].clone();
+    queue.submit("large", Purpose::PullRequest).await;
+    queue.enqueue(&queue.take().await, &[30, 20].map(step)).await;
+    assert_eq!(number().await, "30");
+    for (account, purpose, number) in [("large", Purpose::Sweep, 90), ("small", Purpose::PullRequest, 1)] {
+        queue.submit(account, purpose).await;
+        queue.enqueue(&queue.take().await, &[step(number)]).await;
+    }
+    assert_eq!([number().await, number().await, number().await], ["1", "20", "90"]);
+}
+
+#[tokio::test]
+async fn a_newcomers_submission_is_taken_up_before_anothers_backlog_and_before_a_sweep() {
+    let queue = BareQueue::start(false).await;
+    queue.submit("service", Purpose::Sweep).await;
+    for account in ["busy", "busy", "busy", "new"] {
+        queue.submit(account, Purpose::Request).await;
+    }
+    for scope in ["account:busy", "account:new", "account:busy", "account:busy", "public"] {
+        assert_eq!(queue.take().await.scope.to_string(), scope);
+    }
+}
+
+#[tokio::test]
+async fn a_failure_stands_for_its_submission_under_a_new_driver_and_for_no_other() {
+    let queue = BareQueue::start(false).await;
+    let (driver, step) = (queue.submission("prover").await, [BareQueue::step(0)]);
+    queue.enqueue(&driver, &step).await;
+    queue.database.finish_step(&queue.claim().await.unwrap(), &Ending::TimeLimit.into()).await.unwrap();
+    queue.database.hand_back(&driver).await.unwrap();
+    queue.enqueue(&queue.take().await, &step).await;
+    assert!(queue.claim().await.is_none());
+    queue.enqueue(&queue.submission("prover").await, &step).await;
+    assert!(queue.claim().await.is_some());
 }

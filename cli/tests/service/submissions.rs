@@ -66,7 +66,10 @@ async fn a_failure_in_the_library_rejects_every_claim_and_one_in_a_folder_only_i
     let submission = dev.check(&both.clone().with("proofs/numbers/facts/has_witness/Unused.v", broken)).await;
     assert_eq!(verdicts(&submission), ["rejected compile_error", "accepted"]);
     let message = "The term \"eq_refl\" has type \"0 = 0\" while it is expected to have type\n \"0 = 1\".";
-    let expected = json!([{"path": "proofs/numbers/facts/has_witness/Unused.v", "line": 4, "column": 5, "message": message}]);
+    let expected = json!([{
+        "path": "proofs/numbers/facts/has_witness/Unused.v", "line": 4, "column": 5, "message": message,
+        "goals": "1 goal\n\n  ============================\n  0 = 1",
+    }]);
     assert_eq!(submission["results"][0]["diagnostics"], expected);
 
     let submission = dev.check(&both.clone().with("proofs/numbers/facts/lib/Unused.v", broken)).await;

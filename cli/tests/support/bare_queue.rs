@@ -8,7 +8,7 @@ use proofhouse::postgres::Postgres;
 use proofhouse_model::catalog::{Catalog, Layout};
 use proofhouse_model::step::{InputSet, Limits, Step, StepKind, StepSpec};
 use proofhouse_model::{
-    AccountName, Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress,
+    AccountName, Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress, Purpose,
 };
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Room, Scope};
@@ -50,6 +50,11 @@ impl BareQueue {
 
     /// A new submission, taken up by the caller.
     pub async fn submission(&self, account: &str) -> Assignment {
+        self.submit(account, Purpose::Request).await;
+        self.take().await
+    }
+
+    pub async fn submit(&self, account: &str, purpose: Purpose) {
         let catalog = Catalog::open(&super::repository("controls/catalog")).unwrap();
         let harness = catalog.harness(&"numbers/facts".parse().unwrap(), &catalog.shared().unwrap()).unwrap();
         let claims =
@@ -65,15 +70,15 @@ impl BareQueue {
             policy: POLICY,
         };
         let account: AccountName = account.parse().unwrap();
+        let scope = if purpose == Purpose::Request { Scope::Account(account.clone()) } else { Scope::Public };
         self.database
-            .submit(&NewSubmission::upload(&account, &Scope::Account(account.clone()), &job))
+            .submit(&NewSubmission { purpose, ..NewSubmission::upload(&account, &scope, &job) })
             .await
             .unwrap();
-        self.take().await
     }
 
     pub async fn take(&self) -> Assignment {
-        let room = Room { per_account: u16::MAX.into(), for_background: true };
+        let room = Room { per_account: u16::MAX.into(), is_crowded: false };
         self.database.take_submission(rules(), room).await.unwrap().unwrap()
     }
 

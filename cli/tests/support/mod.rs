@@ -1,6 +1,7 @@
 //! Starts real services for tests and benchmarks, and talks to them as users do.
 
 pub mod bare_queue;
+pub mod chaos;
 pub mod github;
 
 mod browser;
@@ -8,6 +9,7 @@ mod client;
 mod cluster;
 mod image;
 mod process;
+mod redis;
 mod remote;
 mod tree;
 
@@ -22,6 +24,7 @@ pub use client::{Client, Reply};
 pub use cluster::Cluster;
 pub use image::Image;
 pub use process::{Process, output_of, proofhouse, run};
+pub use redis::Redis;
 pub use remote::Remote;
 pub use tree::Tree;
 

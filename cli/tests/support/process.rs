@@ -55,7 +55,8 @@ impl Process {
     }
 
     pub async fn url(&mut self) -> String {
-        self.logged("listening on ").await
+        // In a JSON log, the line goes on after it.
+        self.logged("listening on ").await.split('"').next().unwrap().into()
     }
 
     pub fn signal(&mut self, signal: Signal) {
@@ -67,6 +68,10 @@ impl Process {
     pub fn terminate(&mut self) -> ExitStatus {
         self.signal(Signal::CONT);
         self.signal(Signal::TERM);
+        self.wait()
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
         self.child.wait().unwrap()
     }
 
@@ -78,6 +83,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        // A worker would otherwise wait for its steps.
+        self.signal(Signal::INT);
         self.terminate();
         if std::thread::panicking() {
             eprintln!("{}", self.log());

@@ -74,28 +74,7 @@ pub fn find_declaration(bytes: &[u8], name: &str) -> Option<Position> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
     use super::*;
-
-    const PIECES: &[&str] = &[
-        "(*", "*)", "\"", ".", " ", "\n", "(", ")", "é", "→", "Require", "From", "Module", "Type", "End",
-        "Ltac2", "@", "external", "Notation", ":=", "#[", "]", "0x", "1", "Load", "timeout", "Section",
-        "\u{feff}",
-    ];
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
-
-        #[test]
-        fn the_lint_refuses_whatever_is_refused_without_it(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40)) {
-            let text = pieces.concat();
-            let (with, without) = (scan(text.as_bytes(), true), scan(text.as_bytes(), false));
-            prop_assert!(without.violations.iter().all(|violation| with.violations.contains(violation)));
-            prop_assert_eq!(with.requires, without.requires);
-        }
-    }
 
     #[test]
     fn a_file_that_cannot_be_read_to_its_end_is_refused() {

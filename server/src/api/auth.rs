@@ -42,7 +42,10 @@ impl OptionalFromRequestParts<Arc<Service>> for Caller {
             }
             (None, _) => None,
         };
-        Ok(identity.map(|identity| Self { service: service.clone(), identity }))
+        let Some(identity) = identity else { return Ok(None) };
+        let caller = Self { service: service.clone(), identity };
+        caller.count_request().await?;
+        Ok(Some(caller))
     }
 }
 

@@ -1,25 +1,31 @@
 //! The multipart form of a new submission.
 
-use std::time::Duration;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::pin::pin;
 
 use anyhow::Context;
-use axum::extract::multipart::{Field, Multipart, MultipartError};
-use axum::http::StatusCode;
+use bytes::Bytes;
+use bytesize::ByteSize;
+use futures::FutureExt;
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use multer::{Field, Multipart};
 use proofhouse_model::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, Request};
 use proofhouse_model::{Files, decode_text};
-use tokio::io::AsyncWriteExt;
-use tokio::task::spawn_blocking;
+use tokio::runtime::Handle;
 use utoipa::ToSchema;
 
 use crate::Service;
 use crate::intake::{IntakeError, Upload};
 
 /// The files, and room for their headers.
-pub const MAX_BODY: usize = MAX_UNPACKED.as_u64() as usize + (64 << 20);
-pub const MAX_MANIFEST: usize = 16 << 20;
-const MAX_FIELD: usize = 4096;
+pub const MAX_BODY: ByteSize = ByteSize(MAX_UNPACKED.as_u64() + (64 << 20));
+pub const MAX_MANIFEST: ByteSize = ByteSize::mib(16);
+const MAX_FIELD: ByteSize = ByteSize::kib(4);
 const MAX_PARTS: usize = 2 * MAX_FILES;
-const DRAINING: Duration = Duration::from_secs(2);
+const CHUNK: u64 = 64 << 10;
+/// How many chunks the parser may take with nothing to show for them.
+const MAX_CHUNKS: usize = 4;
 
 type Result<T> = std::result::Result<T, IntakeError>;
 
@@ -44,34 +50,41 @@ pub struct Fields {
     manifest: String,
 }
 
-pub async fn read(service: &Service, form: &mut Multipart) -> Result<(Request, Upload)> {
+/// This blocks.
+pub fn read(service: &Service, body: File, boundary: String) -> Result<(Request, Upload)> {
+    let (parser, chunks) = unbounded();
+    let (mut form, mut feed) = (Multipart::new(chunks, boundary), Feed { body, parser });
     let (mut request, mut upload) = (Request::default(), Upload::new()?);
     let mut has_archive = false;
     for _ in 0..MAX_PARTS {
-        let Some(field) = form.next_field().await.map_err(malformed)? else { return Ok((request, upload)) };
+        let Some(field) = feed.until(form.next_field())? else { return Ok((request, upload)) };
         match field.name().unwrap_or_default() {
             "statement" => {
-                let id = text(field).await?;
+                let id = feed.text(field)?;
                 match id.parse() {
                     Ok(citation) => request.add(citation),
-                    Err(_) => return Err(Refusal::new(service.describe_unknown(&id).await?).into()),
+                    Err(_) => {
+                        return Err(
+                            Refusal::new(Handle::current().block_on(service.describe_unknown(&id))?).into()
+                        );
+                    }
                 }
             }
             "bound" if request.bound.is_none() => {
-                request.bound = Some(text(field).await?.parse().map_err(Refusal::new)?)
+                request.bound = Some(feed.text(field)?.parse().map_err(Refusal::new)?)
             }
-            "manifest" => upload.add_manifest(parse_manifest(&bytes(field, MAX_MANIFEST).await?)?)?,
+            "manifest" => upload.add_manifest(parse_manifest(&feed.bytes(field, MAX_MANIFEST)?)?)?,
             "file" => {
                 let name = field.file_name().map(str::to_owned);
                 let name = name.ok_or_else(|| {
                     Refusal::new("a `file` part has no file name; with curl, write -F file=@Proof.v")
                 })?;
-                let content = bytes(field, MAX_FILE.as_u64() as usize).await?;
-                upload = blocking(upload, move |upload| upload.add_file(&name, &content[..])).await?;
+                upload.add_file(&name, &feed.bytes(field, MAX_FILE)?[..])?;
             }
             "archive" if !std::mem::replace(&mut has_archive, true) => {
-                let archive = spool(field).await?;
-                upload = blocking(upload, move |upload| upload.add_archive(archive)).await?;
+                let mut archive = tempfile::tempfile().context("cannot create a temporary file")?;
+                feed.copy(field, MAX_BODY, &mut archive)?;
+                upload.add_archive(archive)?;
             }
             name @ ("archive" | "bound") => {
                 return Err(Refusal::new(format!("the form has more than one `{name}`")).into());
@@ -88,63 +101,54 @@ pub async fn read(service: &Service, form: &mut Multipart) -> Result<(Request, U
     Err(Refusal::too_large(format!("there are more than {MAX_FILES} files")).into())
 }
 
-/// Reads on for a moment after a refusal. A client that is still sending would otherwise see a
-/// broken connection, and not the cause.
-pub async fn drain(form: &mut Multipart) {
-    let _ =
-        tokio::time::timeout(DRAINING, async { while let Ok(Some(_)) = form.next_field().await {} }).await;
-}
-
 pub fn parse_manifest(json: &[u8]) -> std::result::Result<Files, Refusal> {
     serde_json::from_str(&decode_text(json)).map_err(|cause| {
         Refusal::new(format!("the manifest must be a JSON object from each path to its SHA-256: {cause}"))
     })
 }
 
-async fn blocking(
-    mut upload: Upload,
-    add: impl FnOnce(&mut Upload) -> Result<()> + Send + 'static,
-) -> Result<Upload> {
-    spawn_blocking(move || add(&mut upload).map(|()| upload)).await.context("unpacking broke off")?
+/// Gives the parser bytes only when it is stuck. Left to itself, it takes all that it can get into memory.
+struct Feed {
+    body: File,
+    parser: UnboundedSender<std::io::Result<Bytes>>,
 }
 
-async fn text(field: Field<'_>) -> Result<String> {
-    Ok(decode_text(&bytes(field, MAX_FIELD).await?).trim().into())
-}
-
-async fn bytes(mut field: Field<'_>, limit: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = field.chunk().await.map_err(malformed)? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > limit {
-            let name = field.file_name().or(field.name()).unwrap_or_default();
-            return Err(Refusal::too_large(format!(
-                "{name:.200} is larger than {}",
-                bytesize::ByteSize(limit as u64)
-            ))
-            .into());
+impl Feed {
+    fn until<T>(&mut self, parsed: impl Future<Output = multer::Result<T>>) -> Result<T> {
+        let mut parsed = pin!(parsed);
+        for _ in 0..=MAX_CHUNKS {
+            if let Some(parsed) = parsed.as_mut().now_or_never() {
+                return Ok(parsed.map_err(|cause| Refusal::new(format!("the form is malformed: {cause}")))?);
+            }
+            let mut chunk = Vec::new();
+            match (&self.body).take(CHUNK).read_to_end(&mut chunk).context("cannot read a temporary file")? {
+                0 => self.parser.close_channel(),
+                _ => self.parser.unbounded_send(Ok(chunk.into())).context("the parser is gone")?,
+            }
         }
+        Err(Refusal::new("the form is malformed: its boundary is missing, or a part's headers do not end")
+            .into())
     }
-    Ok(bytes)
-}
 
-async fn spool(mut field: Field<'_>) -> Result<std::fs::File> {
-    const FAILED: &str = "cannot write a temporary file";
-    let mut file = tokio::fs::File::from_std(tempfile::tempfile().context(FAILED)?);
-    while let Some(chunk) = field.chunk().await.map_err(malformed)? {
-        file.write_all(&chunk).await.context(FAILED)?;
+    fn copy(&mut self, mut field: Field<'_>, limit: ByteSize, to: &mut impl Write) -> Result<()> {
+        let mut size = 0;
+        while let Some(chunk) = self.until(field.chunk())? {
+            size += chunk.len() as u64;
+            if size > limit.as_u64() {
+                let name = field.file_name().or(field.name()).unwrap_or_default();
+                return Err(Refusal::too_large(format!("{name:.200} is larger than {limit}")).into());
+            }
+            to.write_all(&chunk).context("cannot write a temporary file")?;
+        }
+        Ok(())
     }
-    file.flush().await.context(FAILED)?;
-    Ok(file.into_std().await)
-}
 
-fn malformed(error: MultipartError) -> Refusal {
-    match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-        _ => Refusal::new(format!("the form is malformed: {}", error.body_text())),
+    fn bytes(&mut self, field: Field<'_>, limit: ByteSize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy(field, limit, &mut bytes).map(|()| bytes)
     }
-}
 
-pub fn too_large() -> Refusal {
-    Refusal::too_large(format!("the upload is larger than {MAX_UNPACKED}"))
+    fn text(&mut self, field: Field<'_>) -> Result<String> {
+        Ok(decode_text(&self.bytes(field, MAX_FIELD)?).trim().into())
+    }
 }

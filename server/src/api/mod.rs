@@ -6,10 +6,12 @@ pub mod statements;
 pub mod submissions;
 
 mod auth;
+mod body;
 mod catalog;
 mod checks;
 mod description;
 mod form;
+mod metrics;
 mod problem;
 mod proofs;
 mod queue;
@@ -28,25 +30,28 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::trace::TraceLayer;
 use utoipa::OpenApi;
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
+use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::operator::Caller;
 use crate::{Service, dashboard};
 pub use auth::no_token;
+pub use metrics::Requests;
 pub use problem::Problem;
 pub use tables::Tables;
 
 pub type Shared = State<Arc<Service>>;
 
+/// For the bodies that are read into memory. Uploads and webhooks are streamed.
+const MAX_SMALL_BODY: usize = 64 << 10;
 /// Nothing is loaded from another host, and nothing that stands in a page is run.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 fn routes() -> OpenApiRouter<Arc<Service>> {
     OpenApiRouter::with_openapi(description::Description::openapi())
-        .routes(routes!(submissions::create, submissions::list).layer(DefaultBodyLimit::max(form::MAX_BODY)))
-        .routes(routes!(submissions::missing).layer(DefaultBodyLimit::max(form::MAX_MANIFEST)))
+        .routes(routes!(submissions::create, submissions::list))
+        .routes(routes!(submissions::missing))
         .routes(routes!(submissions::show))
         .routes(routes!(submissions::steps))
         .routes(routes!(submissions::cancel))
@@ -80,6 +85,7 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(maintenance::alarms))
         .routes(routes!(maintenance::dismiss_alarm))
         .routes(routes!(maintenance::audit_log))
+        .routes(routes!(metrics::show))
         .routes(routes!(me))
         .routes(routes!(alive))
         .routes(routes!(ready))
@@ -100,6 +106,8 @@ pub fn router(service: Arc<Service>) -> Router {
         .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
         .layer(always(header::REFERRER_POLICY, "same-origin"))
         .layer(always(header::CACHE_CONTROL, "no-store"))
+        .layer(middleware::from_fn_with_state(service.clone(), metrics::measure))
+        .layer(DefaultBodyLimit::max(MAX_SMALL_BODY))
         .layer(TraceLayer::new_for_http().on_failure(()))
         .with_state(service)
 }

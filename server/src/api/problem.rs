@@ -1,10 +1,13 @@
 //! Errors as RFC 9457 problem documents.
 
+use std::time::Duration;
+
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::{Extension, Json};
 use proofhouse_model::Reason;
 use proofhouse_model::upload::Refusal;
+use proofhouse_store::BlobLost;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -22,16 +25,30 @@ pub struct Problem {
     /// For a submission that is refused before it is queued.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<Reason>,
+    #[serde(skip)]
+    retry_after_seconds: Option<u64>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.into(), reason: None }
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.into(),
+            reason: None,
+            retry_after_seconds: None,
+        }
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn too_many(detail: String, wait: Duration) -> Self {
+        let retry_after_seconds = Some(wait.as_secs_f64().ceil().max(1.0) as u64);
+        Self { retry_after_seconds, ..Self::new(StatusCode::TOO_MANY_REQUESTS, detail) }
     }
 
     pub fn not_found(detail: impl Into<String>) -> Self {
@@ -43,8 +60,9 @@ impl IntoResponse for Problem {
     /// The problem also goes along as an extension, for the dashboard to make a page of.
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or_default();
+        let wait = AppendHeaders(self.retry_after_seconds.map(|seconds| (header::RETRY_AFTER, seconds)));
         let mut response =
-            (status, [(header::CONTENT_TYPE, CONTENT_TYPE)], Extension(self.clone()), Json(self))
+            (status, [(header::CONTENT_TYPE, CONTENT_TYPE)], wait, Extension(self.clone()), Json(self))
                 .into_response();
         if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
@@ -64,6 +82,12 @@ impl From<Refusal> for Problem {
 impl From<anyhow::Error> for Problem {
     /// The cause goes to the log, and not to the client.
     fn from(error: anyhow::Error) -> Self {
+        if let Some(lost) = error.downcast_ref::<BlobLost>() {
+            return Self::new(
+                StatusCode::GONE,
+                format!("{lost}; the files of old submissions stay only if one was accepted"),
+            );
+        }
         tracing::error!("a request failed: {error:#}");
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "the service could not answer; please try again")
     }

@@ -3,20 +3,25 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use anyhow::Context;
 use axum::Json;
-use axum::body::Bytes;
-use axum::extract::multipart::{Multipart, MultipartRejection};
+use axum::body::Body;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use proofhouse_model::upload::Refusal;
 use proofhouse_model::{Digest, Submission, SubmissionId};
-use proofhouse_store::{Scope, StepRecord, SubmissionFilter, SubmissionPage, Submitted};
+use proofhouse_store::{
+    Scope, StepRecord, SubmissionFilter, SubmissionPage, Submitted, TRACE_TARGET, TraceParent,
+};
 use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
+use tracing::Instrument;
 use utoipa::{IntoParams, ToSchema};
 
 use super::input::{given, page_size};
-use super::{Problem, Shared, form, loaded_catalog};
+use super::{Problem, Shared, body, form, loaded_catalog};
+use crate::limits::queue_is_full;
 use crate::operator::Caller;
 
 const MAX_WAIT: Duration = Duration::from_hours(1);
@@ -54,39 +59,52 @@ pub async fn create(
     caller: Result<Caller, Problem>,
     Query(wait): Query<Wait>,
     headers: HeaderMap,
-    form: Result<Multipart, MultipartRejection>,
+    form: Body,
 ) -> Result<Response, Problem> {
-    let Ok(mut form) = form else {
-        return Err(caller
-            .err()
-            .unwrap_or(Refusal::new("the body must be multipart/form-data, as `curl -F` sends it").into()));
-    };
-    let length =
-        headers.get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
-    if caller.is_ok() && length > Some(form::MAX_BODY) {
-        return Err(form::too_large().into());
-    }
-    let received = async {
+    let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
+    let admitted = async {
         let (caller, wait, key) = (caller?, wait.duration()?, idempotency_key(&headers)?);
+        caller.count_submission().await?;
+        let boundary = multer::parse_boundary(header("content-type").unwrap_or_default())
+            .map_err(|_| Refusal::new("the body must be multipart/form-data, as `curl -F` sends it"))?;
         loaded_catalog(&service).await?;
-        Ok::<_, Problem>((caller, wait, key, form::read(&service, &mut form).await?))
+        Ok::<_, Problem>((caller, wait, key, boundary))
     };
-    let (Caller { identity, .. }, wait, key, (request, upload)) = match received.await {
-        Ok(received) => received,
+    let (caller, wait, key, boundary) = match admitted.await {
+        Ok(admitted) => admitted,
         Err(problem) => {
-            form::drain(&mut form).await;
+            body::drain(form).await;
             return Err(problem);
         }
     };
-    let (status, id) = match service.submit(&identity.account, request, upload, key).await? {
-        Submitted::New(id) => (StatusCode::CREATED, id),
-        Submitted::Repeated(id) => (StatusCode::OK, id),
-        Submitted::KeyReused => {
-            return Err(Refusal::new("this Idempotency-Key was used for a different submission").into());
-        }
-    };
+    let span = tracing::info_span!(target: TRACE_TARGET, "upload", account = %caller.identity.account);
+    let span = TraceParent(header(TraceParent::HEADER).map(Into::into)).adopt(span);
+    let (status, id) = receive(&caller, form, boundary, key).instrument(span).await?;
     let submission = service.submission(id, wait).await?;
     Ok((status, [(header::LOCATION, format!("/api/v1/submissions/{id}"))], Json(submission)).into_response())
+}
+
+async fn receive(
+    caller: &Caller,
+    form: Body,
+    boundary: String,
+    key: Option<&str>,
+) -> Result<(StatusCode, SubmissionId), Problem> {
+    let (service, account) = (caller.service.clone(), &caller.identity.account);
+    let form = body::spool(form, form::MAX_BODY).await?;
+    let turn = service.turns.take(account).await?;
+    // The turn goes along, since the thread runs on if the client hangs up.
+    let read = spawn_blocking(move || (form::read(&service, form, boundary), turn));
+    let (read, _turn) = read.await.context("unpacking broke off")?;
+    let ((request, upload), cap) = (read?, caller.limits().map(|limits| limits.max_queued));
+    match caller.service.submit(account, request, upload, key, cap).await? {
+        Submitted::New(id) => Ok((StatusCode::CREATED, id)),
+        Submitted::Repeated(id) => Ok((StatusCode::OK, id)),
+        Submitted::KeyReused => {
+            Err(Refusal::new("this Idempotency-Key was used for a different submission").into())
+        }
+        Submitted::QueueFull => Err(queue_is_full(cap.unwrap_or_default())),
+    }
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>, Problem> {
@@ -206,8 +224,10 @@ pub struct Missing {
     request_body = BTreeMap<String, Digest>,
     responses((status = OK, body = Missing))
 )]
-pub async fn missing(Caller { service, identity }: Caller, body: Bytes) -> Result<Json<Missing>, Problem> {
-    let mut manifest: BTreeMap<String, Digest> = form::parse_manifest(&body)?;
+pub async fn missing(Caller { service, identity }: Caller, manifest: Body) -> Result<Json<Missing>, Problem> {
+    let manifest = body::spool(manifest, form::MAX_MANIFEST).await?;
+    let _turn = service.turns.take(&identity.account).await?;
+    let mut manifest: BTreeMap<String, Digest> = form::parse_manifest(&body::contents(manifest)?)?;
     let held = service
         .database
         .held_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))

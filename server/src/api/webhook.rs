@@ -3,13 +3,15 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
+use bytesize::ByteSize;
 use proofhouse_model::Digest;
+use tokio::sync::Mutex;
 
-use super::{Problem, Shared};
+use super::{Problem, Shared, body};
 use crate::github::events;
 
 /// GitHub sends no more than 25 MB.
-const MAX_BODY: usize = 25 << 20;
+const MAX_BODY: ByteSize = ByteSize::mib(25);
 
 /// Take an event from GitHub
 #[utoipa::path(
@@ -30,10 +32,11 @@ pub async fn receive(
         ));
     };
     let header = |name| headers.get(name).map_or(&[][..], |value| value.as_bytes());
-    let body = axum::body::to_bytes(body, MAX_BODY).await;
-    let body = body.map_err(|_| {
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is cut short, or larger than 25 MiB")
-    })?;
+    let body = body::spool(body, MAX_BODY).await?;
+    // Anyone can send one, so only one at a time is in memory.
+    static READING: Mutex<()> = Mutex::const_new(());
+    let _turn = READING.lock().await;
+    let body = body::contents(body)?;
     if !events::is_signed(secret, &body, header("x-hub-signature-256")) {
         return Err(Problem::new(
             StatusCode::UNAUTHORIZED,

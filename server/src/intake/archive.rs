@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::sync::Mutex;
 
 use anyhow::Context;
 use proofhouse_model::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, clean_path};
@@ -26,7 +27,12 @@ pub fn unpack(mut archive: File, add: impl FnMut(&str, &mut dyn Read) -> Result<
     match infer::get(&start).map(|format| format.extension()) {
         _ if infer::archive::is_zip(&start) => unpack_zip(archive, add),
         Some("gz") => unpack_tar(flate2::bufread::MultiGzDecoder::new(archive), add),
-        Some("zst") => unpack_tar(zstd::Decoder::with_buffer(archive).map_err(broken)?, add),
+        Some("zst") => {
+            // The archive chooses the decoder's window, of up to 128 MiB.
+            static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+            let _turn = ONE_AT_A_TIME.lock();
+            unpack_tar(zstd::Decoder::with_buffer(archive).map_err(broken)?, add)
+        }
         _ if infer::archive::is_tar(&start) => unpack_tar(archive, add),
         _ => Err(Refusal::new(
             "the archive is not a tar, tar.gz, tar.zst or zip file; send a single file as `file`",

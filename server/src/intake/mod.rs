@@ -2,6 +2,7 @@
 
 mod archive;
 mod proposed;
+mod turns;
 mod upload;
 
 use std::collections::{BTreeSet, HashMap};
@@ -15,6 +16,7 @@ use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
 use tokio::sync::Semaphore;
 
 pub(crate) use proposed::Proposed;
+pub(crate) use turns::Turns;
 pub use upload::Upload;
 
 use crate::Service;
@@ -42,13 +44,14 @@ impl From<DatabaseError> for IntakeError {
 type Result<T> = std::result::Result<T, IntakeError>;
 
 impl Service {
-    /// Queues a submission. One that is refused leaves nothing behind.
+    /// Queues a submission, unless the account has `cap` unfinished ones. One that is refused leaves nothing behind.
     pub async fn submit(
         self: &Arc<Self>,
         account: &AccountName,
         mut request: Request,
         mut upload: Upload,
         idempotency_key: Option<&str>,
+        cap: Option<u32>,
     ) -> Result<Submitted> {
         let own = Scope::Account(account.clone());
         let held = self.database.held_blobs(&own, &upload.digests()).await?;
@@ -81,6 +84,11 @@ impl Service {
         if let Some(earlier) = self.database.with_same_key(&submission).await? {
             return Ok(earlier);
         }
+        if let Some(cap) = cap
+            && self.database.unfinished_requests(account).await? >= cap
+        {
+            return Ok(Submitted::QueueFull);
+        }
         if !committed {
             self.store(
                 scope,
@@ -89,7 +97,10 @@ impl Service {
             )
             .await?;
         }
-        Ok(self.database.submit(&submission).await?)
+        Ok(match cap {
+            Some(cap) => self.database.submit_within(&submission, cap).await?,
+            None => self.database.submit(&submission).await?,
+        })
     }
 
     /// The job that checks the proofs which the catalog holds.
@@ -193,10 +204,12 @@ impl Service {
 
     /// Writes each blob whether or not another account has sent it, so the time taken tells nothing.
     async fn store(&self, scope: &Scope, upload: &Upload, blobs: BTreeSet<Digest>) -> anyhow::Result<()> {
+        // Of all uploads together.
+        static BYTES_IN_MEMORY: Semaphore = Semaphore::const_new(24 << 20);
         let store = |blob| async move {
-            let bytes = anyhow::Context::context(upload.read(blob)?, "a file that is not held was sent")?;
-            let size = bytes.len() as u64;
-            anyhow::Ok((self.blobs.put(bytes).await?, size))
+            let size = anyhow::Context::context(upload.size(blob), "a file that is not held was sent")?;
+            let _room = BYTES_IN_MEMORY.acquire_many(size as u32).await?;
+            anyhow::Ok((self.blobs.put(upload.read(blob)?.unwrap_or_default()).await?, size))
         };
         let stored: Vec<_> =
             stream::iter(blobs).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;

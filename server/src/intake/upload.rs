@@ -80,8 +80,7 @@ impl Upload {
     /// Takes the manifest's files that were not sent from `held`, the sizes of the blobs that the sender may use.
     pub(super) fn resolve_manifest(&mut self, held: &HashMap<Digest, u64>) -> Result<()> {
         for (path, digest) in std::mem::take(&mut self.manifest) {
-            let size =
-                held.get(&digest).copied().or(self.spooled.get(&digest).map(|extent| extent.length as u64));
+            let size = held.get(&digest).copied().or(self.size(digest));
             let cause = match (self.files.get(&path), size) {
                 (Some(sent), _) if *sent == digest => continue,
                 (Some(_), _) => "does not have the SHA-256 that the manifest gives it",
@@ -123,7 +122,11 @@ impl Upload {
         self.files.values().chain(self.manifest.values()).copied().collect()
     }
 
-    /// `None` for a file that is only in the manifest.
+    /// `None` for a file that is only in the manifest, here and below.
+    pub(super) fn size(&self, digest: Digest) -> Option<u64> {
+        self.spooled.get(&digest).map(|extent| extent.length as u64)
+    }
+
     pub(super) fn read(&self, digest: Digest) -> anyhow::Result<Option<Vec<u8>>> {
         let Some(extent) = self.spooled.get(&digest) else { return Ok(None) };
         let mut bytes = vec![0; extent.length];

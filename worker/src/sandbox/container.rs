@@ -88,7 +88,7 @@ impl Docker {
             network_disabled: Some(true),
             healthcheck: Some(HealthConfig { test: Some(vec!["NONE".into()]), ..HealthConfig::default() }),
             labels: Some([(OWNER_LABEL.into(), home.owner().into())].into()),
-            host_config: Some(self.confinement(scratch, limits)),
+            host_config: Some(self.confinement(scratch, limits)?),
             ..ContainerCreateBody::default()
         };
         let mut log = Vec::new();
@@ -164,7 +164,7 @@ impl Docker {
         Ok(Stop::Exited(status))
     }
 
-    fn confinement(&self, scratch: &Scratch, limits: Limits) -> HostConfig {
+    fn confinement(&self, scratch: &Scratch, limits: Limits) -> Result<HostConfig> {
         let bind = |source: PathBuf, target: &str, read_only| Mount {
             typ: Some(MountType::BIND),
             source: Some(source.display().to_string()),
@@ -186,15 +186,16 @@ impl Docker {
             ("core", 0),
             ("cpu", cpu_seconds),
         ];
-        HostConfig {
+        Ok(HostConfig {
+            runtime: self.runtime.clone(),
             network_mode: Some("none".into()),
             ipc_mode: Some("none".into()),
             readonly_rootfs: Some(true),
             cap_drop: Some(vec!["ALL".into()]),
             security_opt: Some(vec!["no-new-privileges".into()]),
             mounts: Some(vec![
-                bind(scratch.inputs(), INPUT_ROOT, true),
-                bind(scratch.outputs(), OUTPUT_ROOT, false),
+                bind(self.on_host(&scratch.inputs())?, INPUT_ROOT, true),
+                bind(self.on_host(&scratch.outputs())?, OUTPUT_ROOT, false),
             ]),
             tmpfs: Some([("/tmp".into(), format!("exec,mode=1777,size={}", MAX_DISK.as_u64()))].into()),
             memory: Some(limits.memory.as_u64() as i64),
@@ -203,7 +204,7 @@ impl Docker {
             ulimits: Some(ulimits.map(ulimit).into()),
             log_config: Some(HostConfigLogConfig { typ: Some("none".into()), config: None }),
             ..HostConfig::default()
-        }
+        })
     }
 }
 

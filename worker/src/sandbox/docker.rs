@@ -1,7 +1,7 @@
 //! The Docker engine, and the images on it.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -27,6 +27,10 @@ pub struct Docker {
     pub(super) client: bollard::Docker,
     pub cores: usize,
     pub memory: ByteSize,
+    /// `None` for the engine's default.
+    pub(super) runtime: Option<String>,
+    /// If this process is in a container: each of its mounts, and where that is on the engine's host.
+    mounts: Option<Vec<(PathBuf, PathBuf)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +64,43 @@ impl Docker {
             client,
             cores: info.ncpu.unwrap_or(1) as usize,
             memory: ByteSize(info.mem_total.unwrap_or(0) as u64),
+            runtime: None,
+            mounts: None,
         })
+    }
+
+    /// Runs steps with another OCI runtime, such as gVisor's `runsc`.
+    pub async fn use_runtime(&mut self, name: &str) -> Result<()> {
+        let known = BTreeSet::from_iter(self.client.info().await?.runtimes.unwrap_or_default().into_keys());
+        ensure!(
+            known.contains(name),
+            "Docker has no runtime {name}; it has {}",
+            Vec::from_iter(known).join(", ")
+        );
+        self.runtime = Some(name.into());
+        Ok(())
+    }
+
+    /// For a process in one of the engine's own containers. Docker gives each its id as its host name.
+    pub async fn find_own_mounts(&mut self) -> Result<()> {
+        let name = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let own = self.client.inspect_container(&name, None).await;
+        let own = own
+            .with_context(|| format!("--in-container needs the host name, {name}, to name this container"))?;
+        let mounts = own.mounts.unwrap_or_default().into_iter();
+        self.mounts = Some(
+            mounts.filter_map(|mount| Some((mount.destination?.into(), mount.source?.into()))).collect(),
+        );
+        Ok(())
+    }
+
+    /// The engine takes the source of a mount to be a path on its own host.
+    pub(super) fn on_host(&self, path: &Path) -> Result<PathBuf> {
+        let Some(mounts) = &self.mounts else { return Ok(path.into()) };
+        let innermost = mounts.iter().filter(|(inside, _)| path.starts_with(inside)).max();
+        let (inside, outside) =
+            innermost.context("with --in-container, --data must be on a volume or a bind mount")?;
+        Ok(outside.join(path.strip_prefix(inside)?))
     }
 
     pub async fn find_image(&self, name: &str) -> Result<Option<LocalImage>> {

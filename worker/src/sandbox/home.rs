@@ -6,6 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use bytesize::ByteSize;
 use proofhouse_model::step::StepSpec;
 use tempfile::TempDir;
 use uuid::Uuid;
@@ -14,6 +15,9 @@ use super::Docker;
 
 /// The file, among a step's outputs, in which its container notes its peak memory.
 pub const PEAK_MEMORY: &str = ".peak-memory";
+/// With less than this, a disk counts as full.
+const LEAST_ROOM: ByteSize = ByteSize::mib(64);
+const LEAST_INODES: u64 = 1000;
 
 pub struct Home {
     folder: PathBuf,
@@ -42,6 +46,26 @@ impl Home {
         taken.context("every worker folder is in use")
     }
 
+    /// Clears away what dead workers left in the folders beside this one.
+    pub(super) async fn tidy_neighbours(&self, docker: &Docker) -> Result<()> {
+        let folders = (1..).map(|number| self.folder.with_file_name(format!("worker-{number}")));
+        for folder in folders.take_while(|folder| folder.exists()) {
+            let has_steps =
+                fs::read_dir(folder.join("scratch")).is_ok_and(|mut entries| entries.next().is_some());
+            if has_steps && let Some(home) = Self::lock(&folder)? {
+                docker.remove_containers_of(&home).await?;
+                home.empty_scratch()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_room(&self) -> io::Result<bool> {
+        let disk = rustix::fs::statvfs(&self.folder)?;
+        let has_inodes = disk.f_files == 0 || disk.f_favail >= LEAST_INODES;
+        Ok(has_inodes && disk.f_bavail * disk.f_frsize >= LEAST_ROOM.as_u64())
+    }
+
     fn lock(folder: &Path) -> io::Result<Option<Self>> {
         // What is inside has to be open to the containers' user, so this is what keeps local users out.
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
@@ -51,9 +75,10 @@ impl Home {
             locked => locked?,
         }
         let id = folder.join("id");
-        let owner = fs::read_to_string(&id).ok().filter(|owner| !owner.is_empty());
-        let owner = owner.unwrap_or_else(|| Uuid::new_v4().to_string());
-        fs::write(id, &owner)?;
+        if !fs::metadata(&id).is_ok_and(|file| file.len() > 0) {
+            fs::write(&id, Uuid::new_v4().to_string())?;
+        }
+        let owner = fs::read_to_string(id)?;
         let folder = folder.canonicalize()?;
         // A copy of the folder must not take the original's containers for its own.
         let owner = format!("{owner}:{}", folder.display());

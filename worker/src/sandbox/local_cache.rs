@@ -72,11 +72,7 @@ impl LocalCache {
     }
 
     pub async fn read(&self, digest: Digest) -> Result<Vec<u8>> {
-        let is_local = self.index().entries.get(&digest).is_some();
-        if is_local
-            && let Ok(bytes) = fs::read(self.path(digest))
-            && Digest::of(&bytes) == digest
-        {
+        if let Some(bytes) = self.read_local(digest) {
             return Ok(bytes);
         }
         let bytes = self.blobs.get(digest).await?;
@@ -84,6 +80,11 @@ impl LocalCache {
         fs::write(&file, &bytes)?;
         self.adopt(digest, file.path())?;
         Ok(bytes)
+    }
+
+    pub fn read_local(&self, digest: Digest) -> Option<Vec<u8>> {
+        self.index().entries.get(&digest)?;
+        fs::read(self.path(digest)).ok().filter(|bytes| Digest::of(bytes) == digest)
     }
 
     /// Puts the files of `sets` under `folder`.
@@ -162,7 +163,18 @@ impl LocalCache {
         let mut index = self.index();
         index.cost += entry.cost();
         index.cost -= index.entries.put(digest, entry).map_or(0, Entry::cost);
-        while index.cost > self.capacity.as_u64()
+        self.evict(&mut index, self.capacity.as_u64());
+    }
+
+    /// Gives up the older half, for a disk that is full.
+    pub fn shrink(&self) {
+        let mut index = self.index();
+        let half = index.cost / 2;
+        self.evict(&mut index, half);
+    }
+
+    fn evict(&self, index: &mut Index, down_to: u64) {
+        while index.cost > down_to
             && let Some((oldest, entry)) = index.entries.pop_lru()
         {
             index.cost -= entry.cost();

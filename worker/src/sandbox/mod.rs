@@ -10,11 +10,12 @@ mod prepare;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use proofhouse_model::step::{Ending, Limits, Outcome, StepSpec, Usage};
-use proofhouse_model::{Digest, ImageId};
+use proofhouse_model::{Checker, Digest, ImageId};
 use proofhouse_store::{Blobs, Database};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
@@ -24,10 +25,13 @@ pub use home::Home;
 pub use prepare::{build_checker, register_checker};
 
 use crate::{Executor, Printer};
-use container::{Container, Stop};
+use container::{Container, Exit, Stop};
 use home::Scratch;
 use inputs::InputSets;
 use local_cache::LocalCache;
+
+const STORAGE_PAUSE: Duration = Duration::from_secs(1);
+const DISK_FULL: &str = "the disk of the worker's data folder is full";
 
 pub struct Sandbox {
     docker: Docker,
@@ -72,6 +76,33 @@ impl Sandbox {
             .docker
             .run(&Container { home: &self.home, image, spec, scratch, limits }, printer, stop)
             .await?;
+        if matches!(exit.stop, Stop::Exited(1..)) {
+            // It may have failed for that reason alone.
+            ensure!(self.home.has_room()?, DISK_FULL);
+        }
+        stop.run_until_cancelled(self.keep_patiently(spec, scratch, &exit)).await.unwrap_or(Ok(None))
+    }
+
+    /// The step may have taken hours, so its outputs wait for storage however long that is away.
+    async fn keep_patiently(
+        &self,
+        spec: &StepSpec,
+        scratch: &Scratch,
+        exit: &Exit,
+    ) -> Result<Option<Outcome>> {
+        loop {
+            if let Ok(outcome) = self.keep(spec, scratch, exit).await {
+                return Ok(outcome);
+            }
+            let Err(error) = self.cache.blobs().probe().await else { break };
+            tracing::warn!("a step's outputs wait for storage: {error}");
+            tokio::time::sleep(STORAGE_PAUSE).await;
+        }
+        // Storage may have come back only just now.
+        self.keep(spec, scratch, exit).await
+    }
+
+    async fn keep(&self, spec: &StepSpec, scratch: &Scratch, exit: &Exit) -> Result<Option<Outcome>> {
         let ending = match exit.stop {
             Stop::Cancelled => return Ok(None),
             Stop::Exited(0) => match outputs::keep(&self.cache, spec, scratch).await? {
@@ -83,7 +114,8 @@ impl Sandbox {
             Stop::MemoryLimit => Ending::MemoryLimit,
             Stop::OutputLimit => Ending::OutputLimit,
         };
-        let log = if exit.log.is_empty() { None } else { Some(self.cache.blobs().put(exit.log).await?) };
+        let log =
+            if exit.log.is_empty() { None } else { Some(self.cache.blobs().put(exit.log.clone()).await?) };
         let usage = Usage {
             duration_ms: exit.duration.as_millis() as u64,
             peak_memory_bytes: exit.peak_memory.as_u64(),
@@ -113,5 +145,31 @@ impl Executor for Sandbox {
 
     async fn read(&self, blob: Digest) -> Result<Vec<u8>> {
         self.cache.read(blob).await
+    }
+
+    async fn restore(&self, blob: Digest, checker: &Checker) -> Result<bool> {
+        let bytes = match (self.cache.read_local(blob), self.images.get(&checker.image)) {
+            (Some(bytes), _) => bytes,
+            (None, Some(image)) if checker.screen == Some(blob) => {
+                build_checker(&self.docker, &self.home, image).await?.1?
+            }
+            _ => return Ok(false),
+        };
+        Ok(self.cache.blobs().put(bytes).await? == blob)
+    }
+
+    async fn check_health(&self) -> Result<()> {
+        for image in self.images.values() {
+            let found = self.docker.find_image(&image.engine_id).await.context("Docker does not answer")?;
+            ensure!(found.is_some(), "Docker no longer has the image {}", image.name);
+        }
+        if let Err(error) = self.home.tidy_neighbours(&self.docker).await {
+            tracing::warn!("cannot clear up after a dead worker: {error:#}");
+        }
+        if !self.home.has_room()? {
+            self.cache.shrink();
+        }
+        ensure!(self.home.has_room()?, DISK_FULL);
+        self.cache.blobs().probe().await
     }
 }

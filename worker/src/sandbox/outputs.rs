@@ -37,6 +37,7 @@ pub async fn keep(cache: &LocalCache, spec: &StepSpec, scratch: &Scratch) -> Res
 
 /// Writes an archive's regular files under numbers, so that nothing in it chooses a path on the host.
 fn unpack(archive: &Path, into: &Path) -> io::Result<Option<Vec<(String, PathBuf)>>> {
+    std::fs::remove_dir_all(into).ok();
     std::fs::create_dir(into)?;
     let (mut members, mut size) = (Vec::new(), 0);
     for entry in tar::Archive::new(File::open(archive)?).entries()? {

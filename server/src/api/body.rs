@@ -1,0 +1,57 @@
+//! Streams a request's body to a nameless file, so that a slow or large one holds next to no memory.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::body::{Body, HttpBody};
+use axum::http::StatusCode;
+use bytesize::ByteSize;
+use futures::TryStreamExt;
+use proofhouse_model::upload::Refusal;
+use tokio::time::timeout;
+
+use super::Problem;
+
+const SILENCE: Duration = Duration::from_mins(1);
+const DRAINING: Duration = Duration::from_secs(2);
+const FAILED: &str = "cannot write a temporary file";
+
+/// The file is ready to be read from its start.
+pub async fn spool(body: Body, limit: ByteSize) -> Result<File, Problem> {
+    let too_large = || Refusal::too_large(format!("the upload is larger than {limit}")).into();
+    if body.size_hint().lower() > limit.as_u64() {
+        drain(body).await;
+        return Err(too_large());
+    }
+    let (mut chunks, mut file, mut size) =
+        (body.into_data_stream(), tempfile::tempfile().context(FAILED)?, 0);
+    loop {
+        let chunk = timeout(SILENCE, chunks.try_next()).await;
+        let chunk = chunk.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the upload has stalled"))?;
+        let Some(chunk) = chunk.map_err(|_| Problem::bad_request("the upload is cut short"))? else { break };
+        size += chunk.len() as u64;
+        if size > limit.as_u64() {
+            drain(Body::from_stream(chunks)).await;
+            return Err(too_large());
+        }
+        // Handing the write to another thread would keep a second buffer for each client.
+        file.write_all(&chunk).context(FAILED)?;
+    }
+    file.rewind().context(FAILED)?;
+    Ok(file)
+}
+
+/// Reads on for a moment after a refusal. A client that is still sending would otherwise see a
+/// broken connection, and not the cause.
+pub async fn drain(body: Body) {
+    let _ = timeout(DRAINING, body.into_data_stream().try_for_each(|_| std::future::ready(Ok(())))).await;
+}
+
+/// All of a spooled body.
+pub fn contents(mut file: File) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(&mut file, &mut bytes).context("cannot read a temporary file")?;
+    Ok(bytes)
+}

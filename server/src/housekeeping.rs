@@ -1,0 +1,38 @@
+//! Collects garbage from time to time.
+
+use std::time::Duration;
+
+use crate::Service;
+
+/// How often to ask whether a collection is due. Restarts and other servers do not upset the interval.
+const LOOK_EVERY: Duration = Duration::from_mins(10);
+
+#[derive(Clone, Copy)]
+pub struct Housekeeping {
+    pub every: Duration,
+    /// For how long what is no longer used stays.
+    pub keep: Duration,
+}
+
+impl Service {
+    pub(crate) async fn keep_house(&self, Housekeeping { every, keep }: Housekeeping) -> anyhow::Result<()> {
+        loop {
+            let round = async {
+                if self.database.is_collection_due(every).await? {
+                    let collected = self.database.collect_garbage(&self.blobs, keep).await?;
+                    tracing::info!(
+                        collected.pruned_steps,
+                        collected.condemned_blobs,
+                        collected.deleted_blobs,
+                        "collected garbage"
+                    );
+                }
+                anyhow::Ok(())
+            };
+            if let Err(error) = round.await {
+                tracing::warn!("cannot collect garbage: {error:#}");
+            }
+            tokio::time::sleep(every.min(LOOK_EVERY)).await;
+        }
+    }
+}
