@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Service;
+use crate::{Service, within_hours};
 
 /// How often to ask whether a collection is due. Restarts and other servers do not upset the interval.
 const LOOK_EVERY: Duration = Duration::from_mins(10);
@@ -29,7 +29,7 @@ impl Service {
                 }
                 anyhow::Ok(())
             };
-            if let Err(error) = round.await {
+            if let Err(error) = within_hours(12, round).await {
                 tracing::warn!("cannot collect garbage: {error:#}");
             }
             tokio::time::sleep(every.min(LOOK_EVERY)).await;

@@ -33,6 +33,11 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// How long requests that are under way may delay a shutdown.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// Gives up on a round of background work, since a query to a host that has vanished is never answered.
+async fn within_hours<T>(hours: u64, round: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::time::timeout(Duration::from_hours(hours), round).await?
+}
+
 pub struct Settings {
     pub policy: Policy,
     pub catalog: Source,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use proofhouse_model::upload::Request;
 use proofhouse_store::{Due, Errand, Event, NewSubmission, Scope};
 
-use crate::{Schedule, Service};
+use crate::{Schedule, Service, within_hours};
 
 impl Service {
     pub(crate) async fn keep_verdicts_current(self: &Arc<Self>, schedule: Schedule) -> Result<()> {
@@ -32,7 +32,7 @@ impl Service {
                 }
                 anyhow::Ok(())
             };
-            if let Err(error) = round.await {
+            if let Err(error) = within_hours(1, round).await {
                 tracing::warn!("cannot keep the verdicts current: {error:#}");
             }
             events

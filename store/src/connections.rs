@@ -33,6 +33,8 @@ pub struct Database {
     pub(crate) pool: PgPool,
     /// For the step queue. See [`QUEUE_SETTINGS`].
     pub(crate) queue: PgPool,
+    /// So that a busy worker is not taken for dead.
+    pub(crate) heartbeats: PgPool,
 }
 
 impl Database {
@@ -47,7 +49,8 @@ impl Database {
             .await?;
         Ok(Self {
             pool: pool(options.clone(), &[SETTINGS]),
-            queue: pool(options, &[SETTINGS, QUEUE_SETTINGS]),
+            queue: pool(options.clone(), &[SETTINGS, QUEUE_SETTINGS]),
+            heartbeats: pool(options, &[SETTINGS, QUEUE_SETTINGS]),
         })
     }
 
@@ -61,6 +64,7 @@ impl Database {
     pub async fn close(&self) {
         self.pool.close().await;
         self.queue.close().await;
+        self.heartbeats.close().await;
     }
 }
 

@@ -36,6 +36,7 @@ pub struct WorkerInfo {
 #[derive(Clone, Copy, Debug)]
 pub struct Cluster {
     pub slots: usize,
+    /// Of one that has just died too, since it may be restarting.
     pub most_memory: ByteSize,
 }
 
@@ -66,8 +67,9 @@ impl Database {
              )
              SELECT ARRAY(SELECT lease FROM steps WHERE state = 'running' AND lease = ANY ($6)
                           UNION ALL SELECT lease FROM submissions WHERE state = 'running' AND lease = ANY ($6)),
-                    $3 + coalesce(sum(slots) FILTER (WHERE NOT draining), 0), greatest($4, max(memory)), (TABLE me)
-             FROM workers WHERE id <> $1 AND alive_until > now()",
+                    $3 + coalesce(sum(slots) FILTER (WHERE alive_until > now() AND NOT draining), 0),
+                    greatest($4, max(memory)), (TABLE me)
+             FROM workers WHERE id <> $1 AND alive_until > now() - interval '5 minutes'",
         )
         .bind(worker.id)
         .bind(&worker.name)
@@ -75,7 +77,7 @@ impl Database {
         .bind(worker.memory.as_u64() as i64)
         .bind(LEASE_TIME)
         .bind(Vec::from_iter(leases.iter().map(|lease| lease.0)))
-        .fetch_one(&self.queue)
+        .fetch_one(&self.heartbeats)
         .await?;
         let cluster = Cluster { slots: slots as usize, most_memory: ByteSize(most_memory as u64) };
         Ok(Heartbeat { held: held.into_iter().map(Lease).collect(), cluster, draining })
@@ -110,17 +112,18 @@ impl Database {
         )
         .bind(MAX_LOSSES)
         .bind(Json(Outcome::broken(format!("{MAX_LOSSES} workers were lost while they ran it"))))
-        .execute(&self.queue)
+        .execute(&self.heartbeats)
         .await
         .map(drop)
     }
 
-    /// Declares every worker dead, without waiting for its leases to run out.
+    /// Declares every worker dead, and puts its work back without waiting for its leases to run out.
     pub async fn expire_leases(&self) -> Result<()> {
         let expire = "DELETE FROM workers;
             UPDATE steps SET lease_until = '-infinity' WHERE state = 'running';
             UPDATE submissions SET lease_until = '-infinity' WHERE state = 'running'";
-        sqlx::raw_sql(expire).execute(&self.pool).await.map(drop)
+        sqlx::raw_sql(expire).execute(&self.pool).await?;
+        self.reap().await
     }
 
     /// Hands back what a worker holds when it stops, with no loss counted against any of it.

@@ -15,6 +15,9 @@ use utoipa::ToSchema;
 use crate::connections::brief_transaction;
 use crate::{Assignment, Bytes32, Database, Result, Scope, StepId, TraceParent};
 
+/// For a step that another lane waits for too, which must not wait behind the backlog of the lane that it is in.
+const HEAD_START: Duration = Duration::from_hours(30 * 24);
+
 /// What a driver has worked out since it last wrote.
 pub struct Advance<'a> {
     pub progress: Progress,
@@ -137,7 +140,8 @@ impl Database {
                  WHERE key NOT IN (SELECT key FROM failed)
                  ORDER BY 1
                  ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
-                 DO UPDATE SET remaining_ms = greatest(steps.remaining_ms, excluded.remaining_ms),
+                 DO UPDATE SET remaining_ms = greatest(
+                                   steps.remaining_ms, excluded.remaining_ms + (steps.lane <> excluded.lane)::int * $17),
                                priority = greatest(steps.priority, excluded.priority)
                  RETURNING key, id, state
              ),
@@ -163,6 +167,7 @@ impl Database {
         .bind(Json(of.job.policy.limits))
         .bind(Duration::from_secs(advance.remaining.as_secs()))
         .bind(TraceParent::current().0)
+        .bind(HEAD_START.as_millis() as i64)
         .fetch_all(&self.queue)
         .await?;
         Ok(rows
@@ -216,7 +221,8 @@ impl Database {
     /// How long a submission's own steps have run between them, those that are running included.
     pub async fn time_spent(&self, submission: SubmissionId) -> Result<Duration> {
         let seconds: f64 = sqlx::query_scalar(
-            "SELECT greatest(extract(epoch FROM sum(coalesce(finished_at, now()) - started_at)), 0)::float8
+            "SELECT greatest(extract(epoch FROM sum(coalesce(
+                 (outcome #>> '{usage,duration_ms}')::bigint * interval '1 ms', now() - started_at))), 0)::float8
              FROM submission_steps JOIN steps ON id = step
              WHERE submission = $1 AND kind NOT IN ('statements', 'goals') AND state IN ('running', 'succeeded', 'failed')",
         )

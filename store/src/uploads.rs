@@ -32,6 +32,12 @@ impl Database {
         .map(drop)
     }
 
+    /// Has those who sent these blobs, which storage has lost, send them again.
+    pub async fn forget_uploads(&self, blobs: &[Digest]) -> Result<()> {
+        let forget = sqlx::query("DELETE FROM uploads WHERE blob = ANY ($1)");
+        forget.bind(Vec::from_iter(blobs.iter().map(|blob| blob.bytes()))).execute(&self.pool).await.map(drop)
+    }
+
     /// Forgets a blob that storage has lost, so that it is sent or built again.
     pub async fn forget_blob(&self, blob: Digest) -> Result<()> {
         let forget = sqlx::query(

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_model::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
+use proofhouse_model::{Checker, Diagnostic, Digest, Job, Judgement, Reason, Verdict};
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
@@ -103,11 +103,17 @@ impl<E: Executor> Worker<E> {
     /// Ends only when the submission's steps have had all the time that they may have between them.
     async fn out_of_time(&self, Assignment { id, job, .. }: &Assignment) -> Conclusion {
         let Some(limit) = job.policy.total_time else { return std::future::pending().await };
+        let mut was_over = false;
         loop {
             let spent = self.database.time_spent(*id).await.unwrap_or_default();
-            let Some(left) = limit.checked_sub(spent) else { break };
+            // In an outage, steps that have ended still seem to run.
+            let is_over = spent > limit && self.is_well().await;
+            if std::mem::replace(&mut was_over, is_over) && is_over {
+                break;
+            }
+            let left = limit.saturating_sub(spent);
             let soonest = left / self.cluster.borrow().slots.max(1) as u32;
-            tokio::time::sleep(soonest.clamp(Duration::from_secs(1), Duration::from_mins(1))).await;
+            tokio::time::sleep(soonest.clamp(Duration::from_secs(3), Duration::from_mins(1))).await;
         }
         let message =
             format!("the steps have run for more than {} between them", humantime::format_duration(limit));
@@ -162,13 +168,26 @@ impl<E: Executor> Worker<E> {
             if !is_stored {
                 self.database.forget_blob(lost.0).await?;
             }
-            let mut given = job.trusted_blobs().chain(job.files.values().copied()).chain(checker.screen);
-            if !is_stored && given.any(|blob| blob == lost.0) || rebuilds.next().is_none() {
+            let given =
+                Vec::from_iter(job.trusted_blobs().chain(job.files.values().copied()).chain(checker.screen));
+            if !is_stored && given.contains(&lost.0) || rebuilds.next().is_none() {
+                self.forget_lost(given).await?;
                 let message = "storage has lost this file, and nothing can build it; it has to be sent again";
                 self.database.raise_alarm("blob_lost", &lost.0.to_string(), message).await?;
                 return Ok(not_judged(job, &format!("{lost}; please send the submission again")));
             }
         }
+    }
+
+    /// Looks at them all, so that sending the submission once more is enough.
+    async fn forget_lost(&self, blobs: Vec<Digest>) -> Result<()> {
+        let mut lost = Vec::new();
+        for blob in blobs {
+            if let Err(error) = self.executor.read(blob).await {
+                lost.push(error.downcast::<BlobLost>()?.0);
+            }
+        }
+        Ok(self.database.forget_uploads(&lost).await?)
     }
 }
 

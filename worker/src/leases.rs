@@ -48,17 +48,18 @@ impl Leases {
 
 impl<E: Executor> Worker<E> {
     pub(crate) async fn keep_leases(&self) {
-        let (mut last_contact, mut last_outage) = (Instant::now(), None);
+        // For all that a new worker knows, there has just been an outage.
+        let (mut last_contact, mut last_outage) = (Instant::now(), Instant::now());
         loop {
             let mut events = self.events.subscribe();
             let round = async {
                 self.renew().await?;
                 if std::mem::replace(&mut last_contact, Instant::now()).elapsed() > LEASE_TIME / 2 {
-                    last_outage = Some(Instant::now());
+                    last_outage = Instant::now();
                     self.reconnected.notify_waiters();
                 }
                 // The outage may have been everyone's, so the others get time to renew theirs.
-                if last_outage.is_none_or(|ended| ended.elapsed() > LEASE_TIME) {
+                if last_outage.elapsed() > LEASE_TIME / 2 {
                     self.database.reap().await?;
                 }
                 anyhow::Ok(())

@@ -133,10 +133,10 @@ async fn a_lost_screen_is_built_again_and_a_lost_source_is_asked_for() {
     remove(storage.database.active_checker().await.unwrap().unwrap().screen.unwrap());
     assert_accepted(&cluster.client.check(&power_of_two("")).await);
 
-    let tree = power_of_two("Definition lost := 1.");
+    let tree = power_of_two("Definition lost := 1.").with("proofs/numbers/facts/lib/A.v", "(* lost too *)");
     drop(worker);
     let doomed = cluster.client.enqueue(&tree).await;
-    remove(proof_of(&tree));
+    tree.0.values().map(Digest::of).for_each(remove);
     let _worker = cluster.worker("only").await;
     assert_eq!(verdicts(&cluster.client.finished(&doomed).await), ["error"]);
     assert!(cluster.account("admin", "maintainer").alarms().await[0].starts_with("blob_lost"));

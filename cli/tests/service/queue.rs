@@ -23,7 +23,6 @@ async fn only_the_holder_of_the_current_lease_writes_a_result() {
     assert!(queue.claim().await.is_none());
 
     queue.database.expire_leases().await.unwrap();
-    queue.database.reap().await.unwrap();
     let current = queue.claim().await.unwrap();
     assert!(!queue.database.finish_step(&stale, &succeeded("late")).await.unwrap());
     assert!(queue.database.finish_step(&current, &succeeded("first")).await.unwrap());
@@ -56,7 +55,6 @@ async fn a_step_that_keeps_losing_its_worker_is_given_up() {
         tries.push(step.id);
         assert!(tries.len() < 10);
         queue.database.expire_leases().await.unwrap();
-        queue.database.reap().await.unwrap();
     }
     let ended = &queue.database.step_states(&tries).await.unwrap()[&tries[0]].1;
     assert!(
@@ -104,6 +102,17 @@ async fn each_author_of_pull_requests_gets_a_share_and_sweeps_come_last() {
         queue.enqueue(&queue.take().await, &[step(number)]).await;
     }
     assert_eq!([number().await, number().await, number().await], ["1", "20", "90"]);
+}
+
+#[tokio::test]
+async fn a_step_that_two_accounts_share_does_not_wait_behind_the_backlog_of_the_first() {
+    let queue = BareQueue::start(false).await;
+    let step = |number| Step { remaining: Duration::from_secs(number), ..BareQueue::step(number as usize) };
+    for (account, numbers) in [("large", &[30, 20, 1][..]), ("small", &[1])] {
+        queue.submit(account, Purpose::PullRequest).await;
+        queue.enqueue(&queue.take().await, &Vec::from_iter(numbers.iter().copied().map(step))).await;
+    }
+    assert_eq!(queue.claim().await.unwrap().spec.arguments, ["1"]);
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! Streams a request's body to a nameless file, so that a slow or large one holds next to no memory.
+//! Keeps large bodies in nameless files, so that a slow client holds next to no memory.
 
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -11,11 +11,13 @@ use bytesize::ByteSize;
 use futures::TryStreamExt;
 use proofhouse_model::upload::Refusal;
 use tokio::time::timeout;
+use tokio_util::io::ReaderStream;
 
 use super::Problem;
 
 const SILENCE: Duration = Duration::from_mins(1);
 const DRAINING: Duration = Duration::from_secs(2);
+const CHUNK: usize = 64 << 10;
 const FAILED: &str = "cannot write a temporary file";
 
 /// The file is ready to be read from its start.
@@ -54,4 +56,14 @@ pub fn contents(mut file: File) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::io::Read::read_to_end(&mut file, &mut bytes).context("cannot read a temporary file")?;
     Ok(bytes)
+}
+
+/// The body of an answer.
+pub fn off_memory(bytes: Vec<u8>) -> anyhow::Result<Body> {
+    if bytes.len() <= CHUNK {
+        return Ok(bytes.into());
+    }
+    let mut file = tempfile::tempfile().context(FAILED)?;
+    file.write_all(&bytes).and_then(|()| file.rewind()).context(FAILED)?;
+    Ok(Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK)))
 }

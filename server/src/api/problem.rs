@@ -85,7 +85,9 @@ impl From<anyhow::Error> for Problem {
         if let Some(lost) = error.downcast_ref::<BlobLost>() {
             return Self::new(
                 StatusCode::GONE,
-                format!("{lost}; the files of old submissions stay only if one was accepted"),
+                format!(
+                    "{lost}, and has to be sent again; old submissions keep their files only if accepted"
+                ),
             );
         }
         tracing::error!("a request failed: {error:#}");

@@ -7,8 +7,9 @@ use axum::response::IntoResponse;
 use proofhouse_model::upload::rocq_source_owner;
 use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Files, Job, Receipt, SubmissionId};
 use proofhouse_store::Record;
+use tokio::sync::Semaphore;
 
-use super::{Problem, Shared, loaded_catalog, statements};
+use super::{Problem, Shared, body, loaded_catalog, statements};
 use crate::Service;
 use crate::operator::Caller;
 
@@ -125,7 +126,13 @@ pub async fn file(
     if !job.files.values().copied().chain(job.trusted_blobs()).any(|known| known == blob) {
         return Err(not_found("file"));
     }
-    Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], service.blobs.get(blob).await?))
+    // Anyone can ask, and a blob is verified whole before any of it is sent.
+    static IN_MEMORY: Semaphore = Semaphore::const_new(8);
+    let _turn = IN_MEMORY.acquire().await;
+    Ok((
+        [(header::CONTENT_TYPE, "text/plain; charset=utf-8")],
+        body::off_memory(service.blobs.get(blob).await?)?,
+    ))
 }
 
 /// The receipt of an accepted claim

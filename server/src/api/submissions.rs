@@ -91,8 +91,9 @@ async fn receive(
     key: Option<&str>,
 ) -> Result<(StatusCode, SubmissionId), Problem> {
     let (service, account) = (caller.service.clone(), &caller.identity.account);
+    let _receiving = service.turns.to_receive(account).await?;
     let form = body::spool(form, form::MAX_BODY).await?;
-    let turn = service.turns.take(account).await?;
+    let turn = service.turns.to_unpack(account).await?;
     // The turn goes along, since the thread runs on if the client hangs up.
     let read = spawn_blocking(move || (form::read(&service, form, boundary), turn));
     let (read, _turn) = read.await.context("unpacking broke off")?;
@@ -224,14 +225,20 @@ pub struct Missing {
     request_body = BTreeMap<String, Digest>,
     responses((status = OK, body = Missing))
 )]
-pub async fn missing(Caller { service, identity }: Caller, manifest: Body) -> Result<Json<Missing>, Problem> {
+pub async fn missing(
+    Caller { service, identity }: Caller,
+    manifest: Body,
+) -> Result<impl IntoResponse, Problem> {
+    let _receiving = service.turns.to_receive(&identity.account).await?;
     let manifest = body::spool(manifest, form::MAX_MANIFEST).await?;
-    let _turn = service.turns.take(&identity.account).await?;
+    let _turn = service.turns.to_unpack(&identity.account).await?;
     let mut manifest: BTreeMap<String, Digest> = form::parse_manifest(&body::contents(manifest)?)?;
     let held = service
         .database
         .held_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))
         .await?;
     manifest.retain(|_, blob| !held.contains_key(blob));
-    Ok(Json(Missing { missing: manifest.into_keys().collect() }))
+    let answer = serde_json::to_vec(&Missing { missing: manifest.into_keys().collect() })
+        .context("cannot write JSON")?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], body::off_memory(answer)?))
 }

@@ -20,7 +20,7 @@ pub use git::Remote;
 pub(crate) use git::TooLarge;
 pub(crate) use merging::{Becomes, Difference, Merge};
 
-use crate::{Schedule, Service};
+use crate::{Schedule, Service, within_hours};
 
 pub enum Source {
     Folder(PathBuf),
@@ -74,7 +74,7 @@ impl Service {
     pub(crate) async fn sync(self: &Arc<Self>) -> Result<()> {
         let service = self.clone();
         // A caller that gives up must not stop git halfway.
-        let sync = tokio::spawn(async move {
+        let sync = tokio::spawn(within_hours(1, async move {
             let mut last = service.last_read.lock().await;
             let stored = service.database.catalog_state().await?;
             let synced = match &service.settings.catalog {
@@ -91,7 +91,7 @@ impl Service {
                 service.database.record_catalog_error(&format!("{error:#}")).await?;
             }
             synced
-        });
+        }));
         sync.await?
     }
 

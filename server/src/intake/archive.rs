@@ -25,20 +25,22 @@ pub fn unpack(mut archive: File, add: impl FnMut(&str, &mut dyn Read) -> Result<
         .context("cannot read the upload")?;
     let archive = BufReader::new(archive);
     match infer::get(&start).map(|format| format.extension()) {
-        _ if infer::archive::is_zip(&start) => unpack_zip(archive, add),
+        _ if infer::archive::is_zip(&start) => alone(|| unpack_zip(archive, add)),
         Some("gz") => unpack_tar(flate2::bufread::MultiGzDecoder::new(archive), add),
-        Some("zst") => {
-            // The archive chooses the decoder's window, of up to 128 MiB.
-            static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-            let _turn = ONE_AT_A_TIME.lock();
-            unpack_tar(zstd::Decoder::with_buffer(archive).map_err(broken)?, add)
-        }
+        Some("zst") => alone(|| unpack_tar(zstd::Decoder::with_buffer(archive).map_err(broken)?, add)),
         _ if infer::archive::is_tar(&start) => unpack_tar(archive, add),
         _ => Err(Refusal::new(
             "the archive is not a tar, tar.gz, tar.zst or zip file; send a single file as `file`",
         )
         .into()),
     }
+}
+
+/// A zip's index can take tens of megabytes, and the window that a zstd archive chooses up to 128 MiB.
+fn alone<T>(unpack: impl FnOnce() -> T) -> T {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    unpack()
 }
 
 fn unpack_tar(bytes: impl Read, mut add: impl FnMut(&str, &mut dyn Read) -> Result<()>) -> Result<()> {

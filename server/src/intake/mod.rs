@@ -12,7 +12,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Harness;
 use proofhouse_model::upload::{self as rules, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request};
 use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
-use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
+use proofhouse_store::{BlobLost, DatabaseError, NewSubmission, Scope, Submitted};
 use tokio::sync::Semaphore;
 
 pub(crate) use proposed::Proposed;
@@ -153,7 +153,13 @@ impl Service {
         for (path, blob) in proof_files(sent) {
             let bytes = match upload.map_or(Ok(None), |upload| upload.read(*blob))? {
                 Some(bytes) => bytes,
-                None => self.blobs.get(*blob).await?,
+                None => match self.blobs.get(*blob).await {
+                    Err(error) if error.is::<BlobLost>() => {
+                        self.database.forget_uploads(&[*blob]).await?;
+                        return Err(error.into());
+                    }
+                    stored => stored?,
+                },
             };
             if bytes.len() > MAX_PROOF_FILE {
                 return Err(Refusal::too_large(format!("{path} is larger than 64 KiB")).into());

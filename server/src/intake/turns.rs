@@ -1,4 +1,4 @@
-//! Unpacking and planning a submission takes tens of megabytes, so only a few are at it at once.
+//! Bounds what uploads take of the server: its disk while they arrive, and its memory while they are unpacked.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -6,32 +6,53 @@ use std::sync::{Arc, Mutex, PoisonError};
 use proofhouse_model::AccountName;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-const AT_ONCE: usize = 4;
+const UNPACKING: usize = 4;
 /// No account can keep the others waiting.
-const OF_ONE_ACCOUNT: usize = 2;
+const UNPACKING_FOR_ONE: usize = 2;
+const RECEIVING_FOR_ONE: usize = 8;
 
 pub struct Turns {
-    all: Arc<Semaphore>,
-    by_account: Mutex<HashMap<AccountName, Arc<Semaphore>>>,
+    unpacking: Arc<Semaphore>,
+    by_account: Mutex<HashMap<AccountName, Own>>,
+}
+
+#[derive(Clone)]
+struct Own {
+    receiving: Arc<Semaphore>,
+    unpacking: Arc<Semaphore>,
 }
 
 /// It ends when it is dropped.
 pub struct Turn {
-    _permits: [OwnedSemaphorePermit; 2],
+    _permits: Vec<OwnedSemaphorePermit>,
 }
 
 impl Default for Turns {
     fn default() -> Self {
-        Self { all: Semaphore::new(AT_ONCE).into(), by_account: Mutex::default() }
+        Self { unpacking: Semaphore::new(UNPACKING).into(), by_account: Mutex::default() }
     }
 }
 
 impl Turns {
-    pub async fn take(&self, account: &AccountName) -> anyhow::Result<Turn> {
-        let own = {
-            let mut by_account = self.by_account.lock().unwrap_or_else(PoisonError::into_inner);
-            by_account.entry(account.clone()).or_insert_with(|| Semaphore::new(OF_ONE_ACCOUNT).into()).clone()
+    pub async fn to_receive(&self, account: &AccountName) -> anyhow::Result<Turn> {
+        Ok(Turn { _permits: vec![self.of(account).receiving.acquire_owned().await?] })
+    }
+
+    pub async fn to_unpack(&self, account: &AccountName) -> anyhow::Result<Turn> {
+        let own = self.of(account).unpacking.acquire_owned().await?;
+        Ok(Turn { _permits: vec![own, self.unpacking.clone().acquire_owned().await?] })
+    }
+
+    fn of(&self, account: &AccountName) -> Own {
+        let new = || Own {
+            receiving: Semaphore::new(RECEIVING_FOR_ONE).into(),
+            unpacking: Semaphore::new(UNPACKING_FOR_ONE).into(),
         };
-        Ok(Turn { _permits: [own.acquire_owned().await?, self.all.clone().acquire_owned().await?] })
+        self.by_account
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(account.clone())
+            .or_insert_with(new)
+            .clone()
     }
 }

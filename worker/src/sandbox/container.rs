@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use backon::Retryable;
 use bollard::container::LogOutput;
 use bollard::errors::Error::DockerContainerWaitError;
 use bollard::models::{
@@ -24,7 +23,7 @@ use uuid::Uuid;
 use super::docker::OWNER_LABEL;
 use super::home::{PEAK_MEMORY, Scratch};
 use super::{Docker, Home, LocalImage};
-use crate::{Printer, patiently};
+use crate::Printer;
 
 /// A user and group that own nothing, in the image or on the host.
 const USER: &str = "61234:61234";
@@ -33,8 +32,8 @@ const MAX_OPEN_FILES: u64 = 8192;
 const STACK: ByteSize = ByteSize::gib(1);
 /// How long a step that is out of time has to say where it was.
 const LAST_WORDS: Duration = Duration::from_secs(3);
-/// The status of a process that was killed.
-const KILLED: i64 = 128 + 9;
+/// The statuses after SIGKILL and SIGTERM.
+const KILLED: [i64; 2] = [128 + 9, 128 + 15];
 
 pub(super) struct Container<'a> {
     pub home: &'a Home,
@@ -109,7 +108,12 @@ impl Docker {
         };
         let ended = ended.await;
         let duration = started.elapsed();
-        (|| self.remove_container(&name)).retry(patiently().with_max_times(5)).await?;
+        if let Err(error) = self.remove_container(&name).await {
+            tracing::warn!("a container is left to be removed later: {error:#}");
+            self.leftovers.lock().await.push(name);
+            // It could still be writing its outputs.
+            ensure!(matches!(ended, Ok(Stop::Exited(_))), error);
+        }
         Ok(Exit {
             stop: ended?,
             log,
@@ -157,7 +161,7 @@ impl Docker {
             if state.and_then(|state| state.oom_killed) == Some(true) {
                 return Ok(Stop::MemoryLimit);
             }
-            if status == KILLED {
+            if KILLED.contains(&status) {
                 bail!("the container was killed from outside");
             }
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -16,6 +17,7 @@ use futures::TryStreamExt;
 use proofhouse_model::{Digest, ImageId};
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
+use tokio::sync::Mutex;
 use tokio_util::io::ReaderStream;
 
 use super::Home;
@@ -31,6 +33,8 @@ pub struct Docker {
     pub(super) runtime: Option<String>,
     /// If this process is in a container: each of its mounts, and where that is on the engine's host.
     mounts: Option<Vec<(PathBuf, PathBuf)>>,
+    /// Containers that could not be removed.
+    pub(super) leftovers: Arc<Mutex<Vec<String>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +70,7 @@ impl Docker {
             memory: ByteSize(info.mem_total.unwrap_or(0) as u64),
             runtime: None,
             mounts: None,
+            leftovers: Arc::default(),
         })
     }
 
@@ -187,6 +192,15 @@ impl Docker {
             self.client.list_containers(Some(options)).await?.into_iter().filter_map(|container| container.id)
         {
             self.remove_container(&id).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn remove_leftovers(&self) -> Result<()> {
+        let mut leftovers = self.leftovers.lock().await;
+        while let Some(name) = leftovers.last() {
+            self.remove_container(name).await?;
+            leftovers.pop();
         }
         Ok(())
     }

@@ -54,7 +54,7 @@ impl Home {
                 fs::read_dir(folder.join("scratch")).is_ok_and(|mut entries| entries.next().is_some());
             if has_steps && let Some(home) = Self::lock(&folder)? {
                 docker.remove_containers_of(&home).await?;
-                home.empty_scratch()?;
+                tokio::task::spawn_blocking(move || home.empty_scratch()).await??;
             }
         }
         Ok(())

@@ -76,9 +76,11 @@ impl Sandbox {
             .docker
             .run(&Container { home: &self.home, image, spec, scratch, limits }, printer, stop)
             .await?;
-        if matches!(exit.stop, Stop::Exited(1..)) {
-            // It may have failed for that reason alone.
-            ensure!(self.home.has_room()?, DISK_FULL);
+        if let Stop::Exited(status @ 1..) = exit.stop {
+            // It may have failed for that reason alone. `cat` and `tar` say so, if there is room again by now.
+            let says_so =
+                status <= 2 && String::from_utf8_lossy(&exit.log).contains("No space left on device");
+            ensure!(self.home.has_room()? && !says_so, DISK_FULL);
         }
         stop.run_until_cancelled(self.keep_patiently(spec, scratch, &exit)).await.unwrap_or(Ok(None))
     }
@@ -163,11 +165,14 @@ impl Executor for Sandbox {
             let found = self.docker.find_image(&image.engine_id).await.context("Docker does not answer")?;
             ensure!(found.is_some(), "Docker no longer has the image {}", image.name);
         }
-        if let Err(error) = self.home.tidy_neighbours(&self.docker).await {
-            tracing::warn!("cannot clear up after a dead worker: {error:#}");
+        if let Err(error) =
+            self.docker.remove_leftovers().await.and(self.home.tidy_neighbours(&self.docker).await)
+        {
+            tracing::warn!("cannot clear up: {error:#}");
         }
         if !self.home.has_room()? {
-            self.cache.shrink();
+            let cache = self.cache.clone();
+            spawn_blocking(move || cache.shrink()).await?;
         }
         ensure!(self.home.has_room()?, DISK_FULL);
         self.cache.blobs().probe().await
