@@ -57,7 +57,7 @@ lint:
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck -x .ci/run scripts/* deploy/*/*.sh screen/*.sh bench/baseline
+	shellcheck -x .ci/run scripts/* deploy/*/*.sh screen/*.sh $$(find examples -name "*.sh") bench/baseline
 	target/python/bin/ruff check --no-cache bench/workloads
 	target/python/bin/mypy --strict --cache-dir target/python/cache bench/workloads
 

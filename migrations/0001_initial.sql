@@ -31,6 +31,8 @@ CREATE TABLE service (
     singleton      boolean PRIMARY KEY DEFAULT true CHECK (singleton),
     image          bytea,
     confirm_image  bytea,
+    -- The image that counterexamples are run in.
+    runner         bytea,
     rules          bytea,
     catalog        jsonb,
     listing        json,
@@ -154,6 +156,8 @@ CREATE TABLE results (
     axioms       text[] NOT NULL DEFAULT '{}',
     diagnostics  jsonb NOT NULL DEFAULT '[]',
     screened     boolean,
+    -- For an accepted counterexample: the agreements that it shows false as well.
+    settles      text[] NOT NULL DEFAULT '{}',
     -- For an acceptance: the library files that it loads, the checker, and the kernel bugs that were open.
     evidence     json,
     -- For an acceptance: as `proof`, but of only the Rocq files that it rests on.
@@ -176,6 +180,10 @@ CREATE TABLE revocations (
 CREATE FUNCTION basis(results) RETURNS text LANGUAGE sql STABLE AS
 $$ SELECT encode(sha256($1.sources || $1.checker || convert_to($1.statement, 'UTF8')), 'hex') $$;
 
+-- What stands in `results.checker` for a claim. Only a counterexample rests on the runner.
+CREATE FUNCTION checker_for(claim text, checker bytea, runner bytea) RETURNS bytea LANGUAGE sql IMMUTABLE AS
+$$ SELECT CASE claim WHEN 'counterexample' THEN sha256(checker || coalesce(runner, '')) ELSE checker END $$;
+
 -- Accepted verdicts that would count under their own basis.
 CREATE VIEW valid_results AS
 SELECT results.*, submissions.account, submissions.committed, statements.harness, statements.catalog_status,
@@ -192,7 +200,7 @@ CREATE VIEW standing_results AS
 SELECT valid_results.*
 FROM valid_results
 JOIN harnesses ON harnesses.id = valid_results.harness AND harnesses.sources = valid_results.sources
-WHERE checker = (SELECT digest FROM active_checker);
+WHERE checker = checker_for(claim, (SELECT digest FROM active_checker), (SELECT runner FROM service));
 
 -- Orders fractions of up to 1,000 digits exactly.
 CREATE FUNCTION rank_of_bound(text) RETURNS numeric LANGUAGE sql IMMUTABLE AS
@@ -205,7 +213,7 @@ BEGIN
     -- One at a time, so that each sees what the one before it committed.
     PERFORM FROM service FOR UPDATE;
     WITH standing AS MATERIALIZED (
-        SELECT statement, submission, claim, bound, in_repository, catalog_status, decided_at,
+        SELECT statement, submission, claim, bound, settles, in_repository, catalog_status, decided_at,
                min(decided_at) OVER (PARTITION BY statement, claim) AS first_of_its_claim
         FROM standing_results WHERE of_harnesses IS NULL OR harness = ANY (of_harnesses)
     ),
@@ -216,12 +224,13 @@ BEGIN
                       coalesce('submission ' || refutation.submission || ' refutes it',
                                'the catalog gives it the status ' || proof.catalog_status))
         FROM standing proof
-        LEFT JOIN standing refutation ON refutation.statement = proof.statement AND refutation.claim = 'refutes'
+        LEFT JOIN (SELECT submission, unnest(statement || settles) AS statement FROM standing WHERE claim <> 'proves') refutation
+        ON refutation.statement = proof.statement
         WHERE proof.claim = 'proves'
           AND (refutation.submission IS NOT NULL OR proof.catalog_status IN ('counterexample', 'witnessed-false'))
         ON CONFLICT DO NOTHING
     ),
-    -- A refutation is private until it is committed. Of a proof and a refutation, the first stands.
+    -- A refutation or counterexample is private until it is committed. Of a proof and a refutation, the first stands.
     counting AS (
         SELECT DISTINCT ON (statement) * FROM standing
         WHERE (claim = 'proves' OR in_repository) AND catalog_status <> 'counterexample'

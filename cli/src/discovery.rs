@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use proofhouse_model::catalog::Layout;
+use proofhouse_model::counterexample::{EXPECTATION, INPUT};
 use proofhouse_model::upload::{Owner, PROOF_FILE, Refusal, Request, is_litter};
 use proofhouse_model::{HarnessId, StatementId};
 use proofhouse_server::intake::{IntakeError, Upload};
 use walkdir::{DirEntry, WalkDir};
 
-/// The proofs of one harness.
+/// The proofs of one harness, or its counterexamples.
 pub struct ProofFolder {
     folder: PathBuf,
     /// The folders in it that hold a claim.
@@ -33,7 +34,7 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
     let mut folders = WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(may_hold_claims);
     while let Some(folder) = folders.next() {
         let folder = folder?.into_path();
-        if [PROOF_FILE, "Proof.v", "Refutation.v"]
+        if [PROOF_FILE, "Proof.v", "Refutation.v", EXPECTATION, INPUT]
             .iter()
             .any(|file| folder.join(file).symlink_metadata().is_ok())
         {
@@ -52,8 +53,12 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
 /// The harness whose proof folder this is, in either layout, and how many components say so.
 fn harness_of(folder: &Path) -> Option<(HarnessId, usize)> {
     match Vec::from_iter(folder.iter().map(|part| part.to_str().unwrap_or_default()))[..] {
-        [.., "projects", project, harness, "proofs"] => Some((HarnessId::new(project, harness).ok()?, 4)),
-        [.., "proofs", project, harness] => Some((HarnessId::new(project, harness).ok()?, 3)),
+        [.., "projects", project, harness, "proofs" | "counterexamples"] => {
+            Some((HarnessId::new(project, harness).ok()?, 4))
+        }
+        [.., "proofs" | "counterexamples", project, harness] => {
+            Some((HarnessId::new(project, harness).ok()?, 3))
+        }
         _ => None,
     }
 }
@@ -101,8 +106,9 @@ impl ProofFolder {
 
     /// The file here that a diagnostic about `statement` names by its path in the repository.
     pub fn locate(&self, statement: &StatementId, path: &str) -> Option<PathBuf> {
-        let within = |layout: Layout| path.strip_prefix(&format!("{}/", layout.proofs(&statement.harness)));
-        let path = Layout::ALL.into_iter().find_map(within)?;
+        let folders = Layout::ALL
+            .map(|layout| [layout.proofs(&statement.harness), layout.counterexamples(&statement.harness)]);
+        let path = folders.iter().flatten().find_map(|folder| path.strip_prefix(&format!("{folder}/")))?;
         // A lone proof may be in a folder of any name.
         let loose =
             self.statements[0].join(path.strip_prefix(&format!("{}/", statement.name)).unwrap_or(path));

@@ -13,6 +13,7 @@ use proofhouse_store::{Blobs, Database, Live};
 use crate::data::Data;
 
 pub const DEFAULT_IMAGE: &str = "proofhouse-checker:9.2";
+pub const DEFAULT_RUNNER: &str = "proofhouse-runner:1";
 /// Who the audit log names for a command that needs no token. No account can have this name.
 pub const AT_THE_DATABASE: &str = "(command line)";
 

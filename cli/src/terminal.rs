@@ -111,6 +111,7 @@ pub fn result(result: &ClaimResult, locate: impl Fn(&str) -> Option<PathBuf>) {
         coloured(result.verdict),
         if notes.is_empty() { notes } else { format!(" ({notes})") }
     ));
+    result.settles.iter().for_each(|agreement| line(format_args!("  also settles {agreement}")));
     result.axioms.iter().for_each(|axiom| line(format_args!("  uses the axiom {}", printable(axiom))));
     for diagnostic in &result.diagnostics {
         error(diagnostic, diagnostic.path.as_deref().and_then(&locate));

@@ -11,7 +11,7 @@ use proofhouse_worker::Config;
 use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox, register_checker};
 use tokio_util::sync::CancellationToken;
 
-use crate::options::{DEFAULT_IMAGE, Storage, memory};
+use crate::options::{DEFAULT_IMAGE, DEFAULT_RUNNER, Storage, memory};
 
 #[derive(Args)]
 #[command(next_help_heading = "Worker")]
@@ -25,6 +25,9 @@ pub struct WorkerOptions {
     /// Also run steps in this image, such as for a preview. It can be repeated
     #[arg(long, value_name = "IMAGE")]
     extra_image: Vec<String>,
+    /// The image that counterexamples are run in [default: proofhouse-runner:1, if Docker has it]
+    #[arg(long, value_name = "IMAGE")]
+    runner_image: Option<String>,
     /// How many steps run at once [default: one for each core]
     #[arg(long, value_name = "N")]
     slots: Option<NonZeroU16>,
@@ -50,6 +53,7 @@ pub struct ReadyWorker {
     pub sandbox: Sandbox,
     pub image: LocalImage,
     pub confirming: Option<ImageId>,
+    pub runner: Option<ImageId>,
 }
 
 impl WorkerOptions {
@@ -70,7 +74,9 @@ impl WorkerOptions {
         if self.in_container {
             docker.find_own_mounts().await?;
         }
-        for name in self.image.iter().chain(&self.confirm_image).chain(&self.extra_image) {
+        for name in
+            self.image.iter().chain(&self.confirm_image).chain(&self.extra_image).chain(&self.runner_image)
+        {
             docker.image(name).await?;
         }
         Ok(docker)
@@ -102,6 +108,9 @@ impl WorkerOptions {
             confirming = Some(second.identity);
             images.push(second);
         }
+        let runner_image = docker.find_image(self.runner_image.as_deref().unwrap_or(DEFAULT_RUNNER)).await?;
+        let runner = runner_image.as_ref().map(|runner| runner.identity);
+        images.extend(runner_image);
         let host = rustix::system::uname();
         let config = Config {
             name: format!("{}-{}", host.nodename().to_string_lossy(), std::process::id()),
@@ -112,6 +121,6 @@ impl WorkerOptions {
             ready_file: None,
         };
         let sandbox = Sandbox::new(docker, home, images, database.clone(), blobs.clone(), self.cache_size)?;
-        Ok(ReadyWorker { config, sandbox, image, confirming })
+        Ok(ReadyWorker { config, sandbox, image, confirming, runner })
     }
 }

@@ -39,9 +39,9 @@ spec:
             - &socket { name: socket, mountPath: /run/engine }
             - &data { name: data, mountPath: /data }
             - { name: images, mountPath: /var/lib/docker }
-        - name: pull-checker
+        - name: pull-images
           image: docker:28-dind
-          command: [docker, pull, $(PROOFHOUSE_IMAGE)]
+          command: [sh, -ec, 'docker pull "$PROOFHOUSE_IMAGE"; docker pull "$PROOFHOUSE_RUNNER_IMAGE"']
           env: *engine
           envFrom:
             - configMapRef: { name: proofhouse }

@@ -3,6 +3,7 @@
 //! Nothing here touches a database, the network or Docker.
 
 pub mod catalog;
+pub mod counterexample;
 pub mod index;
 pub mod pull_request;
 pub mod step;

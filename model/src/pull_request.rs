@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::{
     AccountName, Claim, ClaimResult, CommitId, Diagnostic, Digest, HarnessId, InvalidName, Progress, State,
-    StatementId, Submission, SubmissionId, Verdict,
+    Submission, SubmissionId, Verdict,
 };
 
 pub const MERGE_QUEUES: &str = "refs/heads/gh-readonly-queue";
@@ -85,9 +85,7 @@ pub struct Plan {
     pub faults: Vec<Diagnostic>,
     /// Why we cannot judge it.
     pub obstacle: Option<String>,
-    /// The statements whose counterexample folders change.
-    pub counterexamples: Vec<StatementId>,
-    /// The harnesses whose proof folders change.
+    /// One for each harness's folder of proofs, or of counterexamples, that changes.
     pub harnesses: Vec<HarnessPlan>,
 }
 

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::catalog::{Layout, Pin, Sources};
 use crate::names::is_namespace;
 use crate::upload::{clean_path, place};
-use crate::{Checker, Claim, Digest, Files, Job, Policy, SubmissionId};
+use crate::{Checker, Claim, ClaimKind, Digest, Files, Job, Policy, SubmissionId};
 
 /// All that an accepted verdict rests on, by hash. Users keep it, so its JSON form is a format.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -39,6 +39,7 @@ impl Receipt {
 
     /// A receipt may come from anyone, and its names go into commands and Rocq files.
     pub fn check_is_well_formed(&self) -> anyhow::Result<()> {
+        ensure!(self.claim.kind != ClaimKind::Counterexample, "it is of no proof");
         ensure!(is_namespace(&self.catalog.namespace), "its namespace is not a Rocq identifier");
         for path in self.files.keys().chain(self.catalog.files.keys()).chain(self.binaries.keys()) {
             ensure!(clean_path(path)?.as_ref() == Some(path), "the path {path:?} is not plain");
@@ -65,6 +66,7 @@ impl Receipt {
             binaries: self.binaries.clone(),
             obstacle: None,
             claims: vec![self.claim.clone()],
+            targets: Default::default(),
             files: self.files.clone(),
             layout: Layout::default(),
             policy,

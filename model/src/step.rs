@@ -88,6 +88,8 @@ pub enum StepKind {
     Judge,
     /// Finds the proof goals at an error. No verdict rests on it.
     Goals,
+    /// Runs a pinned binary on one input.
+    Run,
 }
 
 /// A step, and what the scheduler should know of it.

@@ -8,10 +8,12 @@ use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
 use crate::catalog::{Layout, Sources, Status};
+use crate::counterexample::{EXPECTATION, INPUT, Target};
 use crate::step::{Limits, StepKind};
 use crate::upload::rocq_source_owner;
 use crate::{
-    AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, SubmissionId, Verdict,
+    AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, StatementName,
+    SubmissionId, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
@@ -28,6 +30,7 @@ pub enum Role {
 pub enum ClaimKind {
     Proves,
     Refutes,
+    Counterexample,
 }
 
 impl ClaimKind {
@@ -36,15 +39,13 @@ impl ClaimKind {
         match self {
             Self::Proves => Status::Proved,
             Self::Refutes => Status::Refuted,
+            Self::Counterexample => Status::Counterexample,
         }
     }
 
-    /// The module, in the statement's folder, that holds the theorem.
-    pub fn main_module(self) -> &'static str {
-        match self {
-            Self::Proves => "Proof",
-            Self::Refutes => "Refutation",
-        }
+    /// The folder of a harness's claims of this kind, from the repository's root.
+    pub fn folder(self, layout: Layout, harness: &HarnessId) -> String {
+        if self == Self::Counterexample { layout.counterexamples(harness) } else { layout.proofs(harness) }
     }
 }
 
@@ -57,9 +58,14 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// The file that holds the theorem, from the harness's proof folder.
+    /// The file that holds the theorem or the expected runs, from the harness's folder of such claims.
     pub fn main_file(&self) -> String {
-        format!("{}/{}.v", self.statement.name, self.kind.main_module())
+        let file = match self.kind {
+            ClaimKind::Proves => "Proof.v",
+            ClaimKind::Refutes => "Refutation.v",
+            ClaimKind::Counterexample => EXPECTATION,
+        };
+        format!("{}/{file}", self.statement.name)
     }
 
     /// Those of a harness's proof files that are in this claim's own folder.
@@ -77,8 +83,12 @@ impl Claim {
     }
 
     /// Identifies a proof by the Rocq files that it rests on: its own, and those of `library`.
+    /// A counterexample is its input.
     pub fn content_digest(&self, files: &Files, library: &[String]) -> Digest {
-        let own = self.own_files(files).filter(|(path, _)| rocq_source_owner(path).is_some());
+        let own = self.own_files(files).filter(|(path, _)| match self.kind {
+            ClaimKind::Counterexample => **path == format!("{}/{INPUT}", self.statement.name),
+            _ => rocq_source_owner(path).is_some(),
+        });
         let loaded = library.iter().filter_map(|path| files.get_key_value(path));
         Digest::of_json(&(self, BTreeMap::from_iter(own.chain(loaded))))
     }
@@ -86,7 +96,7 @@ impl Claim {
     pub fn theorem(&self) -> String {
         match self.kind {
             ClaimKind::Proves => format!("{}_holds", self.statement.name),
-            ClaimKind::Refutes => format!("{}_refuted", self.statement.name),
+            ClaimKind::Refutes | ClaimKind::Counterexample => format!("{}_refuted", self.statement.name),
         }
     }
 }
@@ -116,7 +126,9 @@ pub struct Job {
     /// Why nothing can be judged, such as a binary that does not match its pin.
     pub obstacle: Option<String>,
     pub claims: Vec<Claim>,
-    /// The untrusted side, by path from the harness's proof folder.
+    /// For each claim of a counterexample: what is to be run, or why no run can decide it.
+    pub targets: BTreeMap<StatementName, Result<Target, String>>,
+    /// The untrusted side, by path from [`Job::folder`].
     pub files: Files,
     /// The layout that the files were sent in, which messages use to name them.
     pub layout: Layout,
@@ -144,7 +156,17 @@ impl Job {
 
     /// The path from the repository's root of one of [`Job::files`].
     pub fn submitted_path(&self, file: &str) -> String {
-        format!("{}/{file}", self.layout.proofs(&self.harness))
+        format!("{}/{file}", self.folder(self.layout))
+    }
+
+    /// The harness's folder of proofs, or of counterexamples if the job has those.
+    pub fn folder(&self, layout: Layout) -> String {
+        self.claims.first().map_or(ClaimKind::Proves, |claim| claim.kind).folder(layout, &self.harness)
+    }
+
+    /// It then has no other claims.
+    pub fn has_counterexamples(&self) -> bool {
+        self.claims.iter().any(|claim| claim.kind == ClaimKind::Counterexample)
     }
 }
 
@@ -228,7 +250,9 @@ pub struct ClaimResult {
     pub reason: Option<Reason>,
     pub axioms: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
-    /// For an acceptance: whether its terms were screened for the kernel's known bugs.
+    /// For an accepted counterexample: the agreements that it shows false as well.
+    pub settles: Vec<StatementId>,
+    /// For an accepted proof: whether its terms were screened for the kernel's known bugs.
     pub screened: Option<bool>,
     /// The digest of all that the verdict rests on.
     pub basis: Option<Digest>,
@@ -247,6 +271,7 @@ impl ClaimResult {
         let notes = [
             self.reason.map(|reason| reason.to_string()),
             (self.claim == ClaimKind::Refutes).then(|| "a refutation".into()),
+            (self.claim == ClaimKind::Counterexample).then(|| "a counterexample".into()),
             self.bound.as_ref().map(|bound| format!("bound {bound}")),
             self.bound.as_ref().filter(|bound| bound.is_trivial()).map(|_| "trivial".into()),
             self.revoked.as_ref().map(|_| "revoked".into()),
@@ -265,6 +290,7 @@ impl fmt::Display for ClaimResult {
         if !notes.is_empty() {
             write!(f, " ({})", notes.join(", "))?;
         }
+        self.settles.iter().try_for_each(|agreement| write!(f, "\n  also settles {agreement}"))?;
         self.axioms.iter().try_for_each(|axiom| write!(f, "\n  uses the axiom {axiom}"))?;
         self.diagnostics
             .iter()

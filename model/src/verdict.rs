@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
-use crate::{decode_text, printable};
+use crate::{StatementId, decode_text, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -34,6 +34,12 @@ pub enum Reason {
     TimeLimit,
     MemoryLimit,
     OutputLimit,
+    // The rest are for counterexamples.
+    InputPasses,
+    WrongEnding,
+    ControlFails,
+    AllowedExit,
+    NotDecidedByRuns,
 }
 
 /// A place in a file, counted as Rocq counts: lines from 1, columns in bytes from 0.
@@ -131,6 +137,10 @@ pub enum Judgement {
         /// The files under `lib/` that the claim's own files load, directly or not.
         library: Vec<String>,
     },
+    /// The acceptance of a counterexample.
+    Reproduced {
+        settles: Vec<StatementId>,
+    },
     Rejected {
         reason: Reason,
         diagnostics: Vec<Diagnostic>,
@@ -149,7 +159,7 @@ impl Judgement {
 
     pub fn verdict(&self) -> Verdict {
         match self {
-            Self::Accepted { .. } => Verdict::Accepted,
+            Self::Accepted { .. } | Self::Reproduced { .. } => Verdict::Accepted,
             Self::Rejected { .. } => Verdict::Rejected,
             Self::Error(_) => Verdict::Error,
         }
@@ -176,6 +186,13 @@ impl Judgement {
         }
     }
 
+    pub fn settles(&self) -> &[StatementId] {
+        match self {
+            Self::Reproduced { settles } => settles,
+            _ => &[],
+        }
+    }
+
     /// Starts each diagnostic with `context`.
     pub fn within(mut self, context: &str) -> Self {
         self.diagnostics_mut()
@@ -186,7 +203,7 @@ impl Judgement {
 
     pub fn diagnostics_mut(&mut self) -> &mut [Diagnostic] {
         match self {
-            Self::Accepted { .. } => &mut [],
+            Self::Accepted { .. } | Self::Reproduced { .. } => &mut [],
             Self::Rejected { diagnostics, .. } => diagnostics,
             Self::Error(diagnostic) => std::slice::from_mut(diagnostic),
         }
@@ -194,7 +211,7 @@ impl Judgement {
 
     pub fn diagnostics(&self) -> &[Diagnostic] {
         match self {
-            Self::Accepted { .. } => &[],
+            Self::Accepted { .. } | Self::Reproduced { .. } => &[],
             Self::Rejected { diagnostics, .. } => diagnostics,
             Self::Error(diagnostic) => std::slice::from_ref(diagnostic),
         }

@@ -78,6 +78,19 @@ impl Database {
         .await
     }
 
+    /// Counterexamples that were run in another image are run again.
+    pub async fn activate_runner(&self, image: ImageId) -> Result<()> {
+        let activate = "UPDATE service SET runner = $1 WHERE runner IS DISTINCT FROM $1 RETURNING pg_notify('proofhouse', 'upkeep')";
+        sqlx::query(activate).bind(image.0.bytes()).execute(&self.pool).await.map(drop)
+    }
+
+    /// Makes `image` the runner if the service has none, and returns whether it is the runner.
+    pub async fn offer_runner(&self, image: ImageId) -> Result<bool> {
+        let offer =
+            sqlx::query_scalar("UPDATE service SET runner = coalesce(runner, $1) RETURNING runner = $1");
+        offer.bind(image.0.bytes()).fetch_one(&self.pool).await
+    }
+
     pub async fn activate_rules(&self, rules: Rules) -> Result<()> {
         self.change_basis(sqlx::query("UPDATE service SET rules = $1").bind(rules.0.bytes())).await
     }

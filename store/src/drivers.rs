@@ -3,7 +3,9 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
-use proofhouse_model::{Checker, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Timing, Verdict};
+use proofhouse_model::{
+    Checker, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Timing, Verdict,
+};
 use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
@@ -20,6 +22,7 @@ pub struct Assignment {
     pub purpose: Purpose,
     pub job: Job,
     pub checker: Checker,
+    pub runner: Option<ImageId>,
     /// The checker's share of the basis.
     checker_digest: Bytes32,
     /// How many workers were lost with this submission since a step of it last finished.
@@ -51,7 +54,17 @@ impl Database {
     /// the account with the fewest running, then the oldest. A worker whose `rules` are not the active ones takes none.
     pub async fn take_submission(&self, rules: Rules, room: Room) -> Result<Option<Assignment>> {
         let lease = Lease::new();
-        type Row = (Uuid, Text<Scope>, Text<Purpose>, Json<Job>, Json<Checker>, Bytes32, i32, Option<String>);
+        type Row = (
+            Uuid,
+            Text<Scope>,
+            Text<Purpose>,
+            Json<Job>,
+            Json<Checker>,
+            Bytes32,
+            i32,
+            Option<String>,
+            Option<Bytes32>,
+        );
         // `senders` hops through the index from one to the next, however much each has queued.
         let row: Option<Row> = sqlx::query_as(
             "WITH RECURSIVE senders AS (
@@ -83,7 +96,7 @@ impl Database {
                      FOR UPDATE SKIP LOCKED
                  ) first
                  LIMIT 1)
-             RETURNING id, scope, purpose, job, definition, digest, losses, trace",
+             RETURNING id, scope, purpose, job, definition, digest, losses, trace, (SELECT runner FROM service)",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
@@ -92,7 +105,7 @@ impl Database {
         .bind(room.is_crowded)
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace)| Assignment {
+        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, runner)| Assignment {
             id: SubmissionId(id),
             lease,
             scope: scope.0,
@@ -101,6 +114,7 @@ impl Database {
             job: job.0,
             checker: checker.0,
             losses: losses as u32,
+            runner: runner.map(|runner| ImageId(runner.into())),
             trace: TraceParent(trace),
         }))
     }
@@ -140,7 +154,8 @@ impl Database {
                 open_kernel_bugs: conclusion.open_kernel_bugs.clone(),
             });
             sqlx::query(
-                "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, checker = $7,
+                "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6,
+                        checker = checker_for(claim, $7, $11), settles = $12,
                         screened = CASE WHEN $3 = 'accepted' THEN $8 END, evidence = $9::json, decided_at = now(),
                         content = $10, revoked = (SELECT reason FROM revocations WHERE content = $10)
                  WHERE submission = $1 AND statement = $2",
@@ -152,9 +167,11 @@ impl Database {
             .bind(judgement.axioms())
             .bind(Json(judgement.diagnostics()))
             .bind(assignment.checker_digest)
-            .bind(checker.screen.is_some())
+            .bind((!job.has_counterexamples()).then_some(checker.screen.is_some()))
             .bind(evidence.as_ref().map(json))
             .bind(evidence.map(|evidence| claim.content_digest(&job.files, &evidence.library).bytes()))
+            .bind(assignment.runner.map(|runner| runner.0.bytes()))
+            .bind(Vec::from_iter(judgement.settles().iter().map(ToString::to_string)))
             .execute(&mut *transaction)
             .await?;
         }

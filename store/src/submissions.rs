@@ -110,7 +110,7 @@ impl Database {
                      SELECT jsonb_agg(jsonb_build_object(
                          'statement', statement, 'claim', claim, 'bound', bound, 'verdict', verdict, 'reason', reason,
                          'axioms', axioms, 'diagnostics', diagnostics, 'screened', screened, 'basis', basis(results),
-                         'revoked', revoked) ORDER BY statement)
+                         'revoked', revoked, 'settles', settles) ORDER BY statement)
                      FROM results WHERE submission = id))
              FROM submissions WHERE id = $1",
         );

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_model::{Checker, Diagnostic, Digest, Job, Judgement, Reason, Verdict};
+use proofhouse_model::step::Steps;
+use proofhouse_model::{Checker, Diagnostic, Digest, ImageId, Job, Judgement, Reason, Verdict};
+use proofhouse_rocq::Report;
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
@@ -127,7 +129,7 @@ impl<E: Executor> Worker<E> {
             return Ok(not_judged(job, obstacle));
         }
         let mut conclusion = self.check_in(checker, job, assignment).await?;
-        if let Some(confirming) = &checker.confirmed_by {
+        if let Some(confirming) = checker.confirmed_by.as_ref().filter(|_| !job.has_counterexamples()) {
             let is_accepted = |judgement: &Judgement| judgement.verdict() == Verdict::Accepted;
             let mut accepted = job.clone();
             accepted.retain_claims(|claim| {
@@ -151,16 +153,8 @@ impl<E: Executor> Worker<E> {
         let mut rebuilds = 0..MAX_REBUILDS;
         loop {
             let mut steps = QueuedSteps::new(self, assignment);
-            let lost = match proofhouse_rocq::check(job, checker, &mut steps).await {
-                Ok(report) => {
-                    return Ok(Conclusion {
-                        judgements: report.judgements,
-                        timing: report.timing,
-                        progress: steps.progress(),
-                        open_kernel_bugs: open_bugs(checker)
-                            .map(|bugs| bugs.iter().map(|bug| bug.issue).collect()),
-                    });
-                }
+            let lost = match judge(job, checker, assignment.runner, &mut steps).await {
+                Ok(conclusion) => return Ok(Conclusion { progress: steps.progress(), ..conclusion }),
                 Err(error) => error.downcast::<BlobLost>()?,
             };
             tracing::error!("{lost}");
@@ -189,6 +183,23 @@ impl<E: Executor> Worker<E> {
         }
         Ok(self.database.forget_uploads(&lost).await?)
     }
+}
+
+async fn judge(
+    job: &Job,
+    checker: &Checker,
+    runner: Option<ImageId>,
+    steps: &mut impl Steps,
+) -> Result<Conclusion> {
+    if job.has_counterexamples() {
+        return Ok(Conclusion {
+            judgements: proofhouse_runs::check(job, runner, steps).await?,
+            ..Conclusion::default()
+        });
+    }
+    let Report { judgements, timing } = proofhouse_rocq::check(job, checker, steps).await?;
+    let open_kernel_bugs = open_bugs(checker).map(|bugs| bugs.iter().map(|bug| bug.issue).collect());
+    Ok(Conclusion { judgements, timing, open_kernel_bugs, ..Conclusion::default() })
 }
 
 fn not_judged(job: &Job, cause: &str) -> Conclusion {

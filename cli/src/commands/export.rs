@@ -22,7 +22,7 @@ pub struct Arguments {
     /// The root of the repository's checkout
     #[arg(long, default_value = ".", value_name = "FOLDER")]
     out: PathBuf,
-    /// Write refutations too. They may reveal a vulnerability
+    /// Write refutations and counterexamples too. They may reveal a vulnerability
     #[arg(long)]
     refutations: bool,
     /// Replace files that differ, and remove other files from the proofs' own folders
@@ -40,7 +40,11 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         client.json(&format!("/api/v1/submissions/{}/sources", arguments.id)).await?;
     let claims = exportable(claims, arguments.refutations)?;
     ensure!(
-        Layout::ALL.iter().any(|layout| layout.proofs(&claims[0].claim.statement.harness) == folder),
+        Layout::ALL.iter().any(|layout| claims[0]
+            .claim
+            .kind
+            .folder(*layout, &claims[0].claim.statement.harness)
+            == folder),
         "{folder:?} is not a folder for proofs"
     );
     files.retain(|path, _| match Owner::of(path) {
@@ -58,7 +62,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await?;
     let folders =
         Vec::from_iter(claims.iter().map(|exported| root.join(exported.claim.statement.name.as_str())));
-    for (exported, folder) in claims.iter().zip(&folders) {
+    for (exported, folder) in
+        claims.iter().zip(&folders).filter(|(exported, _)| exported.claim.kind != ClaimKind::Counterexample)
+    {
         bring_up_to_date(contents.entry(folder.join(PROOF_FILE)).or_default(), exported);
     }
     for file in in_the_way(&contents, &folders) {
@@ -79,7 +85,10 @@ fn exportable(mut claims: Vec<ExportedClaim>, with_refutations: bool) -> Result<
     claims.retain(|exported| exported.accepted);
     ensure!(!claims.is_empty(), "the submission has no accepted proof");
     claims.retain(|exported| with_refutations || exported.claim.kind == ClaimKind::Proves);
-    ensure!(!claims.is_empty(), "the submission has only refutations, which are written with --refutations");
+    ensure!(
+        !claims.is_empty(),
+        "the submission has only refutations or counterexamples, which are written with --refutations"
+    );
     for outdated in claims.extract_if(.., |exported| !exported.stands) {
         eprintln!("{} is left out: it is not accepted under the current basis", outdated.claim.statement);
     }

@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
@@ -10,11 +10,12 @@ use proofhouse_worker::sandbox::{Docker, Home, build_checker};
 use serde_json::json;
 
 use crate::data::Data;
-use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DatabaseOptions};
+use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DEFAULT_RUNNER, DatabaseOptions};
 use crate::terminal;
 
 const PACKAGES: &str = include_str!("../../../deploy/checker/packages.txt");
 const FINISH: &str = include_str!("../../../deploy/checker/finish.sh");
+const RUNNER_SUITE: &str = "trixie";
 
 #[derive(Args)]
 pub struct Name {
@@ -44,7 +45,7 @@ pub struct Recipe {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Build the checker image from Debian's packages. It needs mmdebstrap, and no registry
+    /// Build the checker image from Debian's packages, and the runner image if it is missing. It needs mmdebstrap, and no registry
     Build {
         #[command(flatten)]
         name: Name,
@@ -76,6 +77,9 @@ pub enum Command {
         /// The second image in which a proof must pass [default: none]
         #[arg(long, value_name = "IMAGE")]
         confirm_image: Option<String>,
+        /// The image that counterexamples are run in [default: as before]
+        #[arg(long, value_name = "IMAGE")]
+        runner_image: Option<String>,
         /// Activate it even if it has no screen for known kernel bugs
         #[arg(long)]
         allow_unscreened: bool,
@@ -90,6 +94,9 @@ pub async fn run(command: Command) -> Result<()> {
         Command::Build { name: Name { image, json }, recipe } => {
             if docker.find_image(&image).await?.is_none() || !recipe.if_missing {
                 build(&docker, &image, &recipe).await?;
+            }
+            if docker.find_image(DEFAULT_RUNNER).await?.is_none() {
+                build_runner(&docker, &recipe).await?;
             }
             let identity = docker.image(&image).await?.identity;
             terminal::answer(
@@ -115,7 +122,7 @@ pub async fn run(command: Command) -> Result<()> {
             terminal::answer(json, &json!({ "loaded": loaded.trim() }), loaded.trim());
         }
         Command::Inspect { name } => inspect(&docker, &name.image, name.json).await?,
-        Command::Activate { name, confirm_image, allow_unscreened, database } => {
+        Command::Activate { name, confirm_image, runner_image, allow_unscreened, database } => {
             let database = database.open().await?;
             let ready = async |name: &str| {
                 let image = docker.image(name).await?.identity;
@@ -134,6 +141,9 @@ pub async fn run(command: Command) -> Result<()> {
                 "{} has no screen for known kernel bugs; take the risk with --allow-unscreened",
                 name.image
             );
+            if let Some(runner) = runner_image {
+                database.activate_runner(docker.image(&runner).await?.identity).await?;
+            }
             database.confirm_with(confirming.transpose()?).await?;
             database.activate_image(image).await?;
             database.audit(AT_THE_DATABASE, &format!("activated the image {image}")).await?;
@@ -154,23 +164,51 @@ async fn build(docker: &Docker, name: &str, recipe: &Recipe) -> Result<()> {
     screen_sources().iter().try_for_each(|(file, text)| fs::write(screen.join(file), text))?;
     fs::write(scratch.path().join("proofhouse/finish.sh"), FINISH)?;
 
+    let mut checker = bootstrap(scratch.path(), PACKAGES);
+    checker.env("ROCQ_VERSION", &recipe.rocq_version).args([
+        "--customize-hook=copy-in proofhouse /opt",
+        r#"--customize-hook=chroot "$1" sh /opt/proofhouse/finish.sh "$ROCQ_VERSION""#,
+    ]);
+    docker.import_root(&scratch.path().join(finish(checker, &recipe.suite, recipe).await?), name).await
+}
+
+async fn build_runner(docker: &Docker, recipe: &Recipe) -> Result<()> {
+    let scratch = tempfile::Builder::new().prefix("proofhouse-image-").tempdir()?;
+    let mut runner = bootstrap(scratch.path(), "qemu-user");
+    runner.args([
+        "--dpkgopt=path-exclude=/usr/bin/qemu-*",
+        "--dpkgopt=path-include=/usr/bin/qemu-riscv64",
+        r#"--customize-hook=chroot "$1" qemu-riscv64 --version"#,
+    ]);
+    docker
+        .import_root(&scratch.path().join(finish(runner, RUNNER_SUITE, recipe).await?), DEFAULT_RUNNER)
+        .await
+}
+
+fn bootstrap(folder: &Path, packages: &str) -> tokio::process::Command {
     let mut bootstrap = tokio::process::Command::new("mmdebstrap");
-    bootstrap.current_dir(scratch.path()).env("ROCQ_VERSION", &recipe.rocq_version).args([
+    bootstrap.current_dir(folder).args([
         "--variant=minbase",
-        &format!("--include={}", Vec::from_iter(PACKAGES.split_whitespace()).join(",")),
+        &format!("--include={}", Vec::from_iter(packages.split_whitespace()).join(",")),
         // A cached mirror or a snapshot serves a suite past its date. Signatures are still checked.
         r#"--aptopt=Acquire::Check-Valid-Until "false""#,
         "--dpkgopt=path-exclude=/usr/share/man/*",
-        "--customize-hook=copy-in proofhouse /opt",
-        r#"--customize-hook=chroot "$1" sh /opt/proofhouse/finish.sh "$ROCQ_VERSION""#,
-        "--",
-        &recipe.suite,
-        "root.tar",
     ]);
-    let status = bootstrap.args(&recipe.mirror).stdout(std::io::stderr()).status().await;
+    bootstrap
+}
+
+/// Returns the name of the archive that it wrote.
+async fn finish(
+    mut bootstrap: tokio::process::Command,
+    suite: &str,
+    recipe: &Recipe,
+) -> Result<&'static str> {
+    const ROOT: &str = "root.tar";
+    let status =
+        bootstrap.args(["--", suite, ROOT]).args(&recipe.mirror).stdout(std::io::stderr()).status().await;
     let status = status.context("cannot run mmdebstrap: install it (Debian: apt-get install mmdebstrap), or build deploy/checker/Dockerfile")?;
     ensure!(status.success(), "the image was not built; the cause is above");
-    docker.import_root(&scratch.path().join("root.tar"), name).await
+    Ok(ROOT)
 }
 
 async fn inspect(docker: &Docker, name: &str, as_json: bool) -> Result<()> {

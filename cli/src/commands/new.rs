@@ -69,7 +69,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 
     let folder = arguments.out.join(folder);
     let files = [
-        (folder.join(format!("{}.v", kind.main_module())), proofhouse_rocq::skeleton(&module, &claim)),
+        (folder.with_file_name(claim.main_file()), proofhouse_rocq::skeleton(&module, &claim)),
         (folder.join(PROOF_FILE), ProofFile::write(&claim, statement.fingerprint)),
     ];
     for (file, _) in &files {

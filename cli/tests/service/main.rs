@@ -6,6 +6,7 @@ mod support;
 
 mod accounts;
 mod bad_input;
+mod binaries;
 mod browser;
 mod cache;
 mod chaos;
@@ -13,6 +14,7 @@ mod cluster;
 mod command_line;
 mod contributing;
 mod controls;
+mod counterexamples;
 mod dashboard;
 mod github;
 mod housekeeping;
@@ -20,6 +22,7 @@ mod images;
 mod index;
 mod limits;
 mod live;
+mod machine;
 mod operations;
 mod published;
 mod queue;
@@ -48,6 +51,15 @@ fn power_of_two(preamble: &str) -> Tree {
 
 fn controls_catalog() -> Tree {
     Tree::read(&support::repository("controls/catalog"))
+}
+
+/// One of the example submissions.
+fn example(name: &str) -> Tree {
+    Tree::read(&support::repository("examples/submissions").join(name))
+}
+
+fn examples_catalog() -> Tree {
+    Tree::read(&support::repository("examples/catalog"))
 }
 
 /// The URL path of a submission.

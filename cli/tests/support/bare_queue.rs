@@ -65,6 +65,7 @@ impl BareQueue {
             binaries: Files::new(),
             obstacle: None,
             claims,
+            targets: BTreeMap::new(),
             files: Files::new(),
             layout: Layout::TopLevel,
             policy: POLICY,

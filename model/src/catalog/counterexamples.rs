@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Catalog, Kind, Result, Statement, Status};
+use crate::counterexample::EXPECTATION;
 use crate::{HarnessId, StatementName};
 
-pub const EXPECTATION: &str = "expect.yaml";
-
-/// An `expect.yaml`. The default stands for a folder that has none.
+/// As much of a committed `expect.yaml` as the statuses need. The default stands for a folder that has none.
 #[derive(Default, Deserialize)]
 pub struct Expectation {
     observed: Option<Observed>,

@@ -15,6 +15,8 @@ pub struct Facts {
     /// By file name.
     pub binaries: BTreeMap<String, Pin>,
     pub builds: BuildCounts,
+    /// The file of each build that is published.
+    pub programs: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -87,16 +89,16 @@ impl Catalog {
         }
         statements.sort_by_cached_key(Statement::table_order);
 
-        let (mut binaries, mut builds) = (BTreeMap::new(), BuildCounts::default());
+        let (mut binaries, mut programs, mut builds) =
+            (BTreeMap::new(), BTreeMap::new(), BuildCounts::default());
         for (name, build) in file.builds.unwrap_or_default() {
             match build {
                 Build { withheld: Some(_), .. } => builds.withheld += 1,
                 Build { file, bytes: Some(bytes), sha256: Some(sha256), .. } => {
                     builds.published += 1;
-                    binaries.insert(
-                        file.unwrap_or_else(|| format!("{}.{name}", id.name())),
-                        Pin { bytes, sha256 },
-                    );
+                    let file = file.unwrap_or_else(|| format!("{}.{name}", id.name()));
+                    binaries.insert(file.clone(), Pin { bytes, sha256 });
+                    programs.insert(name, file);
                 }
                 _ => return Err(format!("the build {name} needs `bytes` and `sha256`, or `withheld`")),
             }
@@ -105,7 +107,7 @@ impl Catalog {
         if let Some(name) = binaries.keys().find(|name| !super::project::is_file_name(name)) {
             return Err(format!("{name:?} is not a binary's file name"));
         }
-        Ok(Facts { statements, binaries, builds })
+        Ok(Facts { statements, binaries, builds, programs })
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Harness {
     pub id: HarnessId,
     pub sources: Sources,
     pub builds: BuildCounts,
+    /// The file of each build that is published.
+    pub programs: BTreeMap<String, String>,
     /// In table order.
     pub statements: Vec<Statement>,
     /// The files of the proofs that the catalog holds, by path from the harness's proof folder.
@@ -66,6 +68,7 @@ impl Catalog {
             id: id.clone(),
             sources,
             builds: facts.builds,
+            programs: facts.programs,
             statements: facts.statements,
             proofs,
             committed,

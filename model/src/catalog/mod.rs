@@ -22,7 +22,7 @@ use utoipa::ToSchema;
 
 pub use committed::Committed;
 pub use contribution::{PathClass, SharedFile};
-pub use counterexamples::{EXPECTATION, Expectation, settled_by};
+pub use counterexamples::{Expectation, settled_by};
 pub use facts::{BuildCounts, Facts};
 pub use folder::Stamp;
 pub use harness::{Harness, Shared};

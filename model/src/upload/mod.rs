@@ -2,6 +2,7 @@
 
 mod claims;
 mod contents;
+mod counterexamples;
 mod paths;
 mod placement;
 mod proof_file;
@@ -10,6 +11,7 @@ use bytesize::ByteSize;
 
 pub use claims::{Request, claims};
 pub use contents::ContentLint;
+pub use counterexamples::{Counterexamples, holds_counterexamples};
 pub use paths::{clean_path, is_litter};
 pub use placement::{Owner, Placed, place, rocq_source_owner};
 pub use proof_file::{PROOF_FILE, ProofFile};

@@ -54,7 +54,8 @@ impl View {
 
     fn receipt(&self, name: &str, request: &HeaderMap) -> Result<Json<Receipt>, Problem> {
         let found = self.proofs().find(|(claim, _)| claim.statement.name.as_str() == name);
-        let (claim, record) = found.ok_or_else(|| not_found("accepted verdict"))?;
+        let found = found.filter(|_| !self.job.has_counterexamples());
+        let (claim, record) = found.ok_or_else(|| not_found("accepted proof"))?;
         let text = |name| request.get(name).and_then(|value| value.to_str().ok());
         Ok(Json(Receipt {
             format: Receipt::FORMAT,
@@ -105,7 +106,7 @@ pub async fn sources(
     };
     Ok(Json(Export {
         submission: id,
-        folder: loaded_catalog(&service).await?.layout.unwrap_or(job.layout).proofs(&job.harness),
+        folder: job.folder(loaded_catalog(&service).await?.layout.unwrap_or(job.layout)),
         claims: job.claims.into_iter().map(claim).collect(),
         files: job.files,
     }))

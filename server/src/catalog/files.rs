@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::{ALLOWED_AXIOMS, Harness, Layout};
-use proofhouse_model::{Claim, Digest, Files, Job};
+use proofhouse_model::counterexample::Target;
+use proofhouse_model::{Claim, ClaimKind, Digest, Files, Job};
 use proofhouse_store::Scope;
 
 use crate::Service;
@@ -32,7 +33,11 @@ impl Service {
             Ok(binaries) => (binaries, None),
             Err(cause) => (Files::new(), Some(cause)),
         };
+        let counterexamples = claims.iter().filter(|claim| claim.kind == ClaimKind::Counterexample);
+        let targets = counterexamples
+            .map(|claim| (claim.statement.name.clone(), Target::of(harness, &claim.statement)));
         Ok(Job {
+            targets: targets.collect(),
             harness: harness.id.clone(),
             sources: harness.sources.clone(),
             binaries,

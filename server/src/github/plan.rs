@@ -4,12 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use proofhouse_model::catalog::{EXPECTATION, Expectation, Harness, Layout, Statement, settled_by};
+use proofhouse_model::catalog::{Expectation, Harness, Kind, Layout, Statement, Status, settled_by};
+use proofhouse_model::counterexample::EXPECTATION;
 use proofhouse_model::pull_request::{BaseProof, Check, HarnessPlan, Plan, PlannedProofs};
 use proofhouse_model::upload::is_litter;
 use proofhouse_model::{
-    CommitId, Diagnostic, Digest, HarnessId, Job, StatementId, StatementName, SubmissionId, Verdict,
-    parse_yaml,
+    Claim, ClaimKind, CommitId, Diagnostic, Digest, HarnessId, Job, StatementId, StatementName, SubmissionId,
+    Verdict, parse_yaml,
 };
 
 use super::{Checks, sorting};
@@ -220,35 +221,42 @@ impl Planner<'_> {
         let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
         let changed = self.statements(&harness, &folder, written, &[]);
         self.refuse_contradictions(&harness, &changed).await?;
-        self.draft.plan.counterexamples.extend(changed);
-        Ok(())
+        let has_one = |statement: &&Statement| {
+            statement.kind == Kind::Halts && statement.status == Status::Counterexample
+        };
+        let before = harness.statements.iter().filter(has_one).map(|statement| BaseProof {
+            claim: Claim { statement: statement.id.clone(), kind: ClaimKind::Counterexample, bound: None },
+            axioms: Vec::new(),
+        });
+        self.check(&harness, ClaimKind::Counterexample, before.collect()).await
     }
 
     async fn proofs(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
-        let (service, folder) = (self.checks.service, self.layout.proofs(id));
+        let folder = self.layout.proofs(id);
         let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
         let changed = self.statements(&harness, &folder, written, &["lib", "provenance"]);
         self.refuse_contradictions(&harness, &changed).await?;
+        let mut axioms = self.checks.service.database.committed_axioms(id).await?;
+        let claims = harness.committed.values().filter_map(|committed| committed.claim.clone().ok());
+        let before = claims
+            .map(|claim| BaseProof { axioms: axioms.remove(&claim.statement).unwrap_or_default(), claim });
+        self.check(&harness, ClaimKind::Proves, before.collect()).await
+    }
+
+    /// Plans the check of the harness's whole folder of that kind.
+    async fn check(&mut self, harness: &Harness, kind: ClaimKind, before: Vec<BaseProof>) -> Result<()> {
+        let (service, folder) = (self.checks.service, kind.folder(self.layout, &harness.id));
         let inputs = Digest::of_json(&(
-            self.checks.remote()?.object(self.tree, &folder).await?,
+            (&folder, self.checks.remote()?.object(self.tree, &folder).await?),
             (&harness.sources, &harness.statements),
             service.database.active_checker().await?,
             (service.settings.policy, self.checks.settings.total_time),
         ));
-        let proofs = match self.reused(id, inputs) {
+        let proofs = match self.reused(&harness.id, inputs) {
             Some(proofs) => proofs,
-            None => self.submit(&harness, &folder).await?,
+            None => self.submit(harness, kind, &folder).await?,
         };
-        let mut axioms = service.database.committed_axioms(id).await?;
-        let claims = harness.committed.into_values().filter_map(|committed| committed.claim.ok());
-        let before = claims
-            .map(|claim| BaseProof { axioms: axioms.remove(&claim.statement).unwrap_or_default(), claim });
-        self.draft.plan.harnesses.push(HarnessPlan {
-            harness: id.clone(),
-            inputs,
-            before: before.collect(),
-            proofs,
-        });
+        self.draft.plan.harnesses.push(HarnessPlan { harness: harness.id.clone(), inputs, before, proofs });
         Ok(())
     }
 
@@ -262,10 +270,14 @@ impl Planner<'_> {
         (!failed).then(|| same.proofs.clone())
     }
 
-    async fn submit(&mut self, harness: &Harness, folder: &str) -> Result<PlannedProofs> {
+    async fn submit(&mut self, harness: &Harness, kind: ClaimKind, folder: &str) -> Result<PlannedProofs> {
         let remote = self.checks.remote()?;
         let proposed = async {
-            self.checks.service.proposed_job(harness, &remote.upload_of(self.tree, folder).await?).await
+            let (service, upload) = (self.checks.service, remote.upload_of(self.tree, folder).await?);
+            match kind {
+                ClaimKind::Counterexample => service.proposed_counterexamples(harness, &upload).await,
+                _ => service.proposed_job(harness, &upload).await,
+            }
         };
         let Proposed { job, refusals } = match proposed.await {
             Ok(proposed) => proposed,

@@ -155,7 +155,7 @@ fn comparison(check: &Check) -> impl Iterator<Item = String> {
                 format!("{}: from {} to {}", code(&new.statement), bound(&old.claim.bound), bound(&new.bound))
             }),
         ),
-        list("Counterexamples, which were not run", check.plan.counterexamples.iter().map(code)),
+        list("New counterexamples", gained(ClaimKind::Counterexample)),
     ]
     .into_iter()
     .flatten()

@@ -10,7 +10,11 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Harness;
-use proofhouse_model::upload::{self as rules, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request};
+use proofhouse_model::counterexample::EXPECTATION;
+use proofhouse_model::upload::{
+    self as rules, Counterexamples, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request,
+    holds_counterexamples,
+};
 use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
 use proofhouse_store::{BlobLost, DatabaseError, NewSubmission, Scope, Submitted};
 use tokio::sync::Semaphore;
@@ -56,7 +60,7 @@ impl Service {
         let own = Scope::Account(account.clone());
         let held = self.database.held_blobs(&own, &upload.digests()).await?;
         upload.resolve_manifest(&held)?;
-        let yaml = self.read_proof_files(upload.files(), Some(&upload)).await?;
+        let yaml = self.read_claim_files(upload.files(), Some(&upload)).await?;
         if request.statements.is_empty() {
             request.statements = claimed_by(upload.files(), &yaml)?;
         }
@@ -109,7 +113,7 @@ impl Service {
         let folder = layout.unwrap_or_default().proofs(&harness.id);
         let files = harness.proofs.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
         self.store_catalog_files(&files).await?;
-        self.job_of(harness, request, &files, &self.read_proof_files(&files, None).await?).await
+        self.job_of(harness, request, &files, &self.read_claim_files(&files, None).await?).await
     }
 
     /// An earlier job's claims and files, under the rules that sending them now would meet.
@@ -117,7 +121,13 @@ impl Service {
         let statements = old.claims.iter().map(|claim| claim.statement.clone()).collect();
         let request = Request { statements, ..Request::default() };
         let (harness, yaml) =
-            (self.harness_of(&request).await?, self.read_proof_files(&old.files, None).await?);
+            (self.harness_of(&request).await?, self.read_claim_files(&old.files, None).await?);
+        if old.has_counterexamples() {
+            return Ok(Job {
+                layout: old.layout,
+                ..self.job_of(&harness, &request, &old.files, &yaml).await?
+            });
+        }
         for statement in request.select(&harness.statements)? {
             let claim = old.claims.iter().find(|claim| claim.statement == statement.id);
             rules::claims(&[statement], claim.and_then(|claim| claim.bound.as_ref()), &old.files, &yaml)?;
@@ -133,24 +143,29 @@ impl Service {
         yaml: &HashMap<Digest, Vec<u8>>,
     ) -> Result<Job> {
         let statements = request.select(&harness.statements)?;
+        if holds_counterexamples(sent) {
+            let (claims, placed) = Counterexamples::find(sent, yaml)?.claims(&statements)?;
+            return Ok(self.job(harness, claims, placed.files, placed.layout).await?);
+        }
         let placed =
             rules::place(sent, &harness.id, &request.statements.iter().map(|id| id.name.clone()).collect())?;
         let claims = rules::claims(&statements, request.bound.as_ref(), &placed.files, yaml)?;
         Ok(self.job(harness, claims, placed.files, placed.layout).await?)
     }
 
-    async fn read_proof_files(
+    async fn read_claim_files(
         &self,
         sent: &Files,
         upload: Option<&Upload>,
     ) -> Result<HashMap<Digest, Vec<u8>>> {
-        if proof_files(sent).count() > MAX_CLAIMS {
-            return Err(
-                Refusal::too_large(format!("there are more than {MAX_CLAIMS} {PROOF_FILE} files")).into()
-            );
+        if claim_files(sent).count() > MAX_CLAIMS {
+            return Err(Refusal::too_large(format!(
+                "there are more than {MAX_CLAIMS} {PROOF_FILE} or {EXPECTATION} files"
+            ))
+            .into());
         }
         let mut yaml = HashMap::new();
-        for (path, blob) in proof_files(sent) {
+        for (path, blob) in claim_files(sent) {
             let bytes = match upload.map_or(Ok(None), |upload| upload.read(*blob))? {
                 Some(bytes) => bytes,
                 None => match self.blobs.get(*blob).await {
@@ -223,18 +238,22 @@ impl Service {
     }
 }
 
-/// The `proof.yaml` files that stand in a statement's folder, or might.
-fn proof_files(sent: &Files) -> impl Iterator<Item = (&String, &Digest)> {
-    sent.iter().filter(|(path, _)| {
+/// The `proof.yaml` or `expect.yaml` files that stand in a statement's folder, or might.
+fn claim_files(sent: &Files) -> impl Iterator<Item = (&String, &Digest)> {
+    let name = if holds_counterexamples(sent) { EXPECTATION } else { PROOF_FILE };
+    sent.iter().filter(move |(path, _)| {
         let mut parts = path.rsplit('/');
-        parts.next() == Some(PROOF_FILE) && !parts.any(|folder| folder == "provenance")
+        parts.next() == Some(name) && !parts.any(|folder| folder == "provenance")
     })
 }
 
 fn claimed_by(sent: &Files, yaml: &HashMap<Digest, Vec<u8>>) -> Result<BTreeSet<StatementId>> {
+    if holds_counterexamples(sent) {
+        return Ok(Counterexamples::find(sent, yaml)?.statements().cloned().collect());
+    }
     let mut claimed = BTreeSet::new();
-    let count = proof_files(sent).count();
-    for (path, blob) in proof_files(sent) {
+    let count = claim_files(sent).count();
+    for (path, blob) in claim_files(sent) {
         let statement = ProofFile::parse(path, &yaml[blob])?.claim.statement;
         // A lone proof may come in a folder of any name.
         let needs_its_folder = count > 1 || path.split('/').any(|folder| folder == "proofs");

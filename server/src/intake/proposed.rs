@@ -1,10 +1,13 @@
-//! A harness's whole proof folder, as a pull request would leave it.
+//! A harness's whole folder of proofs or of counterexamples, as a pull request would leave it.
 
 use std::collections::BTreeSet;
 
-use proofhouse_model::catalog::Harness;
-use proofhouse_model::upload::{self as rules, Owner, PROOF_FILE, rocq_source_owner};
-use proofhouse_model::{Diagnostic, Job};
+use proofhouse_model::catalog::{Harness, Layout};
+use proofhouse_model::counterexample::EXPECTATION;
+use proofhouse_model::upload::{
+    self as rules, Counterexamples, Owner, PROOF_FILE, Refusal, Request, rocq_source_owner,
+};
+use proofhouse_model::{Diagnostic, Files, Job};
 use proofhouse_store::Scope;
 
 use super::{Result, Upload};
@@ -21,7 +24,7 @@ impl Service {
     pub(crate) async fn proposed_job(&self, harness: &Harness, upload: &Upload) -> Result<Proposed> {
         let known = harness.statements.iter().map(|statement| statement.id.name.clone()).collect();
         let placed = rules::place(upload.files(), &harness.id, &known)?;
-        let yaml = self.read_proof_files(&placed.files, Some(upload)).await?;
+        let yaml = self.read_claim_files(&placed.files, Some(upload)).await?;
         let telling = |path: &&String| {
             rocq_source_owner(path).is_some()
                 || path.split_once('/').is_some_and(|(_, rest)| rest == PROOF_FILE)
@@ -55,13 +58,48 @@ impl Service {
             &claims.iter().map(|claim| claim.statement.name.clone()).collect(),
         )?
         .files;
+        self.publish(upload, &files).await?;
+        Ok(Proposed { job: Some(self.job(harness, claims, files, placed.layout).await?), refusals })
+    }
+
+    pub(crate) async fn proposed_counterexamples(
+        &self,
+        harness: &Harness,
+        upload: &Upload,
+    ) -> Result<Proposed> {
+        // The tables go by a folder's being there, so each has to be a whole counterexample.
+        let is_stray = |path: &&String| {
+            let beside = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            let is_shared = Layout::ALL.iter().any(|layout| layout.counterexamples(&harness.id) == beside);
+            path.ends_with(".v")
+                || !is_shared && !upload.files().contains_key(&format!("{beside}/{EXPECTATION}"))
+        };
+        if let Some(stray) = upload.files().keys().find(is_stray) {
+            return Err(
+                Refusal::new(format!("{stray} is a Rocq file, or has no {EXPECTATION} beside it")).into()
+            );
+        }
+        let yaml = self.read_claim_files(upload.files(), Some(upload)).await?;
+        let found = Counterexamples::find(upload.files(), &yaml)?;
+        let request = Request { statements: found.statements().cloned().collect(), ..Request::default() };
+        let (claims, placed) = found.claims(&request.select(&harness.statements)?)?;
+        if claims.is_empty() {
+            return Ok(Proposed { job: None, refusals: Vec::new() });
+        }
+        self.publish(upload, &placed.files).await?;
+        Ok(Proposed {
+            job: Some(self.job(harness, claims, placed.files, placed.layout).await?),
+            refusals: Vec::new(),
+        })
+    }
+
+    async fn publish(&self, upload: &Upload, files: &Files) -> anyhow::Result<()> {
         let held = self.database.held_blobs(&Scope::Public, &upload.digests()).await?;
         self.store(
             &Scope::Public,
             upload,
             files.values().filter(|blob| !held.contains_key(blob)).copied().collect(),
         )
-        .await?;
-        Ok(Proposed { job: Some(self.job(harness, claims, files, placed.layout).await?), refusals })
+        .await
     }
 }

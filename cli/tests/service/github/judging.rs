@@ -205,3 +205,22 @@ async fn a_check_fails_once_its_proof_is_revoked() {
     scene.dev.post_json(&format!("{submission}/revoke"), json!({ "reason": "copied" })).await.json();
     assert_run(&scene.run(&head, 2).await, "failure", &["revoked: copied"]);
 }
+
+#[tokio::test]
+async fn a_counterexample_is_run() {
+    const INPUT: &str = "counterexamples/tiny/number/ubsan_halts/input.bin";
+    let scene = Scene::start(&crate::examples_catalog(), true, &[]).await;
+    let right = crate::example("counterexample");
+    let cases = [
+        (right.clone(), "success", "New counterexamples"),
+        (right.clone().with(INPUT, "1"), "failure", "input_passes"),
+        (
+            Tree::default().with(&INPUT.replace("input.bin", "README.md"), ""),
+            "failure",
+            "no expect.yaml beside it",
+        ),
+    ];
+    for (number, (files, conclusion, summary)) in (1..).zip(cases) {
+        assert_run(&scene.run(&scene.propose(number, &files).await, 1).await, conclusion, &[summary]);
+    }
+}
