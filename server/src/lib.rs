@@ -7,6 +7,7 @@ pub mod intake;
 
 mod api;
 mod catalog;
+mod connections;
 mod dashboard;
 mod housekeeping;
 mod limits;
@@ -104,13 +105,9 @@ impl Service {
 
     /// Answers requests, and keeps the catalog and the verdicts up to date.
     pub async fn serve(self: Arc<Self>, listener: TcpListener, schedule: Schedule) -> anyhow::Result<()> {
-        use axum::serve::ListenerExt;
-        let stop = self.stop.clone();
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serve = axum::serve(listener, api::router(self.clone()))
-            .with_graceful_shutdown(stop.clone().cancelled_owned());
+        let stop = &self.stop;
         tokio::select! {
-            served = serve => Ok(served?),
+            () = connections::serve(listener, api::router(self.clone()), stop) => Ok(()),
             never = self.keep_syncing(schedule) => never,
             never = github::keep_checking(&self) => never,
             never = self.keep_verdicts_current(schedule) => never,
