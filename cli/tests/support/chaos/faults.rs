@@ -134,16 +134,24 @@ impl Campaign {
     async fn poison(&mut self) {
         let first: i64 = self.ask("SELECT max(id) FROM steps").await;
         self.send(Proof::Poison, Duration::ZERO);
+        let step = format!("FROM steps WHERE id > {first} AND subject = '{POISON}'");
+        let mut fatal_lease = String::new();
         for kills in 0.. {
-            // A step that only waits for its turn has one loss fewer.
             let next = format!(
-                "SELECT CASE state WHEN 'running' THEN worker ELSE '' END FROM steps
-                 WHERE id > {first} AND subject = '{POISON}' AND (state = 'failed' OR state = 'running' AND losses = {kills})"
+                "SELECT concat(worker, ' ', lease) {step} AND (state = 'failed' OR lease::text <> '{fatal_lease}')"
             );
-            let worker: String = self.ask(&next).await;
-            let Some((container, _)) = worker.split_once('-') else { break };
+            let claim: String = self.ask(&next).await;
+            let (worker, lease) = claim.split_once(' ').unwrap();
+            if lease.is_empty() {
+                break;
+            }
             assert!(kills < 10, "the step is never given up");
-            interrupt(container, "kill", Duration::ZERO).await;
+            // On its last try, it first waits for the worker's other steps.
+            let has_started =
+                || !self.stack.shell("disk", "find /data/*/scratch -name Poison.v || true").is_empty();
+            eventually("the step starts", async || has_started().then_some(())).await;
+            interrupt(worker.split_once('-').unwrap().0, "kill", Duration::ZERO).await;
+            fatal_lease = lease.into();
         }
     }
 }
