@@ -67,8 +67,8 @@ Definition halts (budget : Z) (accepted : Z -> Prop) (p : program) : Prop :=
 Definition agree_on (plain other : program) (i : input) : Prop :=
   must_exit plain any_status i /\ must_exit other any_status i /\ forall e, can_end plain i e <-> can_end other i e.
 
-(** *agrees*: on every input on which the plain build stays within its budget, neither build reaches an error,
-    and both write the same bytes and exit alike. *)
+(** *agrees*: on every input on which the plain build stays within its budget, neither build reaches an error
+    or runs for ever, and both write the same bytes and exit alike. *)
 Definition agrees (budget : Z) (plain other : program) : Prop :=
   forall i, within_budget plain budget i -> agree_on plain other i.
 

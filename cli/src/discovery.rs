@@ -17,12 +17,13 @@ pub struct ProofFolder {
     folder: PathBuf,
     /// The folders in it that hold a claim.
     statements: Vec<PathBuf>,
+    has_counterexamples: bool,
 }
 
 pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
     let top = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
     let top = if top.is_file() { top.parent().unwrap_or(&top).to_owned() } else { top };
-    let mut found: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    let mut found: BTreeMap<(PathBuf, bool), Vec<PathBuf>> = BTreeMap::new();
     let may_hold_claims = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_library = name == "lib"
@@ -34,11 +35,12 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
     let mut folders = WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(may_hold_claims);
     while let Some(folder) = folders.next() {
         let folder = folder?.into_path();
-        if [PROOF_FILE, "Proof.v", "Refutation.v", EXPECTATION, INPUT]
-            .iter()
-            .any(|file| folder.join(file).symlink_metadata().is_ok())
-        {
-            found.entry(folder.parent().unwrap_or(&folder).into()).or_default().push(folder);
+        let (parent, has) =
+            (folder.parent().unwrap_or(&folder), |file: &str| folder.join(file).symlink_metadata().is_ok());
+        let is_proof = [PROOF_FILE, "Proof.v", "Refutation.v"].into_iter().any(has);
+        // Elsewhere, a lone input is just one that somebody has tried.
+        if is_proof || has(EXPECTATION) || has(INPUT) && harness_of(parent).is_some() {
+            found.entry((parent.into(), !is_proof)).or_default().push(folder);
             folders.skip_current_dir();
         }
     }
@@ -47,7 +49,14 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
         "there is no proof under {}: a proof is proofs/<project>/<harness>/<statement>/Proof.v",
         path.display()
     );
-    Ok(found.into_iter().map(|(folder, statements)| ProofFolder { folder, statements }).collect())
+    Ok(found
+        .into_iter()
+        .map(|((folder, has_counterexamples), statements)| ProofFolder {
+            folder,
+            statements,
+            has_counterexamples,
+        })
+        .collect())
 }
 
 /// The harness whose proof folder this is, in either layout, and how many components say so.
@@ -81,7 +90,9 @@ impl ProofFolder {
             let is_shared = name == "lib"
                 || depth.is_some() && (entry.path().is_file() || Owner::of(&format!("{name}/")).is_none());
             !is_litter(&name)
-                && (entry.depth() != 1 || is_shared || self.statements.iter().any(|own| own == entry.path()))
+                && (entry.depth() != 1
+                    || is_shared && !self.has_counterexamples
+                    || self.statements.iter().any(|own| own == entry.path()))
         };
         let mut files = BTreeMap::new();
         for entry in WalkDir::new(&self.folder).min_depth(1).into_iter().filter_entry(is_wanted) {

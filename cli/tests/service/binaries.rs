@@ -15,7 +15,8 @@ fn the_sources_give_the_pinned_bytes() {
 
 #[test]
 fn check_accepts_the_proofs_and_the_counterexample() {
-    let both = example("binary-proofs").and(example("counterexample")).folder();
+    let both =
+        example("binary-proofs").and(example("counterexample")).with("input.bin", "tried by hand").folder();
     let (status, output) = run(&mut proofhouse(&[
         "check",
         "--catalog",

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Refusal;
 use crate::catalog::Layout;
+use crate::counterexample::EXPECTATION;
 use crate::{Files, HarnessId, StatementName, is_rocq_identifier};
 
 const COMPILED: &[&str] = &[
@@ -149,6 +150,10 @@ fn check(path: &str, claimed: &BTreeSet<StatementName>) -> Result<bool, &'static
     if !is_record && BUILD_FILES.contains(&name) {
         return Err("is a build file; the build rules come from the catalog");
     }
+    // It would become public with the proof.
+    if !is_record && name == EXPECTATION {
+        return Err("belongs to a counterexample; send proofs and counterexamples separately");
+    }
     if !is_record && extension == "v" {
         if rocq_source_owner(path).is_none() {
             return Err("is neither under lib/ nor directly in a statement's folder");
@@ -220,6 +225,7 @@ mod tests {
             ("proofs/p/h/lib/A.vo", "compiled"),
             ("proofs/p/h/lib/deep/dune", "build file"),
             ("proofs/p/h/_CoqProject", "build file"),
+            ("proofs/p/h/s/expect.yaml", "separately"),
             ("proofs/p/h/Stray.v", "neither"),
             ("proofs/p/h/s/deep/A.v", "neither"),
             ("proofs/p/h/lib/my-file.v", "Rocq module"),

@@ -271,11 +271,18 @@ impl Planner<'_> {
     }
 
     async fn submit(&mut self, harness: &Harness, kind: ClaimKind, folder: &str) -> Result<PlannedProofs> {
+        // The tree also has the folders of nothing but litter, which an upload leaves out.
+        let folders = match kind {
+            ClaimKind::Counterexample => self.expectations(harness).await?.into_keys().collect(),
+            _ => Vec::new(),
+        };
         let remote = self.checks.remote()?;
         let proposed = async {
             let (service, upload) = (self.checks.service, remote.upload_of(self.tree, folder).await?);
             match kind {
-                ClaimKind::Counterexample => service.proposed_counterexamples(harness, &upload).await,
+                ClaimKind::Counterexample => {
+                    service.proposed_counterexamples(harness, &upload, &folders).await
+                }
                 _ => service.proposed_job(harness, &upload).await,
             }
         };

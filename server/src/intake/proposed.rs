@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use proofhouse_model::catalog::{Harness, Layout};
-use proofhouse_model::counterexample::EXPECTATION;
+use proofhouse_model::catalog::Harness;
+use proofhouse_model::counterexample::{CONTROL, EXPECTATION, INPUT};
 use proofhouse_model::upload::{
     self as rules, Counterexamples, Owner, PROOF_FILE, Refusal, Request, rocq_source_owner,
 };
-use proofhouse_model::{Diagnostic, Files, Job};
+use proofhouse_model::{Diagnostic, Files, Job, StatementName};
 use proofhouse_store::Scope;
 
 use super::{Result, Upload};
@@ -62,27 +62,26 @@ impl Service {
         Ok(Proposed { job: Some(self.job(harness, claims, files, placed.layout).await?), refusals })
     }
 
+    /// The tables go by a folder's being there, so each of `folders` has to hold a counterexample that is run.
     pub(crate) async fn proposed_counterexamples(
         &self,
         harness: &Harness,
         upload: &Upload,
+        folders: &[StatementName],
     ) -> Result<Proposed> {
-        // The tables go by a folder's being there, so each has to be a whole counterexample.
-        let is_stray = |path: &&String| {
-            let beside = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            let is_shared = Layout::ALL.iter().any(|layout| layout.counterexamples(&harness.id) == beside);
-            path.ends_with(".v")
-                || !is_shared && !upload.files().contains_key(&format!("{beside}/{EXPECTATION}"))
-        };
-        if let Some(stray) = upload.files().keys().find(is_stray) {
-            return Err(
-                Refusal::new(format!("{stray} is a Rocq file, or has no {EXPECTATION} beside it")).into()
-            );
-        }
         let yaml = self.read_claim_files(upload.files(), Some(upload)).await?;
         let found = Counterexamples::find(upload.files(), &yaml)?;
         let request = Request { statements: found.statements().cloned().collect(), ..Request::default() };
         let (claims, placed) = found.claims(&request.select(&harness.statements)?)?;
+        if let Some(name) =
+            folders.iter().find(|name| claims.iter().all(|claim| claim.statement.name != **name))
+        {
+            let cause = format!("it needs {EXPECTATION}, {INPUT} and {CONTROL}, and no Rocq file");
+            return Err(Refusal::new(format!(
+                "the folder {name} holds no counterexample to {name}: {cause}"
+            ))
+            .into());
+        }
         if claims.is_empty() {
             return Ok(Proposed { job: None, refusals: Vec::new() });
         }

@@ -207,18 +207,17 @@ async fn a_check_fails_once_its_proof_is_revoked() {
 }
 
 #[tokio::test]
-async fn a_counterexample_is_run() {
-    const INPUT: &str = "counterexamples/tiny/number/ubsan_halts/input.bin";
+async fn a_counterexample_is_run_and_no_other_folder_passes_for_one() {
+    const FOLDER: &str = "counterexamples/tiny/number/ubsan_halts";
     let scene = Scene::start(&crate::examples_catalog(), true, &[]).await;
     let right = crate::example("counterexample");
+    let moved = |to: &str| right.clone().renamed(|path| path.replace("ubsan_halts", to));
     let cases = [
         (right.clone(), "success", "New counterexamples"),
-        (right.clone().with(INPUT, "1"), "failure", "input_passes"),
-        (
-            Tree::default().with(&INPUT.replace("input.bin", "README.md"), ""),
-            "failure",
-            "no expect.yaml beside it",
-        ),
+        (right.clone().with(&format!("{FOLDER}/input.bin"), "1"), "failure", "input_passes"),
+        (Tree::default().with(&format!("{FOLDER}/.gitkeep"), ""), "failure", "holds no counterexample"),
+        (moved("ubsan_halts/provenance"), "failure", "holds no counterexample"),
+        (moved("plain_halts/counterexamples"), "failure", "holds no counterexample"),
     ];
     for (number, (files, conclusion, summary)) in (1..).zip(cases) {
         assert_run(&scene.run(&scene.propose(number, &files).await, 1).await, conclusion, &[summary]);
