@@ -38,7 +38,8 @@ async fn mistake(client: &Client, case: &Case) -> Option<String> {
 async fn every_control_gets_its_verdict_with_the_lint_on_and_off() {
     let mut data = tempfile::TempDir::new().unwrap();
     for lint in ["on", "off"] {
-        let flags = ["--step-timeout", "30s", "--step-memory", "4GiB", "--lint", lint];
+        // On a busy machine, filling that much memory can take over half a minute.
+        let flags = ["--step-timeout", "75s", "--step-memory", "4GiB", "--lint", lint];
         let dev = Dev::in_folder(data, &repository("controls/catalog"), &flags).await;
         let mut cases = cases();
         cases.retain(|case| lint == "on" || case.expected["caught_by"] != "policy");

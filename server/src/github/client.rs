@@ -46,12 +46,21 @@ pub struct Client<'a> {
     http: reqwest::Client,
     token: Mutex<Option<InstallationToken>>,
     next_write: Mutex<Instant>,
+    /// Requests go one at a time, so that none is on its way when another meets a limit.
+    sending: Mutex<()>,
 }
 
 impl<'a> Client<'a> {
     pub fn new(settings: &'a Settings, database: &'a Database) -> Result<Self> {
         let http = reqwest::Client::builder().user_agent("proofhouse").timeout(TIMEOUT).build()?;
-        Ok(Self { settings, database, http, token: Mutex::default(), next_write: Mutex::new(Instant::now()) })
+        Ok(Self {
+            settings,
+            database,
+            http,
+            token: Mutex::default(),
+            next_write: Mutex::new(Instant::now()),
+            sending: Mutex::default(),
+        })
     }
 
     /// Each `path` is from the repository's URL.
@@ -132,6 +141,7 @@ impl<'a> Client<'a> {
 
     /// Waits out any rate limit. The wait is stored, so that a restart keeps it too.
     async fn send(&self, method: Method, path: &str, body: Option<&Value>, bearer: &str) -> Result<Value> {
+        let _turn = self.sending.lock().await;
         let mut unexplained = Duration::from_mins(1);
         loop {
             while let Some(pause) = self.database.github_pause().await? {
