@@ -1,6 +1,6 @@
 # Starts a service on the example catalog, and sends it the example submissions. It stops when the script ends.
 #
-# usage: serve_examples PROOFHOUSE DATA
+# usage: serve_examples PROOFHOUSE DATA [PREFIX OF THE SUBMISSIONS' NAMES]
 # Sets `url`, and PROOFHOUSE_TOKEN to a maintainer's token.
 # shellcheck shell=bash
 
@@ -17,7 +17,7 @@ serve_examples() {
     PROOFHOUSE_TOKEN=$(cat "$2/admin-token")
     export PROOFHOUSE_TOKEN
 
-    for folder in examples/submissions/*/; do
+    for folder in examples/submissions/"${3-}"*/; do
         printf '\n# %s\n' "$(basename "$folder")"
         # Some examples are meant to be rejected, which is status 1.
         "$1" submit --server "$url" "$folder" || [ $? -eq 1 ]
