@@ -60,6 +60,7 @@ impl GitHubOptions {
             webhook_secret,
             github: github.transpose()?,
             limits: Some(limits),
+            ..Outside::default()
         })
     }
 

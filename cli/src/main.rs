@@ -9,6 +9,7 @@ mod discovery;
 mod github_options;
 mod local;
 mod login;
+mod mail_options;
 mod options;
 mod signals;
 mod telemetry;
@@ -22,8 +23,8 @@ use clap::builder::FalseyValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 
 use commands::{
-    blobs, check, dev, doctor, export, image, index, new, serve, statements, submissions, submit, token,
-    verify, worker,
+    blobs, check, dev, doctor, export, findings, image, index, new, serve, statements, submissions, submit,
+    token, verify, worker,
 };
 use login::ServerOptions;
 use signals::stop_on_signal;
@@ -70,6 +71,9 @@ enum Command {
     Export(export::Arguments),
     /// Reproduce the verdict of a receipt, with no cache
     Verify(verify::Arguments),
+    /// List and publish findings, as a maintainer
+    #[command(subcommand)]
+    Findings(findings::Command),
     /// Manage API tokens
     #[command(subcommand)]
     Token(token::Command),
@@ -132,6 +136,7 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
         Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,
         Command::Worker(arguments) => worker::run(arguments).await,
+        Command::Findings(command) => findings::run(command).await,
         Command::Token(command) => token::run(command).await,
         Command::Blobs(command) => blobs::run(command).await,
         Command::Image(command) => image::run(command).await,

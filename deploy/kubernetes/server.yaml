@@ -33,6 +33,7 @@ spec:
             - configMapRef: { name: proofhouse }
             - secretRef: { name: proofhouse-storage }
             - secretRef: { name: proofhouse-github, optional: true }
+            - secretRef: { name: proofhouse-mail, optional: true }
           ports:
             - { name: http, containerPort: 8080 }
           # It listens once it has cloned and read the catalog.

@@ -55,6 +55,7 @@ pub struct Expected {
     pub build: Option<String>,
     pub ending: RunEnding,
     pub control: RunEnding,
+    pub note: String,
 }
 
 #[derive(Deserialize)]
@@ -102,7 +103,7 @@ impl Expected {
             }
             None => RunEnding::Exited(observed.exit),
         };
-        Ok(Self { statement, build: observed.build, ending, control: RunEnding::Exited(control.exit) })
+        Ok(Self { statement, build: observed.build, ending, control: RunEnding::Exited(control.exit), note })
     }
 }
 

@@ -4,6 +4,7 @@
 
 pub mod catalog;
 pub mod counterexample;
+pub mod finding;
 pub mod index;
 pub mod pull_request;
 pub mod step;

@@ -67,6 +67,7 @@ impl Receipt {
             obstacle: None,
             claims: vec![self.claim.clone()],
             targets: Default::default(),
+            builds: Default::default(),
             files: self.files.clone(),
             layout: Layout::default(),
             policy,

@@ -4,6 +4,7 @@ use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, T
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::catalog::Kind;
+use crate::finding::FindingId;
 use crate::pull_request::{CheckId, Subject};
 use crate::{AccountName, CommitId, Digest, Fraction, HarnessId, ImageId, Rules, StatementId, SubmissionId};
 
@@ -25,6 +26,7 @@ as_text! {
     CheckId: "The id of a pull request's check" as Uuid,
     CommitId: "A git commit's full name",
     Digest: "A SHA-256, in hexadecimal",
+    FindingId: "A finding's id" as Uuid,
     Fraction: "Such as `1/1000`",
     HarnessId: "`project/harness`",
     ImageId: "A digest of an image's layers and environment",

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use crate::catalog::{Layout, Sources, Status};
 use crate::counterexample::{EXPECTATION, INPUT, Target};
+use crate::finding::Build;
 use crate::step::{Limits, StepKind};
 use crate::upload::rocq_source_owner;
 use crate::{
@@ -128,6 +129,9 @@ pub struct Job {
     pub claims: Vec<Claim>,
     /// For each claim of a counterexample: what is to be run, or why no run can decide it.
     pub targets: BTreeMap<StatementName, Result<Target, String>>,
+    /// For each claim: the published builds that its statement is about.
+    #[serde(default)]
+    pub builds: BTreeMap<StatementName, Vec<Build>>,
     /// The untrusted side, by path from [`Job::folder`].
     pub files: Files,
     /// The layout that the files were sent in, which messages use to name them.

@@ -9,7 +9,8 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use proofhouse_model::counterexample::{CONTROL, Expected, INPUT, Target};
+use proofhouse_model::counterexample::{CONTROL, EXPECTATION, Expected, INPUT, Target};
+use proofhouse_model::finding::{FindingReport, FindingReports};
 use proofhouse_model::step::{StepKey, Steps};
 use proofhouse_model::{Claim, Diagnostic, ImageId, Job, Judgement, Progress, Reason};
 
@@ -24,7 +25,11 @@ struct Trial<'a> {
 }
 
 /// Judges every claim of a job. An `Err` means that the service failed, and the check can be tried again.
-pub async fn check(job: &Job, runner: Option<ImageId>, steps: &mut impl Steps) -> Result<Vec<Judgement>> {
+pub async fn check(
+    job: &Job,
+    runner: Option<ImageId>,
+    steps: &mut impl Steps,
+) -> Result<(Vec<Judgement>, FindingReports)> {
     let mut trials = Vec::new();
     for claim in &job.claims {
         trials.push(begin(job, claim, runner, steps).await?);
@@ -40,9 +45,11 @@ pub async fn check(job: &Job, runner: Option<ImageId>, steps: &mut impl Steps) -
         }
         steps.report(progress, Duration::ZERO);
     }
+    let mut findings = FindingReports::new();
     let conclude = |(claim, trial): (&Claim, Result<Trial, Fault>)| {
         let judged = trial.and_then(|Trial { target, expected, runs: [input, control] }| {
             judge::runs(target, &expected, &ends[&input], &ends[&control])?;
+            findings.insert(claim.statement.name.clone(), finding(job, claim, target, &expected));
             Ok(Judgement::Reproduced { settles: target.settled_by(expected.ending) })
         });
         judged.unwrap_or_else(|fault| match fault {
@@ -53,7 +60,21 @@ pub async fn check(job: &Job, runner: Option<ImageId>, steps: &mut impl Steps) -
             }
         })
     };
-    Ok(job.claims.iter().zip(trials).map(conclude).collect())
+    Ok((job.claims.iter().zip(trials).map(conclude).collect(), findings))
+}
+
+fn finding(job: &Job, claim: &Claim, target: &Target, expected: &Expected) -> FindingReport {
+    let program = target.program.as_deref().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    FindingReport {
+        summary: format!("On {INPUT}, the {} build of {} {}.", target.build, job.harness, expected.ending),
+        steps: vec![
+            format!("Get {program} from the project's binaries, and compare its SHA-256."),
+            format!("Run `qemu-riscv64 {program} {INPUT}`. It {}.", expected.ending),
+            format!("Run it with {CONTROL} in place of {INPUT}. It {}.", expected.control),
+        ],
+        note: Some(expected.note.replace('\0', "")),
+        ..FindingReport::about(job, claim, |name| [INPUT, CONTROL, EXPECTATION].contains(&name))
+    }
 }
 
 async fn begin<'a>(

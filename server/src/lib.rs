@@ -9,12 +9,14 @@ mod api;
 mod catalog;
 mod connections;
 mod dashboard;
+mod findings;
 mod housekeeping;
 mod limits;
 mod logs;
 mod operator;
 mod upkeep;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +28,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub use catalog::{Remote, Source};
+pub use findings::Smtp;
 pub use housekeeping::Housekeeping;
 pub use limits::AccountLimits;
 
@@ -57,6 +60,10 @@ pub struct Outside {
     pub webhook_secret: Option<String>,
     pub github: Option<github::Settings>,
     pub limits: Option<AccountLimits>,
+    /// With none, mail waits.
+    pub smtp: Option<Smtp>,
+    /// A private folder of `<project>/project.yaml` files.
+    pub contacts: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +118,8 @@ impl Service {
             never = self.keep_syncing(schedule) => never,
             never = github::keep_checking(&self) => never,
             never = self.keep_verdicts_current(schedule) => never,
+            never = self.keep_holds(schedule.sync_every) => never,
+            never = self.keep_mailing() => never,
             never = self.keep_house(schedule.housekeeping) => never,
             () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use proofhouse_model::finding::{Finding, FindingId, FindingState};
 use proofhouse_model::pull_request::{Check, CheckId};
 use proofhouse_model::{ImageId, Priority, Purpose, Role, State, StatementId, Submission, SubmissionId};
 use proofhouse_store::{Errand, Identity, NewSubmission, Preview, Scope, Submitted};
@@ -130,6 +131,7 @@ impl Maintainer {
     pub async fn sync(&self) -> Result<Option<String>> {
         let synced = self.service.sync().await;
         self.service.database.retry_errors().await?;
+        self.service.database.retry_mail().await?;
         self.did("synced the catalog").await?;
         Ok(synced.err().map(|error| format!("{error:#}")))
     }
@@ -179,6 +181,20 @@ impl Maintainer {
                 "no worker has had the image {name:.300}; start one with --extra-image"
             ))
         })
+    }
+
+    pub async fn finding(&self, id: FindingId) -> Result<Finding> {
+        self.service.database.finding(id).await?.ok_or_else(|| Problem::not_found("there is no such finding"))
+    }
+
+    pub async fn publish(&self, id: FindingId) -> Result<()> {
+        if self.finding(id).await?.state == FindingState::Revoked {
+            return Err(Problem::new(
+                StatusCode::CONFLICT,
+                "its verdict is revoked, so it cannot be published",
+            ));
+        }
+        Ok(self.service.database.publish_finding(id, &self.identity.account).await?)
     }
 
     pub async fn dismiss_alarm(&self, id: i64) -> Result<()> {

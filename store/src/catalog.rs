@@ -92,10 +92,7 @@ impl Database {
             insert_harnesses(&mut transaction, harnesses).await?;
             insert_statements(&mut transaction, harnesses).await?;
         }
-        sqlx::query("SELECT refresh_statuses(ARRAY(SELECT DISTINCT harness FROM submissions WHERE harness = ANY ($1)))")
-            .bind(&changed)
-            .execute(&mut *transaction)
-            .await?;
+        sqlx::query("SELECT refresh_projects($1)").bind(&changed).execute(&mut *transaction).await?;
         if changed.len() > HARNESSES_AT_ONCE {
             // Autovacuum would get to it only after the first pages had been planned blind.
             sqlx::query("ANALYZE statements (project, kind, status)").execute(&mut *transaction).await?;
@@ -136,10 +133,10 @@ async fn insert_statements(connection: &mut PgConnection, harnesses: &[(Harness,
         (0..statements.len()).map(move |place| format!("{}!{}!{place:06}", id.project(), id.name()))
     });
     sqlx::query(
-        "INSERT INTO statements (id, harness, project, position, kind, facts, catalog_status, status, claimed_status, committed, refusal)
-         SELECT id, harness, split_part(id, '/', 1), position, kind, facts::json, status, status, coalesce(claimed, status), committed, refusal
-         FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bytea[], $9::text[])
-              new (id, harness, position, kind, facts, status, claimed, committed, refusal)",
+        "INSERT INTO statements (id, harness, project, position, kind, facts, catalog_status, status, claimed_status, committed, refusal, counterexample)
+         SELECT id, harness, split_part(id, '/', 1), position, kind, facts::json, status, status, coalesce(claimed, status), committed, refusal, counterexample
+         FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bytea[], $9::text[], $10::bytea[])
+              new (id, harness, position, kind, facts, status, claimed, committed, refusal, counterexample)",
     )
     .bind(texts(|statement| statement.id.to_string()))
     .bind(texts(|statement| statement.id.harness.to_string()))
@@ -150,6 +147,7 @@ async fn insert_statements(connection: &mut PgConnection, harnesses: &[(Harness,
     .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.stated?.status().to_string()))))
     .bind(Vec::from_iter(committed().map(|(harness, folder)| Some(folder?.claim.as_ref().ok()?.proof_digest(&harness.proofs).bytes()))))
     .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.claim.as_ref().err()?.replace('\0', "")))))
+    .bind(Vec::from_iter(each().map(|(harness, statement)| Some(harness.counterexamples.get(&statement.id.name)?.bytes()))))
     .execute(connection)
     .await
     .map(drop)

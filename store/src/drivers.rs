@@ -3,8 +3,9 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
+use proofhouse_model::finding::FindingReports;
 use proofhouse_model::{
-    Checker, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Timing, Verdict,
+    Checker, Digest, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Timing, Verdict,
 };
 use sqlx::types::{Json, Text};
 use uuid::Uuid;
@@ -12,7 +13,9 @@ use uuid::Uuid;
 use crate::catalog::json;
 use crate::connections::brief_transaction;
 use crate::proofs::lock_verdicts;
-use crate::{Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, steps, sweeps};
+use crate::{
+    Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, findings, mail, steps, sweeps,
+};
 
 #[derive(Debug)]
 pub struct Assignment {
@@ -38,6 +41,9 @@ pub struct Conclusion {
     pub timing: Timing,
     /// By Rocq issue.
     pub open_kernel_bugs: Option<Vec<u32>>,
+    pub findings: FindingReports,
+    /// Why the catalog's statements do not build.
+    pub build_problem: Option<String>,
 }
 
 /// Which submissions a worker has room for.
@@ -155,7 +161,7 @@ impl Database {
             });
             sqlx::query(
                 "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6,
-                        checker = checker_for(claim, $7, $11), settles = $12,
+                        checker = checker_for(claim, $7, $11), settles = $12, status = CASE WHEN $3 = 'accepted' THEN $13 END,
                         screened = CASE WHEN $3 = 'accepted' THEN $8 END, evidence = $9::json, decided_at = now(),
                         content = $10, revoked = (SELECT reason FROM revocations WHERE content = $10)
                  WHERE submission = $1 AND statement = $2",
@@ -172,17 +178,33 @@ impl Database {
             .bind(evidence.map(|evidence| claim.content_digest(&job.files, &evidence.library).bytes()))
             .bind(assignment.runner.map(|runner| runner.0.bytes()))
             .bind(Vec::from_iter(judgement.settles().iter().map(ToString::to_string)))
+            .bind(Text(claim.kind.status()))
             .execute(&mut *transaction)
             .await?;
+        }
+        for (name, report) in &conclusion.findings {
+            findings::open(&mut transaction, *id, &job.harness.statement(name.clone()), report).await?;
+        }
+        // In a preview, it is the image that is on trial.
+        if let Some(problem) =
+            conclusion.build_problem.as_ref().filter(|_| assignment.purpose != Purpose::Preview)
+        {
+            let key = Digest::of_json(&(&job.harness, &job.sources));
+            mail::report_build_problem(&mut *transaction, &job.harness, problem, key).await?;
         }
         steps::withdraw(&mut transaction, *id, None).await?;
         if assignment.purpose == Purpose::Sweep {
             sweeps::compare(&mut transaction, assignment).await?;
         }
-        sqlx::query("SELECT refresh_statuses(ARRAY[$1])")
-            .bind(Text(&job.harness))
-            .execute(&mut *transaction)
-            .await?;
+        // What a sweep revokes, or the catalog turns out to have, holds nothing back any more.
+        let may_end_a_finding = !conclusion.findings.is_empty() || assignment.purpose == Purpose::Sweep;
+        sqlx::query(
+            "SELECT CASE WHEN $2 THEN refresh_projects(ARRAY[$1]) ELSE refresh_statuses(ARRAY[$1]) END",
+        )
+        .bind(Text(&job.harness))
+        .bind(may_end_a_finding)
+        .execute(&mut *transaction)
+        .await?;
         transaction.commit().await?;
         Ok(true)
     }

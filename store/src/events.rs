@@ -33,6 +33,8 @@ pub enum Event {
     Pushed,
     /// A pull request has to be looked at, or a check reported.
     GitHub,
+    /// There is a new finding, or mail to send.
+    Findings,
     /// Events may have been missed, so anything may have changed.
     Gap,
 }
@@ -50,6 +52,7 @@ impl Event {
             "upkeep" => Self::Upkeep,
             "pushed" => Self::Pushed,
             "github" => Self::GitHub,
+            "findings" => Self::Findings,
             _ => return None,
         })
     }

@@ -9,12 +9,14 @@ mod connections;
 mod drivers;
 mod events;
 mod figures;
+mod findings;
 mod garbage;
 mod github;
 mod leases;
 mod listing;
 mod live;
 mod logs;
+mod mail;
 mod operations;
 mod outbox;
 mod proofs;
@@ -44,12 +46,14 @@ pub use connections::Database;
 pub use drivers::{Assignment, Conclusion, Room};
 pub use events::{Event, Events};
 pub use figures::Figures;
+pub use findings::FindingPage;
 pub use garbage::Collected;
 pub use github::{Lead, Notice, Task};
 pub use leases::{Cluster, Heartbeat, LEASE_TIME, Lease, WorkerInfo};
 pub use listing::{SubmissionFilter, SubmissionPage};
 pub use live::{Attempt, Live};
 pub use logs::StepLog;
+pub use mail::{Mail, Topic};
 pub use operations::{AuditEntry, Queue, WorkerState};
 pub use outbox::Unreported;
 pub use proofs::{Evidence, Record};
@@ -69,6 +73,8 @@ pub use upkeep::{Due, Errand, Preview};
 pub enum Scope {
     /// Everything in it is public already, so everyone may use it.
     Public,
+    /// The catalog's own files. They are stored when a submission first needs them, so no account may learn which are.
+    Catalog,
     Account(AccountName),
     /// For one submission alone, which therefore has no cache.
     Sweep(Uuid),
@@ -94,6 +100,7 @@ impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Public => f.write_str("public"),
+            Self::Catalog => f.write_str("catalog"),
             Self::Account(name) => write!(f, "account:{name}"),
             Self::Sweep(id) => write!(f, "sweep:{id}"),
         }
@@ -106,6 +113,7 @@ impl FromStr for Scope {
     fn from_str(text: &str) -> anyhow::Result<Self> {
         match text.split_once(':') {
             None if text == "public" => Ok(Self::Public),
+            None if text == "catalog" => Ok(Self::Catalog),
             Some(("account", name)) => Ok(Self::Account(name.parse()?)),
             Some(("sweep", id)) => Ok(Self::Sweep(id.parse()?)),
             _ => anyhow::bail!("{text:?} is not a scope"),

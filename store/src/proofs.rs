@@ -21,6 +21,7 @@ pub struct Evidence {
 pub struct Record {
     pub statement: StatementId,
     pub axioms: Vec<String>,
+    pub settles: Vec<StatementId>,
     pub basis: Digest,
     pub decided_at: DateTime<Utc>,
     pub evidence: Evidence,
@@ -46,7 +47,7 @@ impl Database {
         let records: Vec<Json<Record>> = sqlx::query_scalar(
             "SELECT json_build_object(
                  'statement', statement, 'axioms', axioms, 'basis', basis(results), 'decided_at', decided_at, 'evidence', evidence,
-                 'published', published, 'stands', EXISTS (
+                 'settles', settles, 'published', published, 'stands', EXISTS (
                      SELECT FROM standing_results standing
                      WHERE (standing.statement, standing.content) = (results.statement, results.content)))
              FROM results WHERE submission = $1 AND verdict = 'accepted' AND revoked IS NULL",
@@ -80,7 +81,7 @@ impl Database {
         .bind(reason.replace('\0', ""))
         .execute(&mut *transaction)
         .await?;
-        sqlx::query("SELECT refresh_statuses(ARRAY[harness]) FROM submissions WHERE id = $1")
+        sqlx::query("SELECT refresh_projects(ARRAY[harness]) FROM submissions WHERE id = $1")
             .bind(id.0)
             .execute(&mut *transaction)
             .await?;

@@ -144,6 +144,7 @@ impl Database {
             "SELECT jsonb_build_object('statement', id, 'claimed', claimed_status, 'status', status, 'cause', coalesce(
                  refusal,
                  CASE WHEN in_repository THEN 'the committed proof has no proof.yaml'
+                      WHEN proof IS NOT NULL AND status <> 'proved' THEN 'the published finding is not in the repository'
                       WHEN proof IS NOT NULL THEN 'the proof that counts is not in the repository' END,
                  (SELECT 'the committed proof is ' || CASE WHEN revoked IS NOT NULL THEN 'revoked'
                              ELSE concat_ws(': ', verdict, reason, diagnostics -> 0 ->> 'path', diagnostics -> 0 ->> 'message') END

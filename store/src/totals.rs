@@ -48,7 +48,7 @@ impl Database {
     pub async fn proved_at(&self) -> Result<Vec<(StatementId, DateTime<Utc>)>> {
         let rows: Vec<(Text<StatementId>, DateTime<Utc>)> = sqlx::query_as(
             "SELECT id, min(decided_at) FROM statements JOIN results ON statement = id
-             WHERE status = 'proved' AND published AND claim = 'proves' GROUP BY 1 ORDER BY 2, 1",
+             WHERE statements.status = 'proved' AND published AND claim = 'proves' GROUP BY 1 ORDER BY 2, 1",
         )
         .fetch_all(&self.pool)
         .await?;

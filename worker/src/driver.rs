@@ -192,14 +192,13 @@ async fn judge(
     steps: &mut impl Steps,
 ) -> Result<Conclusion> {
     if job.has_counterexamples() {
-        return Ok(Conclusion {
-            judgements: proofhouse_runs::check(job, runner, steps).await?,
-            ..Conclusion::default()
-        });
+        let (judgements, findings) = proofhouse_runs::check(job, runner, steps).await?;
+        return Ok(Conclusion { judgements, findings, ..Conclusion::default() });
     }
-    let Report { judgements, timing } = proofhouse_rocq::check(job, checker, steps).await?;
+    let Report { judgements, timing, findings, build_problem } =
+        proofhouse_rocq::check(job, checker, steps).await?;
     let open_kernel_bugs = open_bugs(checker).map(|bugs| bugs.iter().map(|bug| bug.issue).collect());
-    Ok(Conclusion { judgements, timing, open_kernel_bugs, ..Conclusion::default() })
+    Ok(Conclusion { judgements, timing, findings, build_problem, open_kernel_bugs, ..Conclusion::default() })
 }
 
 fn not_judged(job: &Job, cause: &str) -> Conclusion {

@@ -11,6 +11,7 @@ use crate::catalog_options::CatalogOptions;
 use crate::data::ADMIN_TOKEN;
 use crate::github_options::GitHubOptions;
 use crate::local::{Local, LocalOptions};
+use crate::mail_options::MailOptions;
 use crate::telemetry::TelemetryOptions;
 
 #[derive(Args)]
@@ -27,11 +28,13 @@ pub struct Arguments {
     #[command(flatten)]
     github: GitHubOptions,
     #[command(flatten)]
+    mail: MailOptions,
+    #[command(flatten)]
     pub telemetry: TelemetryOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let outside = arguments.github.outside(arguments.serve.limits())?;
+    let outside = arguments.mail.add_to(arguments.github.outside(arguments.serve.limits())?)?;
     let load = async |local: &Local<'_>| arguments.catalog.start_in(local, outside).await;
     let serve = async |local: &Local<'_>, service| {
         keep_admin_token(local).await?;

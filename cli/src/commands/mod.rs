@@ -3,6 +3,7 @@ pub mod check;
 pub mod dev;
 pub mod doctor;
 pub mod export;
+pub mod findings;
 pub mod image;
 pub mod index;
 pub mod login;

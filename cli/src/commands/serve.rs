@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
 use crate::github_options::GitHubOptions;
+use crate::mail_options::MailOptions;
 use crate::options::{StorageOptions, time};
 use crate::telemetry::TelemetryOptions;
 
@@ -78,11 +79,13 @@ pub struct Arguments {
     #[command(flatten)]
     github: GitHubOptions,
     #[command(flatten)]
+    mail: MailOptions,
+    #[command(flatten)]
     pub telemetry: TelemetryOptions,
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let outside = arguments.github.outside(arguments.serve.limits())?;
+    let outside = arguments.mail.add_to(arguments.github.outside(arguments.serve.limits())?)?;
     let storage = arguments.storage.open().await?;
     let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
     let data = arguments.data.as_deref().unwrap_or(temporary.path());

@@ -118,6 +118,9 @@ async fn public_pages_show_proofs_and_no_trace_of_anything_else() {
     assert!(admin.get("/").await.text.contains(&page));
 
     assert_accepted(&finder.check(&power_of_two("")).await);
+    assert!(look().await == before);
+    let publish = format!("action=publish&id={}", dev.findings().await[0]["id"].as_str().unwrap());
+    assert_eq!([own.act(&publish).await.status, admin.act(&publish).await.status], [403, 303]);
     for (path, part) in
         [("/", POWER), ("/proofs", POWER), ("/badges/numbers.svg", ">1 of 4<"), (PUBLIC_PAGES[3], "/receipt")]
     {

@@ -111,6 +111,8 @@ async fn a_proof_that_counts_is_public_and_can_be_exported_and_verified() {
     assert_accepted(&private);
     assert_eq!(if_changed(&before).await.status, 304);
     public.get(&format!("{}/sources", path_of(&private))).await.assert_problem(404, "not public");
+    // Its finding would hold the proof back.
+    dev.post_json(&format!("{}/revoke", path_of(&private)), json!({ "reason": "a test" })).await.json();
 
     let proof = power_of_two("From Controls Require Used.")
         .with("proofs/numbers/facts/lib/Used.v", "Definition used := 0.");

@@ -66,6 +66,7 @@ impl BareQueue {
             obstacle: None,
             claims,
             targets: BTreeMap::new(),
+            builds: Default::default(),
             files: Files::new(),
             layout: Layout::TopLevel,
             policy: POLICY,

@@ -105,6 +105,15 @@ impl Client {
         alarms["items"].as_array().unwrap().iter().map(line).collect()
     }
 
+    /// Newest first.
+    pub async fn findings(&self) -> Vec<Value> {
+        self.get("/api/v1/findings").await.json()["items"].as_array().unwrap().clone()
+    }
+
+    pub async fn publish(&self, finding: &Value) -> Reply {
+        self.post(&format!("/api/v1/findings/{}/publish", finding["id"].as_str().unwrap())).await
+    }
+
     pub fn archive(bytes: Vec<u8>) -> Form {
         Form::new().part("archive", Part::bytes(bytes).file_name("upload"))
     }

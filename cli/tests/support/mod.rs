@@ -8,12 +8,14 @@ mod browser;
 mod client;
 mod cluster;
 mod image;
+mod mail;
 mod process;
 mod redis;
 mod remote;
 mod tree;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use proofhouse::postgres::{Installation, Postgres};
@@ -23,6 +25,7 @@ pub use browser::Browser;
 pub use client::{Client, Reply};
 pub use cluster::Cluster;
 pub use image::Image;
+pub use mail::{Gpg, MailServer};
 pub use process::{Process, output_of, proofhouse, run};
 pub use redis::Redis;
 pub use remote::Remote;
@@ -86,9 +89,15 @@ impl Dev {
     }
 
     pub async fn in_folder(data: TempDir, catalog: &Path, flags: &[&str]) -> Self {
+        Self::set_up_by(data, catalog, |dev| _ = dev.args(flags)).await
+    }
+
+    pub async fn set_up_by(data: TempDir, catalog: &Path, set_up: impl FnOnce(&mut Command)) -> Self {
         let arguments =
             ["dev", "--catalog", text(catalog), "--data", text(data.path()), "--listen", "127.0.0.1:0"];
-        let mut process = Process::start(proofhouse(&arguments).args(flags));
+        let mut command = proofhouse(&arguments);
+        set_up(&mut command);
+        let mut process = Process::start(&mut command);
         let url = process.url().await;
         let token = std::fs::read_to_string(data.path().join("admin-token")).unwrap();
         Self { process, client: Client::new(&url, Some(token.trim())), data }

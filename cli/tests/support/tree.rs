@@ -5,7 +5,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 /// Files by relative path.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tree(pub BTreeMap<String, Vec<u8>>);
 
 impl Tree {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Catalog, Kind, Result, Statement, Status};
-use crate::counterexample::EXPECTATION;
-use crate::{HarnessId, StatementName};
+use crate::counterexample::{EXPECTATION, INPUT};
+use crate::{Claim, ClaimKind, Digest, HarnessId, StatementName};
 
 /// As much of a committed `expect.yaml` as the statuses need. The default stands for a folder that has none.
 #[derive(Default, Deserialize)]
@@ -44,6 +44,23 @@ pub fn settled_by(
 }
 
 impl Catalog {
+    pub(super) fn counterexample_contents(
+        &self,
+        statements: &[Statement],
+    ) -> BTreeMap<StatementName, Digest> {
+        let content = |Statement { id, .. }: &Statement| {
+            let (folder, input) = (self.layout?.counterexamples(&id.harness), format!("{}/{INPUT}", id.name));
+            let blob = self.root.digest(&format!("{folder}/{input}")).ok()?;
+            let claim = Claim { statement: id.clone(), kind: ClaimKind::Counterexample, bound: None };
+            Some((id.name.clone(), claim.content_digest(&[(input, blob)].into(), &[])))
+        };
+        statements
+            .iter()
+            .filter(|statement| statement.status == Status::Counterexample)
+            .filter_map(content)
+            .collect()
+    }
+
     pub(super) fn apply_counterexamples(&self, id: &HarnessId, statements: &mut [Statement]) -> Result<()> {
         let folder = self.layout.unwrap_or_default().counterexamples(id);
         let (folders, mut found) = (self.root.folders(&folder), BTreeMap::new());

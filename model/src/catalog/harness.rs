@@ -9,7 +9,8 @@ use super::{
     ALLOWED_AXIOMS, BuildCounts, Catalog, Committed, Result, Sources, Stamp, Statement, parse_allowed_axioms,
     problem,
 };
-use crate::{Digest, Files, HarnessId, StatementName};
+use crate::finding::Build;
+use crate::{Digest, Files, HarnessId, StatementId, StatementName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Harness {
@@ -23,6 +24,25 @@ pub struct Harness {
     /// The files of the proofs that the catalog holds, by path from the harness's proof folder.
     pub proofs: Files,
     pub committed: BTreeMap<StatementName, Committed>,
+    /// The content digest of each counterexample that it holds.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub counterexamples: BTreeMap<StatementName, Digest>,
+}
+
+impl Harness {
+    /// The published builds that a statement is about.
+    pub fn builds_of(&self, id: &StatementId) -> Vec<Build> {
+        let build = |name: &String| {
+            let file = self.programs.get(name)?;
+            Some(Build {
+                name: name.clone(),
+                file: file.clone(),
+                sha256: self.sources.binaries.get(file)?.sha256,
+            })
+        };
+        let statement = self.statements.iter().filter(|statement| statement.id == *id);
+        statement.flat_map(|statement| &statement.builds).filter_map(build).collect()
+    }
 }
 
 /// The part of their sources that all harnesses have in common.
@@ -66,6 +86,7 @@ impl Catalog {
         let committed = self.committed(id, &facts.statements, &proofs);
         Ok(Harness {
             id: id.clone(),
+            counterexamples: self.counterexample_contents(&facts.statements),
             sources,
             builds: facts.builds,
             programs: facts.programs,

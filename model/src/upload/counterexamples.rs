@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Placed, Refusal};
 use crate::catalog::{Layout, Statement};
 use crate::counterexample::{CONTROL, EXPECTATION, Expected, INPUT};
+use crate::finding::is_patch;
 use crate::{Citation, Claim, ClaimKind, Digest, Files, StatementId};
 
 fn file_name(path: &str) -> &str {
@@ -61,7 +62,8 @@ impl<'a> Counterexamples<'a> {
         self.folders.keys()
     }
 
-    /// One claim for each of `statements`, and the files of their folders. Any other file is left out.
+    /// One claim for each of `statements`, and the files of their folders. Any other file is left out, but for
+    /// a patch that is in no counterexample's folder.
     pub fn claims(&self, statements: &[&Statement]) -> Result<(Vec<Claim>, Placed), Refusal> {
         let (mut claims, mut placed) = (Vec::new(), Placed { layout: Layout::TopLevel, files: Files::new() });
         for statement @ Statement { id, status, .. } in statements {
@@ -83,6 +85,11 @@ impl<'a> Counterexamples<'a> {
             );
             claims.push(Claim { statement: id.clone(), kind: ClaimKind::Counterexample, bound: None });
         }
+        let is_stray = |path: &str| {
+            self.folders.values().all(|(folder, _)| path != format!("{folder}{}", file_name(path)))
+        };
+        let patches = self.sent.iter().filter(|(path, _)| is_patch(path) && is_stray(path));
+        placed.files.extend(patches.map(|(path, blob)| (file_name(path).into(), *blob)));
         Ok((claims, placed))
     }
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod blame;
 mod failures;
+mod findings;
 mod forecast;
 mod graph;
 mod run;
@@ -12,6 +13,7 @@ mod timing;
 
 use anyhow::Result;
 use proofhouse_model::catalog::parse_allowed_axioms;
+use proofhouse_model::finding::FindingReports;
 use proofhouse_model::step::{Outcome, Steps};
 use proofhouse_model::{Checker, Job, Judgement, Timing};
 
@@ -21,10 +23,14 @@ use graph::Graph;
 use run::Run;
 use statements::Theories;
 
+#[derive(Default)]
 pub struct Report {
     /// In the order of the job's claims.
     pub judgements: Vec<Judgement>,
     pub timing: Timing,
+    pub findings: FindingReports,
+    /// Why the catalog's statements do not build.
+    pub build_problem: Option<String>,
 }
 
 /// Judges every claim of a job. An `Err` means that the service failed, and the check can be tried again.
@@ -34,12 +40,19 @@ pub async fn check(job: &Job, checker: &Checker, steps: &mut impl Steps) -> Resu
     let mut failures = Failures::new(&job.claims);
     let files = sources::read(job, &theories, steps, &mut failures).await?;
     if let Some(judgements) = failures.of_every_claim() {
-        return Ok(Report { judgements, timing: Timing::default() });
+        return Ok(Report { judgements, ..Report::default() });
     }
     let allowed_axioms = parse_allowed_axioms(&steps.read(job.sources.allowed_axioms).await?);
     let statements = statements::build(job, &specs, &theories, &allowed_axioms, steps, &mut failures).await?;
     let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
-    Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures).complete(steps).await
+    let report = Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures)
+        .complete(steps)
+        .await?;
+    Ok(Report {
+        findings: findings::of(job, &report.judgements),
+        build_problem: statements.problem,
+        ..report
+    })
 }
 
 async fn read_text(steps: &impl Steps, blob: Option<proofhouse_model::Digest>) -> Result<String> {

@@ -65,6 +65,8 @@ fn module_in(theory: &str, path: &str) -> String {
 pub struct Statements {
     pub modules: Vec<String>,
     pub inputs: InputsId,
+    /// What Rocq has against them. A limit or a fault of ours is not the project's problem.
+    pub problem: Option<String>,
 }
 
 /// A failure here is the catalog's, so the claims that it touches are not judged.
@@ -82,7 +84,12 @@ pub async fn build(
     };
     let key = steps.start(step(spec, job.harness.to_string()));
     let outcome = &wait_for(steps, [key].into()).await?[&key];
-    let mut compiled = Files::new();
+    let (mut compiled, mut problem) = (Files::new(), None);
+    let mut note = |outcome: &Outcome, failure: &Judgement| {
+        if matches!(outcome.ending, Ending::Exited { .. } | Ending::Succeeded { .. }) {
+            problem = problem.take().or(failure.diagnostics().first().map(|fault| fault.message.clone()));
+        }
+    };
     if let Ending::Succeeded { outputs } = &outcome.ending {
         let built = format!("{BUILT}/");
         compiled.extend(
@@ -90,7 +97,9 @@ pub async fn build(
         );
     } else {
         let what = format!("building the statements of {}", job.harness);
-        failures.record(&Owner::Library, blame::our_step(&what, outcome, &read_log(steps, outcome).await?));
+        let failure = blame::our_step(&what, outcome, &read_log(steps, outcome).await?);
+        note(outcome, &failure);
+        failures.record(&Owner::Library, failure);
     }
     let modules = compiled.keys().map(|path| path.trim_end_matches(".vo").replace('/', ".")).collect();
     let inputs = steps.define(InputSet { files: compiled, ..InputSet::default() });
@@ -113,9 +122,10 @@ pub async fn build(
                 found.join(", ")
             )),
         };
+        note(outcome, &failure);
         failures.record(&owner_of(claim), failure);
     }
-    Ok(Statements { modules, inputs })
+    Ok(Statements { modules, inputs, problem })
 }
 
 /// The catalog's folders that hold Rocq files, each with its logical path.

@@ -1,5 +1,6 @@
 //! The routes for programs. Every error is a [`Problem`].
 
+pub mod findings;
 pub mod input;
 pub mod maintenance;
 pub mod statements;
@@ -76,6 +77,10 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(queue::set_priority))
         .routes(routes!(queue::drain))
         .routes(routes!(queue::resume))
+        .routes(routes!(findings::list))
+        .routes(routes!(findings::show))
+        .routes(routes!(findings::publish))
+        .routes(routes!(findings::build_problems))
         .routes(routes!(maintenance::revoke))
         .routes(routes!(maintenance::sweep))
         .routes(routes!(maintenance::retire_cache))

@@ -6,7 +6,7 @@ use std::io::{Read, Seek, Write};
 use std::path::{Component, Path};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use backon::{ExponentialBuilder, Retryable};
 use proofhouse_model::catalog::{Archive, Harness, Pin};
 use proofhouse_model::{Digest, Files, HarnessId};
@@ -22,6 +22,11 @@ const SILENCE: Duration = Duration::from_secs(30);
 /// By file name.
 type Pins = BTreeMap<String, Pin>;
 
+/// A file is not what its pin says.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Mismatch(String);
+
 impl Service {
     /// The binaries by path from the catalog's root, or why they cannot be had. A project that
     /// publishes no archive has only those that are in the catalog's folder.
@@ -32,7 +37,7 @@ impl Service {
         let pins = &harness.sources.binaries;
         let mut held = self
             .database
-            .held_blobs(&Scope::Public, &Vec::from_iter(pins.values().map(|pin| pin.sha256)))
+            .held_blobs(&Scope::Catalog, &Vec::from_iter(pins.values().map(|pin| pin.sha256)))
             .await?;
         let mut missing = pins.clone();
         missing.retain(|_, pin| held.get(&pin.sha256) != Some(&pin.bytes));
@@ -46,12 +51,20 @@ impl Service {
                 .and_then(|project| project.archive);
             let found = match self.find_binaries(&harness.id, missing, archive).await {
                 Ok(found) => found,
-                Err(cause) => return Ok(Err(format!("{cause:#}"))),
+                Err(cause) => {
+                    let problem = format!("{cause:#}");
+                    if cause.is::<Mismatch>() {
+                        // All of a project's harnesses share its archive.
+                        let key = Digest::of_json(&(harness.id.project(), &problem));
+                        self.database.report_build_problem(&harness.id, &problem, key).await?;
+                    }
+                    return Ok(Err(problem));
+                }
             };
             for bytes in found {
                 let size = bytes.len() as u64;
                 let blob = self.blobs.put(bytes).await?;
-                self.database.record_uploads(&Scope::Public, &[(blob, size)]).await?;
+                self.database.record_uploads(&Scope::Catalog, &[(blob, size)]).await?;
                 held.insert(blob, size);
             }
         }
@@ -132,14 +145,13 @@ fn read_pinned(name: &str, pin: Pin, from: impl Read) -> Result<Vec<u8>> {
     from.take(pin.bytes.saturating_add(1))
         .read_to_end(&mut bytes)
         .with_context(|| format!("cannot read {name}"))?;
-    pin.verify(name, Pin { bytes: bytes.len() as u64, sha256: Digest::of(&bytes) })
-        .map_err(|cause| anyhow!(cause))?;
+    pin.verify(name, Pin { bytes: bytes.len() as u64, sha256: Digest::of(&bytes) }).map_err(Mismatch)?;
     Ok(bytes)
 }
 
 fn unpack(mut file: File, archive: &Archive, harness: &HarnessId, wanted: Pins) -> Result<Vec<Vec<u8>>> {
     let found = Pin { bytes: file.metadata()?.len(), sha256: Digest::of_reader(&file)? };
-    archive.pin().verify(&archive.file, found).map_err(|cause| anyhow!(cause))?;
+    archive.pin().verify(&archive.file, found).map_err(Mismatch)?;
     file.rewind()?;
     members(file, harness, wanted).with_context(|| format!("in {}", archive.file))
 }

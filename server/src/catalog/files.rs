@@ -28,7 +28,7 @@ impl Service {
     ) -> Result<Job> {
         let mut sources = harness.sources.files.clone();
         sources.insert(ALLOWED_AXIOMS.into(), harness.sources.allowed_axioms);
-        self.store_catalog_files(&sources).await?;
+        self.store_catalog_files(&Scope::Catalog, &sources).await?;
         let (binaries, obstacle) = match self.store_binaries(harness).await? {
             Ok(binaries) => (binaries, None),
             Err(cause) => (Files::new(), Some(cause)),
@@ -38,6 +38,10 @@ impl Service {
             .map(|claim| (claim.statement.name.clone(), Target::of(harness, &claim.statement)));
         Ok(Job {
             targets: targets.collect(),
+            builds: claims
+                .iter()
+                .map(|claim| (claim.statement.name.clone(), harness.builds_of(&claim.statement)))
+                .collect(),
             harness: harness.id.clone(),
             sources: harness.sources.clone(),
             binaries,
@@ -65,8 +69,8 @@ impl Service {
     }
 
     /// `files` are by path from the catalog's root.
-    pub(crate) async fn store_catalog_files(&self, files: &Files) -> Result<()> {
-        let held = self.database.held_blobs(&Scope::Public, &Vec::from_iter(files.values().copied())).await?;
+    pub(crate) async fn store_catalog_files(&self, scope: &Scope, files: &Files) -> Result<()> {
+        let held = self.database.held_blobs(scope, &Vec::from_iter(files.values().copied())).await?;
         let new = files.iter().filter(|(_, blob)| !held.contains_key(blob));
         let new: HashMap<Digest, String> = new.map(|(path, blob)| (*blob, path.clone())).collect();
         let store = |(blob, path): (Digest, String)| async move {
@@ -76,6 +80,6 @@ impl Service {
         };
         let stored: Vec<_> =
             stream::iter(new).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
-        Ok(self.database.record_uploads(&Scope::Public, &stored).await?)
+        Ok(self.database.record_uploads(scope, &stored).await?)
     }
 }

@@ -28,7 +28,7 @@ pub enum Source {
 }
 
 impl Source {
-    fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         match self {
             Self::Folder(folder) => folder,
             Self::Git(remote) => remote.checkout(),

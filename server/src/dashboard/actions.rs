@@ -3,6 +3,7 @@
 use axum::body::Bytes;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
+use proofhouse_model::finding::FindingId;
 use proofhouse_model::pull_request::CheckId;
 use proofhouse_model::{AccountName, Priority, Role, StatementId, SubmissionId};
 use proofhouse_store::Identity;
@@ -65,6 +66,9 @@ enum Action {
     Rerun {
         id: CheckId,
     },
+    Publish {
+        id: FindingId,
+    },
     Dismiss {
         #[serde_as(as = "DisplayFromStr")]
         id: i64,
@@ -108,6 +112,7 @@ pub async fn perform(mut visitor: Visitor, headers: HeaderMap, form: Bytes) -> R
         }
         Action::Approve { id } => maintainer?.approve(id).await?,
         Action::Rerun { id } => maintainer?.rerun(id).await?,
+        Action::Publish { id } => maintainer?.publish(id).await?,
         Action::Dismiss { id } => maintainer?.dismiss_alarm(id).await?,
         Action::RevokeToken { id } => maintainer?.revoke_token(id).await?,
         Action::CreateToken { account, role } => {

@@ -3,6 +3,7 @@
 mod actions;
 mod badges;
 mod chart;
+mod findings;
 mod format;
 mod operations;
 mod overview;
@@ -59,6 +60,8 @@ pub fn router(api: &serde_json::Value) -> Router<Arc<Service>> {
         .route("/submissions", get(submissions::list))
         .route("/submissions/{id}", get(submissions::page))
         .route("/checks/{id}", get(submissions::check))
+        .route("/findings", get(findings::inbox))
+        .route("/findings/{id}", get(findings::page))
         .route("/operations", get(operations::queue))
         .route("/operations/tokens", get(operations::tokens))
         .route("/operations/audit", get(operations::audit_log))

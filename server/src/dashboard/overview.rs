@@ -1,6 +1,7 @@
 use askama::Template;
 use chrono::{DateTime, Utc};
 use proofhouse_model::catalog::{Kind, Status};
+use proofhouse_model::finding::FindingState;
 use proofhouse_model::{ListedSubmission, StatementId};
 use proofhouse_store::{Alarm, Queue, SubmissionFilter, Total};
 
@@ -23,6 +24,7 @@ struct Overview<'a> {
 struct Backstage {
     queue: Queue,
     alarms: Vec<Alarm>,
+    has_private_findings: bool,
     submissions: Vec<ListedSubmission>,
 }
 
@@ -56,7 +58,14 @@ pub async fn page(visitor: Visitor) -> Page {
     let proved = database.proved_at().await?;
     let backstage = if visitor.is_maintainer() {
         let submissions = database.submissions(&SubmissionFilter::default(), RECENT as u32).await?.items;
-        Some(Backstage { queue: database.queue().await?, alarms: database.alarms().await?, submissions })
+        let has_private_findings =
+            !database.findings(Some(FindingState::Private), None, 1).await?.items.is_empty();
+        Some(Backstage {
+            has_private_findings,
+            queue: database.queue().await?,
+            alarms: database.alarms().await?,
+            submissions,
+        })
     } else {
         None
     };

@@ -97,6 +97,7 @@ impl Visitor {
         let mut sections =
             vec![("/proofs", "Proofs"), ("/statements", "Statements"), ("/projects", "Projects")];
         sections.extend(self.caller.is_some().then_some(("/submissions", "Submissions")));
+        sections.extend(self.is_maintainer().then_some(("/findings", "Findings")));
         sections.extend(self.is_maintainer().then_some(("/operations", "Operations")));
         sections.push(("/docs", "API"));
         sections

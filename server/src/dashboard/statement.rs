@@ -56,6 +56,7 @@ impl Source {
 struct Proof {
     submission: SubmissionId,
     record: Record,
+    has_receipt: bool,
     /// Those in the statement's own folder.
     files: Vec<(String, Digest)>,
 }
@@ -89,10 +90,13 @@ async fn source(visitor: &Visitor, id: &StatementId) -> Result<Option<Source>, P
 async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, Problem> {
     let Some(submission) = row.proof else { return Ok(None) };
     let (id, database) = (&row.statement.id, visitor.database());
-    let record = database.records(submission).await?.into_iter().find(|record| record.statement == *id);
-    let mut files = database.job(submission).await?.files;
-    files.retain(|path, _| path.starts_with(&format!("{}/", id.name)));
-    Ok(record.map(|record| Proof { submission, record, files: files.into_iter().take(50).collect() }))
+    let (job, records) = (database.job(submission).await?, database.records(submission).await?);
+    let settles =
+        |record: &Record| record.published && (record.statement == *id || record.settles.contains(id));
+    let Some(record) = records.into_iter().find(settles) else { return Ok(None) };
+    let (folder, has_receipt) = (format!("{}/", record.statement.name), !job.has_counterexamples());
+    let files = job.files.into_iter().filter(|(path, _)| path.starts_with(&folder)).take(50).collect();
+    Ok(Some(Proof { submission, record, has_receipt, files }))
 }
 
 pub async fn page(visitor: Visitor, Path(parts): Path<[String; 3]>) -> Page {

@@ -207,7 +207,9 @@ impl Planner<'_> {
             let (proof, id) =
                 (format!("{}/{name}/Proof.v", self.layout.proofs(&harness.id)), harness.id.statement(name));
             let row = self.checks.service.database.statement(id.clone()).await?;
-            if self.has(&proof).await? || row.is_some_and(|row| row.proof.is_some() && !row.in_repository) {
+            if self.has(&proof).await?
+                || row.is_some_and(|row| row.statement.status == Status::Proved && !row.in_repository)
+            {
                 let message =
                     format!("{id} would have both a proof and a counterexample, in the folder {source}");
                 self.draft.plan.faults.push(Diagnostic::new(message));

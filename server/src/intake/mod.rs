@@ -112,7 +112,7 @@ impl Service {
         let layout = self.database.catalog_state().await?.and_then(|state| state.layout);
         let folder = layout.unwrap_or_default().proofs(&harness.id);
         let files = harness.proofs.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
-        self.store_catalog_files(&files).await?;
+        self.store_catalog_files(&Scope::Public, &files).await?;
         self.job_of(harness, request, &files, &self.read_claim_files(&files, None).await?).await
     }
 

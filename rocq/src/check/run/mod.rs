@@ -149,7 +149,7 @@ impl<'a> Run<'a> {
         }
         let judgements =
             (0..self.job.claims.len()).map(|claim| self.conclude(claim)).collect::<Result<_>>()?;
-        Ok(Report { judgements, timing: self.clock.timing() })
+        Ok(Report { judgements, timing: self.clock.timing(), ..Report::default() })
     }
 
     /// The judge is heard last, and only if every file that the proof could load has passed its re-check.

@@ -1,0 +1,132 @@
+//! Tells projects of their findings and build problems, and keeps each finding's hold as wide as its project wants.
+
+mod contacts;
+mod encryption;
+mod letter;
+mod smtp;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+use lettre::Address;
+use proofhouse_model::finding::{Delivery, DeliveryState};
+use proofhouse_store::{Event, Mail, Topic};
+
+pub use smtp::Smtp;
+
+use crate::{Service, within_hours};
+use contacts::{Contacts, Recipients};
+
+/// How often to see whether a mail has come due again.
+const TICK: Duration = Duration::from_secs(2);
+/// A mail that the SMTP server has not taken for this long raises an alarm.
+const OVERDUE: TimeDelta = TimeDelta::hours(1);
+
+impl Service {
+    async fn contacts(&self, project: &str) -> Result<Contacts> {
+        // A sync may be halfway through a checkout.
+        let _still = self.last_read.lock().await;
+        Contacts::read(self.settings.catalog.root(), self.settings.outside.contacts.as_deref(), project)
+    }
+
+    pub(crate) async fn keep_holds(&self, every: Duration) -> Result<()> {
+        loop {
+            let mut events = self.events.subscribe();
+            let round = async {
+                for project in self.database.projects_with_private_findings().await? {
+                    // Contacts that cannot be read may say `n/a`.
+                    let is_withheld =
+                        self.contacts(&project).await.map_or(true, |contacts| contacts.is_withheld());
+                    self.database.set_hold(&project, is_withheld).await?;
+                }
+                Ok(())
+            };
+            if let Err(error) = within_hours(1, round).await {
+                tracing::warn!("cannot bring the holds up to date: {error:#}");
+            }
+            events.wait_for(every, |event| event == Event::Findings).await;
+        }
+    }
+
+    pub(crate) async fn keep_mailing(&self) -> Result<()> {
+        // What held a mail before this start may have been put right for it.
+        self.database.retry_mail().await?;
+        loop {
+            let mut events = self.events.subscribe();
+            match within_hours(1, self.send_next()).await {
+                Ok(true) => continue,
+                Ok(false) => {}
+                Err(error) => tracing::warn!("mail waits for the database: {error:#}"),
+            }
+            events.wait_for(TICK, |event| event == Event::Findings).await;
+        }
+    }
+
+    /// Returns whether it has dealt with a mail.
+    async fn send_next(&self) -> Result<bool> {
+        let Some(_turn) = self.database.mail_turn().await? else { return Ok(false) };
+        let Some(mail) = self.database.next_mail().await? else { return Ok(false) };
+        let mut delivered_to = mail.delivery.delivered_to.clone();
+        let (state, cause) = self.deliver(&mail, &mut delivered_to).await;
+        let cause = cause.map(|cause| format!("{cause:.1000}").replace('\0', ""));
+        let alarm = match state {
+            DeliveryState::Held => cause.clone(),
+            DeliveryState::Retrying if Utc::now() - mail.created_at > OVERDUE => {
+                Some("the SMTP server has not taken it for an hour".into())
+            }
+            _ => None,
+        };
+        if let Some(alarm) = alarm {
+            let message = format!("mail {} is not delivered: {alarm}", mail.id);
+            self.database.raise_alarm("mail_held", mail.harness.project(), &message).await?;
+        }
+        self.database.record_mail(&mail, &Delivery { state, cause, delivered_to }).await?;
+        Ok(true)
+    }
+
+    async fn deliver(&self, mail: &Mail, delivered_to: &mut Vec<String>) -> (DeliveryState, Option<String>) {
+        let with_copies = matches!(mail.topic, Topic::Finding { .. });
+        let contacts = self.contacts(mail.harness.project()).await;
+        let recipients = match contacts.and_then(|contacts| contacts.recipients(with_copies)) {
+            Ok(Some(recipients)) => recipients,
+            Ok(None) => return (DeliveryState::NoContact, None),
+            Err(cause) => return (DeliveryState::Held, Some(format!("{cause:#}"))),
+        };
+        let Some(smtp) = &self.settings.outside.smtp else {
+            return (DeliveryState::Waiting, Some("the service has no --smtp-url".into()));
+        };
+        match (self.send(smtp, mail, &recipients, delivered_to).await, recipients.unusable) {
+            (Err(cause), _) => (DeliveryState::Retrying, Some(cause.to_string())),
+            (Ok(()), Some(cause)) => (DeliveryState::Held, Some(cause)),
+            (Ok(()), None) => (DeliveryState::Sent, None),
+        }
+    }
+
+    /// Sends it to those who do not have it yet, and adds them to `delivered_to`.
+    async fn send(
+        &self,
+        smtp: &Smtp,
+        mail: &Mail,
+        recipients: &Recipients,
+        delivered_to: &mut Vec<String>,
+    ) -> Result<()> {
+        let addresses = recipients.all().map(|mailbox| mailbox.email.clone());
+        let missing: Vec<Address> =
+            addresses.filter(|address| !delivered_to.contains(&address.to_string())).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let message = self.letter(mail).await?.into_message(mail.id, &smtp.from, recipients)?.formatted();
+        // One refused address fails a whole transaction, so after a failure each gets its own.
+        let at_once = if mail.delivery.state == DeliveryState::Retrying { 1 } else { missing.len() };
+        let mut outcome = Ok(());
+        for addresses in missing.chunks(at_once) {
+            match smtp.send(addresses, &message).await {
+                Ok(()) => delivered_to.extend(addresses.iter().map(ToString::to_string)),
+                failed => outcome = failed,
+            }
+        }
+        outcome
+    }
+}

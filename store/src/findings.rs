@@ -1,0 +1,152 @@
+//! Findings, from the verdict that opens one to its publishing.
+
+use proofhouse_model::finding::{Finding, FindingId, FindingReport, FindingState};
+use proofhouse_model::{AccountName, StatementId, SubmissionId};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::{Json, Text};
+use utoipa::ToSchema;
+
+use crate::proofs::lock_verdicts;
+use crate::{AuditEntry, Database, Result};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct FindingPage {
+    pub items: Vec<Finding>,
+    pub next: Option<FindingId>,
+}
+
+/// Makes a finding of a verdict that has just been written, unless it is public or revoked, and queues its mail.
+///
+/// An equal one is merged. It is mailed again only if it brings the first patch, or takes a revoked one's place.
+pub(crate) async fn open(
+    connection: &mut PgConnection,
+    submission: SubmissionId,
+    statement: &StatementId,
+    report: &FindingReport,
+) -> Result<()> {
+    sqlx::query(
+        "WITH found AS (
+             SELECT statement, content, harness, account, purpose FROM results JOIN submissions ON id = submission
+             WHERE (submission, statement) = ($1, $2) AND content IS NOT NULL AND revoked IS NULL
+               AND purpose IN ('request', 'upkeep') AND NOT is_in_catalog(statement, content)
+         ),
+         news AS (
+             INSERT INTO findings (statement, content, harness, submission, report)
+             SELECT statement, content, harness, $1, $3 FROM found
+             ON CONFLICT (statement, content) DO UPDATE SET submission = $1, report = $3
+             WHERE findings.report -> 'patches' = '{}' AND $3 -> 'patches' <> '{}' AND findings.published_at IS NULL
+                OR (SELECT state = 'revoked' FROM finding_states WHERE id = findings.id)
+             RETURNING id, harness
+         ),
+         queued AS (INSERT INTO mail (harness, finding) SELECT harness, id FROM news)
+         INSERT INTO audit_log (account, deed, finding)
+         SELECT account, format('sent %s, in submission %s',
+                                coalesce('an equal of finding ' || earlier.id, 'finding ' || news.id), $1),
+                coalesce(earlier.id, news.id)
+         FROM found LEFT JOIN findings earlier USING (statement, content) LEFT JOIN news ON true
+         WHERE news.id IS NOT NULL OR purpose = 'request'
+         RETURNING pg_notify('proofhouse', 'findings')",
+    )
+    .bind(submission.0)
+    .bind(Text(statement))
+    .bind(Json(report))
+    .execute(connection)
+    .await
+    .map(drop)
+}
+
+impl Database {
+    /// Up to `limit` findings that are older than `after`, newest first.
+    pub async fn findings(
+        &self,
+        state: Option<FindingState>,
+        after: Option<FindingId>,
+        limit: u32,
+    ) -> Result<FindingPage> {
+        let mut items = self.select_findings(None, state, after, limit + 1).await?;
+        let has_more = items.len() > limit as usize;
+        items.truncate(limit as usize);
+        Ok(FindingPage { next: items.last().filter(|_| has_more).map(|last| last.id), items })
+    }
+
+    pub async fn finding(&self, id: FindingId) -> Result<Option<Finding>> {
+        Ok(self.select_findings(Some(id), None, None, 1).await?.pop())
+    }
+
+    async fn select_findings(
+        &self,
+        id: Option<FindingId>,
+        state: Option<FindingState>,
+        after: Option<FindingId>,
+        limit: u32,
+    ) -> Result<Vec<Finding>> {
+        let rows: Vec<Json<Finding>> = sqlx::query_scalar(
+            "SELECT to_jsonb(finding) - 'report' || report || jsonb_build_object(
+                 'submissions', ARRAY(
+                     SELECT id FROM results JOIN submissions ON id = results.submission
+                     WHERE (statement, content) = (finding.statement, finding.content)
+                       AND (purpose = 'request' OR id = finding.submission)
+                     ORDER BY decided_at),
+                 'delivery', (SELECT to_jsonb(mail) FROM mail WHERE mail.finding = finding.id ORDER BY created_at DESC LIMIT 1))
+             FROM finding_states finding
+             WHERE ($1::uuid IS NULL OR id = $1) AND ($2::text IS NULL OR state = $2)
+               AND ($3::uuid IS NULL OR (created_at, id) < (SELECT created_at, id FROM findings WHERE id = $3))
+             ORDER BY created_at DESC, id DESC LIMIT $4",
+        )
+        .bind(id.map(|id| id.0))
+        .bind(state.map(Text))
+        .bind(after.map(|id| id.0))
+        .bind(i64::from(limit))
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
+    }
+
+    /// Oldest first.
+    pub async fn finding_log(&self, id: FindingId) -> Result<Vec<AuditEntry>> {
+        let entries = sqlx::query_as("SELECT * FROM audit_log WHERE finding = $1 ORDER BY id LIMIT 1000");
+        entries.bind(id.0).fetch_all(&self.pool).await
+    }
+
+    /// Does nothing to one that is published already.
+    pub async fn publish_finding(&self, id: FindingId, maintainer: &AccountName) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        lock_verdicts(&mut transaction).await?;
+        sqlx::query(
+            "WITH finding AS (UPDATE findings SET published_at = now() WHERE id = $1 AND published_at IS NULL RETURNING *),
+             sources AS (UPDATE results SET published = true WHERE (submission, statement) IN (SELECT submission, statement FROM finding))
+             INSERT INTO audit_log (account, deed, finding)
+             SELECT $2, format('published finding %s, about %s', id, statement), id FROM finding",
+        )
+        .bind(id.0)
+        .bind(maintainer.as_str())
+        .execute(&mut *transaction)
+        .await?;
+        let refresh = sqlx::query("SELECT refresh_projects(ARRAY[harness]) FROM findings WHERE id = $1");
+        refresh.bind(id.0).execute(&mut *transaction).await?;
+        transaction.commit().await
+    }
+
+    pub async fn projects_with_private_findings(&self) -> Result<Vec<String>> {
+        let projects =
+            sqlx::query_scalar("SELECT DISTINCT project FROM finding_states WHERE state = 'private'");
+        projects.fetch_all(&self.pool).await
+    }
+
+    /// Says whether a project's findings hold back the new proofs of all its harnesses, or only of their own.
+    pub async fn set_hold(&self, project: &str, holds_project: bool) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        lock_verdicts(&mut transaction).await?;
+        let changed: Vec<String> =
+            sqlx::query_scalar("UPDATE findings SET holds_project = $2 WHERE project = $1 AND holds_project <> $2 RETURNING harness")
+                .bind(project)
+                .bind(holds_project)
+                .fetch_all(&mut *transaction)
+                .await?;
+        if !changed.is_empty() {
+            sqlx::query("SELECT refresh_projects($1)").bind(changed).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await
+    }
+}
