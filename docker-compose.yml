@@ -55,7 +55,7 @@ services:
 
   postgres:
     image: ${POSTGRES_IMAGE:-proofhouse-services:latest}
-    # Each server and worker opens up to 23.
+    # Each server and worker opens about 25 at most.
     command: [postgres, -c, max_connections=500]
     restart: unless-stopped
     logging: *logging

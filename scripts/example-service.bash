@@ -17,7 +17,7 @@ serve_examples() {
     PROOFHOUSE_TOKEN=$(cat "$2/admin-token")
     export PROOFHOUSE_TOKEN
 
-    for folder in examples/submissions/"${3-}"*/; do
+    for folder in examples/submissions/"${3-}"*; do
         printf '\n# %s\n' "$(basename "$folder")"
         # Some examples are meant to be rejected, which is status 1.
         "$1" submit --server "$url" "$folder" || [ $? -eq 1 ]

@@ -60,8 +60,8 @@ impl LocalOptions {
             database.activate_rules(rules()).await?;
             database.activate_image(ready.image.identity).await?;
             database.confirm_with(ready.confirming).await?;
-            if let Some(runner) = ready.runner {
-                database.activate_runner(runner).await?;
+            for (recipe, image) in ready.engines {
+                database.activate_engine(recipe, image).await?;
             }
             // This process is the only worker, so whatever is leased now was lost in a crash.
             database.expire_leases().await?;

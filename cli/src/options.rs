@@ -7,13 +7,14 @@ use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use proofhouse_model::Policy;
+use proofhouse_model::engine::Recipe;
 use proofhouse_model::step::Limits;
 use proofhouse_store::{Blobs, Database, Live};
+use proofhouse_worker::engines::{RECIPES, recipe};
 
 use crate::data::Data;
 
 pub const DEFAULT_IMAGE: &str = "proofhouse-checker:9.2";
-pub const DEFAULT_RUNNER: &str = "proofhouse-runner:1";
 /// Who the audit log names for a command that needs no token. No account can have this name.
 pub const AT_THE_DATABASE: &str = "(command line)";
 
@@ -54,6 +55,14 @@ pub fn time(text: &str) -> Result<Duration> {
         "it must be between 1s and 1year"
     );
     Ok(time)
+}
+
+/// `ENGINE=IMAGE`.
+pub fn engine_image(text: &str) -> Result<(&'static Recipe, String)> {
+    let named =
+        text.split_once('=').and_then(|(engine, image)| Some((recipe(engine.parse().ok()?)?, image.into())));
+    let engines = || Vec::from_iter(RECIPES.iter().map(|recipe| recipe.engine.to_string())).join(", ");
+    named.with_context(|| format!("it must be ENGINE=IMAGE, and the engines are {}", engines()))
 }
 
 /// With no slash at the end.

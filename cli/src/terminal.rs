@@ -141,4 +141,7 @@ fn error(diagnostic: &Diagnostic, file: Option<PathBuf>) {
     if let Some(goals) = &diagnostic.goals {
         line(format_args!("  {}\n    {}", style("The goals at that point:").bold(), indented(goals)));
     }
+    if let Some(inputs) = &diagnostic.inputs {
+        line(format_args!("  {}\n    {}", style("It fails on:").bold(), indented(inputs)));
+    }
 }

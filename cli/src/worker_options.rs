@@ -6,12 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
+use proofhouse_model::engine::Recipe;
 use proofhouse_model::{Checker, ImageId};
 use proofhouse_worker::Config;
-use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox, register_checker};
+use proofhouse_worker::checkers::register_checker;
+use proofhouse_worker::engines::RECIPES;
+use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox};
 use tokio_util::sync::CancellationToken;
 
-use crate::options::{DEFAULT_IMAGE, DEFAULT_RUNNER, Storage, memory};
+use crate::options::{DEFAULT_IMAGE, Storage, engine_image, memory};
 
 #[derive(Args)]
 #[command(next_help_heading = "Worker")]
@@ -25,9 +28,9 @@ pub struct WorkerOptions {
     /// Also run steps in this image, such as for a preview. It can be repeated
     #[arg(long, value_name = "IMAGE")]
     extra_image: Vec<String>,
-    /// The image that counterexamples are run in [default: proofhouse-runner:1, if Docker has it]
-    #[arg(long, value_name = "IMAGE")]
-    runner_image: Option<String>,
+    /// The image of another engine than Rocq [default: the one that `image build` makes, if Docker has it]
+    #[arg(long, value_name = "ENGINE=IMAGE", value_parser = engine_image, value_delimiter = ',')]
+    engine_image: Vec<(&'static Recipe, String)>,
     /// How many steps run at once [default: one for each core]
     #[arg(long, value_name = "N")]
     slots: Option<NonZeroU16>,
@@ -53,7 +56,8 @@ pub struct ReadyWorker {
     pub sandbox: Sandbox,
     pub image: LocalImage,
     pub confirming: Option<ImageId>,
-    pub runner: Option<ImageId>,
+    /// Those whose images it has.
+    pub engines: Vec<(&'static Recipe, ImageId)>,
 }
 
 impl WorkerOptions {
@@ -74,8 +78,12 @@ impl WorkerOptions {
         if self.in_container {
             docker.find_own_mounts().await?;
         }
-        for name in
-            self.image.iter().chain(&self.confirm_image).chain(&self.extra_image).chain(&self.runner_image)
+        for name in self
+            .image
+            .iter()
+            .chain(&self.confirm_image)
+            .chain(&self.extra_image)
+            .chain(self.engine_image.iter().map(|(_, name)| name))
         {
             docker.image(name).await?;
         }
@@ -108,9 +116,14 @@ impl WorkerOptions {
             confirming = Some(second.identity);
             images.push(second);
         }
-        let runner_image = docker.find_image(self.runner_image.as_deref().unwrap_or(DEFAULT_RUNNER)).await?;
-        let runner = runner_image.as_ref().map(|runner| runner.identity);
-        images.extend(runner_image);
+        let mut engines = Vec::new();
+        for recipe in &RECIPES {
+            let named = self.engine_image.iter().find(|(named, _)| named.engine == recipe.engine);
+            if let Some(image) = docker.find_image(named.map_or(recipe.image, |(_, name)| name)).await? {
+                engines.push((recipe, image.identity));
+                images.push(image);
+            }
+        }
         let host = rustix::system::uname();
         let config = Config {
             name: format!("{}-{}", host.nodename().to_string_lossy(), std::process::id()),
@@ -121,6 +134,6 @@ impl WorkerOptions {
             ready_file: None,
         };
         let sandbox = Sandbox::new(docker, home, images, database.clone(), blobs.clone(), self.cache_size)?;
-        Ok(ReadyWorker { config, sandbox, image, confirming, runner })
+        Ok(ReadyWorker { config, sandbox, image, confirming, engines })
     }
 }

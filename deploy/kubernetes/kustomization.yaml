@@ -13,7 +13,7 @@ configMapGenerator:
       - PROOFHOUSE_CATALOG=https://git.example.com/statements.git
       - PROOFHOUSE_BLOBS=s3://proofhouse
       - PROOFHOUSE_IMAGE=registry.example.com/proofhouse-checker:9.2
-      - PROOFHOUSE_RUNNER_IMAGE=registry.example.com/proofhouse-runner:1
+      - PROOFHOUSE_ENGINE_IMAGE=runs=registry.example.com/proofhouse-runner:1,unit-proof=registry.example.com/proofhouse-unit-proof:1,smt=registry.example.com/proofhouse-smt:1
       - PROOFHOUSE_LOG_FORMAT=json
 images:
   - name: proofhouse

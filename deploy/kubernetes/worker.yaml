@@ -41,7 +41,7 @@ spec:
             - { name: images, mountPath: /var/lib/docker }
         - name: pull-images
           image: docker:28-dind
-          command: [sh, -ec, 'docker pull "$PROOFHOUSE_IMAGE"; docker pull "$PROOFHOUSE_RUNNER_IMAGE"']
+          command: [sh, -ec, 'docker pull "$PROOFHOUSE_IMAGE"; IFS=,; for named in $PROOFHOUSE_ENGINE_IMAGE; do docker pull "${named#*=}"; done']
           env: *engine
           envFrom:
             - configMapRef: { name: proofhouse }

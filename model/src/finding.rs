@@ -1,6 +1,5 @@
 //! Findings: verdicts that may reveal a vulnerability, and the mail that tells a project of them.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -10,7 +9,9 @@ use strum::{Display, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::{Claim, ClaimKind, Digest, Files, HarnessId, Job, StatementId, SubmissionId, printable};
+use crate::{
+    Claim, ClaimKind, Diagnostic, Digest, Files, HarnessId, Job, StatementId, SubmissionId, printable,
+};
 
 /// Of a report's files, and of its patches.
 const MAX_FILES: usize = 20;
@@ -72,6 +73,9 @@ pub struct FindingReport {
     pub builds: Vec<Build>,
     /// How to reproduce it.
     pub steps: Vec<String>,
+    /// The values on which submitted code fails.
+    #[serde(default)]
+    pub inputs: Option<String>,
     /// The submitter's own words.
     pub note: Option<String>,
     /// The input or the refutation, by file name.
@@ -107,11 +111,42 @@ impl FindingReport {
             ..Self::default()
         }
     }
+
+    /// Of submitted code or definitions, the files `used`, that fail as `diagnostics` say.
+    pub fn of_failure(job: &Job, claim: &Claim, used: &[String], diagnostics: &[Diagnostic]) -> Self {
+        let (folder, first) = (job.folder(job.layout), diagnostics.first());
+        let files = used.iter().filter_map(|path| Some((path.clone(), *job.files.get(path)?)));
+        Self {
+            summary: first
+                .map(|first| Diagnostic { inputs: None, ..first.clone() }.to_string())
+                .unwrap_or_default(),
+            inputs: first.and_then(|first| first.inputs.clone()),
+            steps: vec![
+                format!(
+                    "In a checkout of the catalog, save these files under {folder}/: {}.",
+                    used.join(", ")
+                ),
+                format!(
+                    "Write `proves: {}` to {folder}/{}/proof.yaml.",
+                    claim.statement, claim.statement.name
+                ),
+                format!(
+                    "Run `proofhouse check --catalog . {folder}/{}`. It prints the failing values.",
+                    claim.statement.name
+                ),
+            ],
+            files: files.take(MAX_FILES).collect(),
+            ..Self::about(job, claim, |_| false)
+        }
+    }
 }
 
 impl fmt::Display for FindingReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", printable(&self.summary))?;
+        if let Some(inputs) = &self.inputs {
+            writeln!(f, "\n{}", printable(inputs))?;
+        }
         for Build { name, file, sha256 } in &self.builds {
             writeln!(f, "\nBuild:   {}\nBinary:  {file}\nSHA-256: {sha256}", printable(name))?;
         }
@@ -127,9 +162,6 @@ impl fmt::Display for FindingReport {
         })
     }
 }
-
-/// By statement name.
-pub type FindingReports = BTreeMap<crate::StatementName, FindingReport>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]

@@ -4,6 +4,7 @@
 
 pub mod catalog;
 pub mod counterexample;
+pub mod engine;
 pub mod finding;
 pub mod index;
 pub mod pull_request;
@@ -32,5 +33,5 @@ pub use submission::{
     Claim, ClaimKind, ClaimResult, Job, ListedResult, ListedSubmission, Output, Policy, Priority, Progress,
     Purpose, Role, State, StepTime, Submission, Timing,
 };
-pub use text::{decode_text, is_active, parse_yaml, printable};
+pub use text::{decode_text, is_active, parse_yaml, printable, tail};
 pub use verdict::{Diagnostic, Judgement, Position, Reason, SourceLine, Verdict};

@@ -39,7 +39,10 @@ impl Receipt {
 
     /// A receipt may come from anyone, and its names go into commands and Rocq files.
     pub fn check_is_well_formed(&self) -> anyhow::Result<()> {
-        ensure!(self.claim.kind != ClaimKind::Counterexample, "it is of no proof");
+        ensure!(
+            self.claim.kind != ClaimKind::Counterexample && self.catalog.tasks.is_empty(),
+            "it is of no proof"
+        );
         ensure!(is_namespace(&self.catalog.namespace), "its namespace is not a Rocq identifier");
         for path in self.files.keys().chain(self.catalog.files.keys()).chain(self.binaries.keys()) {
             ensure!(clean_path(path)?.as_ref() == Some(path), "the path {path:?} is not plain");

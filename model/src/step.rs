@@ -58,6 +58,19 @@ pub struct StepSpec {
 }
 
 impl StepSpec {
+    /// With no arguments, environment or texts.
+    pub fn new(image: ImageId, script: impl Into<String>, inputs: InputsId, output_files: &[&str]) -> Self {
+        Self {
+            image,
+            script: script.into(),
+            arguments: Vec::new(),
+            environment: BTreeMap::new(),
+            inputs,
+            texts: BTreeMap::new(),
+            outputs: output_files.iter().map(|name| (name.to_string(), OutputKind::File)).collect(),
+        }
+    }
+
     /// The cache key. It hashes the whole spec, so nothing that a step sees can be left out of it.
     pub fn key(&self) -> StepKey {
         StepKey(Digest::of_json(self))
@@ -90,6 +103,10 @@ pub enum StepKind {
     Goals,
     /// Runs a pinned binary on one input.
     Run,
+    /// A model checker or a solver.
+    Solve,
+    /// A random search, such as fuzzing. Two runs of it may differ.
+    Search,
 }
 
 /// A step, and what the scheduler should know of it.
@@ -103,6 +120,13 @@ pub struct Step {
     pub remaining: Duration,
     /// The memory that this work took last time, or zero.
     pub expected_memory: ByteSize,
+}
+
+impl Step {
+    /// With no estimates.
+    pub fn new(kind: StepKind, subject: impl Into<String>, spec: StepSpec) -> Self {
+        Self { spec, kind, subject: subject.into(), remaining: Duration::ZERO, expected_memory: ByteSize(0) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -9,12 +9,13 @@ use utoipa::ToSchema;
 
 use crate::catalog::{Layout, Sources, Status};
 use crate::counterexample::{EXPECTATION, INPUT, Target};
+use crate::engine::{EngineName, Figures, figures_in_words};
 use crate::finding::Build;
 use crate::step::{Limits, StepKind};
 use crate::upload::rocq_source_owner;
 use crate::{
-    AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Reason, StatementId, StatementName,
-    SubmissionId, Verdict,
+    AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Judgement, Reason, StatementId,
+    StatementName, SubmissionId, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
@@ -35,15 +36,6 @@ pub enum ClaimKind {
 }
 
 impl ClaimKind {
-    /// The status of a statement of which this holds.
-    pub fn status(self) -> Status {
-        match self {
-            Self::Proves => Status::Proved,
-            Self::Refutes => Status::Refuted,
-            Self::Counterexample => Status::Counterexample,
-        }
-    }
-
     /// The folder of a harness's claims of this kind, from the repository's root.
     pub fn folder(self, layout: Layout, harness: &HarnessId) -> String {
         if self == Self::Counterexample { layout.counterexamples(harness) } else { layout.proofs(harness) }
@@ -168,9 +160,31 @@ impl Job {
         self.claims.first().map_or(ClaimKind::Proves, |claim| claim.kind).folder(layout, &self.harness)
     }
 
-    /// It then has no other claims.
-    pub fn has_counterexamples(&self) -> bool {
-        self.claims.iter().any(|claim| claim.kind == ClaimKind::Counterexample)
+    /// One engine judges all of its claims.
+    pub fn engine(&self) -> EngineName {
+        let has_counterexamples = self.claims.iter().any(|claim| claim.kind == ClaimKind::Counterexample);
+        if has_counterexamples { EngineName::Runs } else { self.sources.engine() }
+    }
+
+    /// What a judgement shows of a claim's statement, if anything: the status, and a digest of the files that show it.
+    pub fn shown(&self, claim: &Claim, judgement: &Judgement) -> Option<(Status, Digest)> {
+        let content = || claim.content_digest(&self.files, judgement.library());
+        match judgement {
+            Judgement::Accepted { .. } | Judgement::Reproduced { .. } => {
+                Some((self.engine().status(claim.kind), content()))
+            }
+            // The same code may pass once its harness is put right, and is then neither that finding nor revoked with it.
+            Judgement::Falsified { .. } => {
+                Some((Status::Falsified, Digest::of_json(&(Status::Falsified, content()))))
+            }
+            Judgement::Rejected { .. } | Judgement::Error(_) => None,
+        }
+    }
+
+    /// Where the files are that stand for a claim's code, by preference: its own folder, `lib/`, and beside them.
+    pub fn code_for<'a>(&'a self, claim: &Claim) -> impl Iterator<Item = (&'a String, &'a Digest)> + use<'a> {
+        let beside = self.files.iter().filter(|(path, _)| !path.contains('/'));
+        claim.own_files(&self.files).chain(in_folder(&self.files, "lib")).chain(beside)
     }
 }
 
@@ -248,6 +262,13 @@ pub struct Submission {
 pub struct ClaimResult {
     pub statement: StatementId,
     pub claim: ClaimKind,
+    /// What judges it. Only an acceptance by `rocq` is a proof.
+    #[serde(default)]
+    pub engine: EngineName,
+    /// Such as a unit proof's `unwinding_bound`.
+    #[serde(default)]
+    #[schema(value_type = BTreeMap<String, u64>)]
+    pub figures: Figures,
     pub bound: Option<Fraction>,
     /// `None` until the submission is done.
     pub verdict: Option<Verdict>,
@@ -272,8 +293,12 @@ impl ClaimResult {
 
     /// What there is to say beside the verdict.
     pub fn notes(&self) -> Vec<String> {
+        let is_weaker = self.verdict == Some(Verdict::Accepted)
+            && self.claim == ClaimKind::Proves
+            && self.engine != EngineName::Rocq;
         let notes = [
             self.reason.map(|reason| reason.to_string()),
+            is_weaker.then(|| self.engine.status(self.claim).to_string()),
             (self.claim == ClaimKind::Refutes).then(|| "a refutation".into()),
             (self.claim == ClaimKind::Counterexample).then(|| "a counterexample".into()),
             self.bound.as_ref().map(|bound| format!("bound {bound}")),
@@ -281,7 +306,7 @@ impl ClaimResult {
             self.revoked.as_ref().map(|_| "revoked".into()),
             (self.screened == Some(false)).then(|| "not screened for kernel bugs".into()),
         ];
-        notes.into_iter().flatten().collect()
+        notes.into_iter().flatten().chain(figures_in_words(&self.figures)).collect()
     }
 }
 
@@ -320,6 +345,8 @@ pub struct ListedSubmission {
 pub struct ListedResult {
     pub statement: StatementId,
     pub claim: ClaimKind,
+    #[serde(default)]
+    pub engine: EngineName,
     pub verdict: Option<Verdict>,
     pub reason: Option<Reason>,
     pub revoked: bool,

@@ -24,3 +24,8 @@ pub fn printable(text: &str) -> String {
     text.chars().for_each(|c| if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
     shown
 }
+
+/// The end of a log.
+pub fn tail(log: &str) -> &str {
+    log[log.ceil_char_boundary(log.len().saturating_sub(2000))..].trim()
+}

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
-use crate::{StatementId, decode_text, printable};
+use crate::step::{Ending, Outcome};
+use crate::{StatementId, decode_text, printable, tail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -34,12 +35,18 @@ pub enum Reason {
     TimeLimit,
     MemoryLimit,
     OutputLimit,
-    // The rest are for counterexamples.
+    // For counterexamples.
     InputPasses,
     WrongEnding,
     ControlFails,
     AllowedExit,
     NotDecidedByRuns,
+    // For unit proofs and lemmas.
+    PropertyFails,
+    Vacuous,
+    UnwindingBound,
+    NoBody,
+    Unknown,
 }
 
 /// A place in a file, counted as Rocq counts: lines from 1, columns in bytes from 0.
@@ -59,13 +66,22 @@ pub struct Diagnostic {
     /// The proof goals just before the sentence at fault, as Rocq shows them.
     #[serde(default)]
     pub goals: Option<String>,
+    /// The values on which a unit proof or a lemma fails, one a line.
+    #[serde(default)]
+    pub inputs: Option<String>,
 }
 
 impl Diagnostic {
     pub fn new(message: impl AsRef<str>) -> Self {
         // Postgres stores no NUL in text, and a proof can print one.
         let message = message.as_ref().replace('\0', "\u{fffd}");
-        Self { path: None, line: None, column: None, message, goals: None }
+        Self { path: None, line: None, column: None, message, goals: None, inputs: None }
+    }
+
+    pub fn with_inputs(self, inputs: &str) -> Self {
+        const LONGEST: usize = 20_000;
+        let inputs = inputs[..inputs.floor_char_boundary(LONGEST)].trim().replace('\0', "");
+        Self { inputs: Some(inputs).filter(|inputs| !inputs.is_empty()), ..self }
     }
 
     pub fn at(self, path: impl Into<String>, position: Option<Position>) -> Self {
@@ -125,7 +141,7 @@ impl fmt::Display for Diagnostic {
             write!(f, "{}: ", self.place())?;
         }
         f.write_str(&printable(&self.message))?;
-        self.goals.iter().try_for_each(|goals| write!(f, "\n\n{}", printable(goals)))
+        self.goals.iter().chain(&self.inputs).try_for_each(|more| write!(f, "\n\n{}", printable(more)))
     }
 }
 
@@ -134,7 +150,7 @@ impl fmt::Display for Diagnostic {
 pub enum Judgement {
     Accepted {
         axioms: Vec<String>,
-        /// The files under `lib/` that the claim's own files load, directly or not.
+        /// The files that it rests on, beside the Rocq files in its own folder.
         library: Vec<String>,
     },
     /// The acceptance of a counterexample.
@@ -143,6 +159,11 @@ pub enum Judgement {
     },
     Rejected {
         reason: Reason,
+        diagnostics: Vec<Diagnostic>,
+    },
+    /// The rejection of submitted code that fails on some input.
+    Falsified {
+        library: Vec<String>,
         diagnostics: Vec<Diagnostic>,
     },
     Error(Diagnostic),
@@ -157,10 +178,35 @@ impl Judgement {
         Self::Error(Diagnostic::new(message))
     }
 
+    /// For a step that works on submitted files, if it reached a limit. `what` is the step, in words.
+    pub fn of_limit(what: &str, ending: &Ending) -> Option<Self> {
+        let (reason, limit) = match ending {
+            Ending::TimeLimit => (Reason::TimeLimit, "time"),
+            Ending::MemoryLimit => (Reason::MemoryLimit, "memory"),
+            Ending::OutputLimit => (Reason::OutputLimit, "output"),
+            _ => return None,
+        };
+        Some(Self::rejected(reason, Diagnostic::new(format!("{what} reached the {limit} limit"))))
+    }
+
+    /// For a step that failed through no fault of the submission, or whose report cannot be read.
+    pub fn of_our_step(what: &str, outcome: &Outcome, log: &str) -> Self {
+        let how = match &outcome.ending {
+            Ending::Succeeded { .. } => "gave a report that could not be read".into(),
+            Ending::Exited { status } => format!("failed with status {status}"),
+            Ending::TimeLimit => "reached the time limit".into(),
+            Ending::MemoryLimit => "reached the memory limit".into(),
+            Ending::OutputLimit => "reached the output limit".into(),
+            Ending::InputLost { blob } => format!("needs the stored file {blob}, which is lost"),
+            Ending::Broken { cause } => format!("could not be run: {cause}"),
+        };
+        Self::error(format!("{what} {how}\n{}", tail(log)).trim_end())
+    }
+
     pub fn verdict(&self) -> Verdict {
         match self {
             Self::Accepted { .. } | Self::Reproduced { .. } => Verdict::Accepted,
-            Self::Rejected { .. } => Verdict::Rejected,
+            Self::Rejected { .. } | Self::Falsified { .. } => Verdict::Rejected,
             Self::Error(_) => Verdict::Error,
         }
     }
@@ -168,6 +214,7 @@ impl Judgement {
     pub fn reason(&self) -> Option<Reason> {
         match self {
             Self::Rejected { reason, .. } => Some(*reason),
+            Self::Falsified { .. } => Some(Reason::PropertyFails),
             _ => None,
         }
     }
@@ -181,7 +228,7 @@ impl Judgement {
 
     pub fn library(&self) -> &[String] {
         match self {
-            Self::Accepted { library, .. } => library,
+            Self::Accepted { library, .. } | Self::Falsified { library, .. } => library,
             _ => &[],
         }
     }
@@ -204,7 +251,7 @@ impl Judgement {
     pub fn diagnostics_mut(&mut self) -> &mut [Diagnostic] {
         match self {
             Self::Accepted { .. } | Self::Reproduced { .. } => &mut [],
-            Self::Rejected { diagnostics, .. } => diagnostics,
+            Self::Rejected { diagnostics, .. } | Self::Falsified { diagnostics, .. } => diagnostics,
             Self::Error(diagnostic) => std::slice::from_mut(diagnostic),
         }
     }
@@ -212,7 +259,7 @@ impl Judgement {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         match self {
             Self::Accepted { .. } | Self::Reproduced { .. } => &[],
-            Self::Rejected { diagnostics, .. } => diagnostics,
+            Self::Rejected { diagnostics, .. } | Self::Falsified { diagnostics, .. } => diagnostics,
             Self::Error(diagnostic) => std::slice::from_ref(diagnostic),
         }
     }

@@ -1,6 +1,6 @@
 //! How a Rocq proof is checked: which steps to run, and what their output means.
 //!
-//! Nothing here runs Rocq. [`check`] asks for steps through [`Steps`](proofhouse_model::step::Steps).
+//! Nothing here runs Rocq. [`Rocq`] asks for steps through [`Steps`](proofhouse_model::step::Steps).
 
 pub mod known_bugs;
 #[cfg(any(test, feature = "properties"))]
@@ -14,5 +14,5 @@ mod source;
 mod specs;
 mod wrapper;
 
-pub use check::{Report, check};
+pub use check::Rocq;
 pub use skeleton::skeleton;

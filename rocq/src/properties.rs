@@ -7,7 +7,7 @@ use proofhouse_model::{Digest, Position};
 
 use crate::report::assumptions::{Audit, audit};
 use crate::report::context::{self, Context};
-use crate::report::messages::{last_error, tail};
+use crate::report::messages::last_error;
 use crate::source::{Modules, Visible, find_declaration, proof_before, scan};
 
 /// The lint refuses whatever is refused without it, and every position lies in the file.
@@ -55,7 +55,7 @@ pub fn of_reports(bytes: &[u8]) {
 pub fn of_messages(bytes: &[u8]) {
     let printed = String::from_utf8_lossy(bytes);
     assert!(last_error(&printed).is_none_or(|error| printed.contains(&error.message)));
-    assert!(tail(&printed).len() <= 2000);
+    assert!(proofhouse_model::tail(&printed).len() <= 2000);
     let error =
         last_error(&format!("{printed}\nFile \"A.v\", line 7, characters 2-5:\nError: the real one\n"));
     let expected = (Some(Position { line: 7, column: 2 }), "the real one".to_owned());

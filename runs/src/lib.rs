@@ -1,20 +1,29 @@
 //! How a counterexample is checked: the pinned binary is run on the input, and on the control.
 //!
-//! Nothing here runs it. [`check`] asks for steps through [`Steps`].
+//! Nothing here runs it. [`Runs`] asks for steps through [`Steps`].
 
 mod judge;
 mod run;
 
-use std::collections::{HashMap, HashSet};
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use proofhouse_model::counterexample::{CONTROL, EXPECTATION, Expected, INPUT, Target};
-use proofhouse_model::finding::{FindingReport, FindingReports};
+use proofhouse_model::engine::{Details, Engine, EngineName, Recipe, Report, Rounds};
+use proofhouse_model::finding::FindingReport;
 use proofhouse_model::step::{StepKey, Steps};
-use proofhouse_model::{Claim, Diagnostic, ImageId, Job, Judgement, Progress, Reason};
+use proofhouse_model::{Claim, Diagnostic, ImageId, Job, Judgement, Reason};
 
 use judge::Fault;
+
+pub const RECIPE: Recipe = Recipe {
+    engine: EngineName::Runs,
+    rules: 1,
+    image: "proofhouse-runner:1",
+    packages: "qemu-user",
+    options: &["--dpkgopt=path-exclude=/usr/bin/qemu-*", "--dpkgopt=path-include=/usr/bin/qemu-riscv64"],
+    probe: "qemu-riscv64 --version",
+};
+
+pub struct Runs;
 
 /// A claim whose runs have been asked for.
 struct Trial<'a> {
@@ -24,43 +33,68 @@ struct Trial<'a> {
     runs: [StepKey; 2],
 }
 
-/// Judges every claim of a job. An `Err` means that the service failed, and the check can be tried again.
-pub async fn check(
-    job: &Job,
-    runner: Option<ImageId>,
-    steps: &mut impl Steps,
-) -> Result<(Vec<Judgement>, FindingReports)> {
-    let mut trials = Vec::new();
-    for claim in &job.claims {
-        trials.push(begin(job, claim, runner, steps).await?);
-    }
-    let keys = HashSet::<_>::from_iter(trials.iter().flatten().flat_map(|trial| trial.runs));
-    let (mut progress, mut ends) =
-        (Progress { total: keys.len() as u32, ..Progress::default() }, HashMap::new());
-    steps.report(progress, Duration::ZERO);
-    while ends.len() < keys.len() {
-        for step in steps.finished().await? {
-            ends.insert(step.key, run::end_of(&step.outcome, steps).await?);
-            progress += Progress { total: 0, done: 1, cached: step.cached.into() };
+impl Engine for Runs {
+    type Tools = ImageId;
+
+    async fn check(job: &Job, image: &ImageId, steps: &mut impl Steps) -> Result<Report> {
+        let (mut rounds, mut trials, mut report) = (Rounds::new(steps), Vec::new(), Report::default());
+        for claim in &job.claims {
+            trials.push(begin(job, claim, *image, &mut rounds).await?);
         }
-        steps.report(progress, Duration::ZERO);
+        rounds.wait().await?;
+        for (claim, trial) in job.claims.iter().zip(trials) {
+            let judged = match trial {
+                Ok(trial @ Trial { runs: [input, control], .. }) => {
+                    let ends = [run::end_of(input, &rounds).await?, run::end_of(control, &rounds).await?];
+                    judge::runs(trial.target, &trial.expected, &ends[0], &ends[1]).map(|()| trial)
+                }
+                Err(fault) => Err(fault),
+            };
+            report.judgements.push(match judged {
+                Ok(Trial { target, expected, .. }) => {
+                    let finding = Some(finding(job, claim, target, &expected));
+                    report
+                        .details
+                        .insert(claim.statement.name.clone(), Details { finding, ..Details::default() });
+                    Judgement::Reproduced { settles: target.settled_by(expected.ending) }
+                }
+                Err(Fault::Ours(cause)) => Judgement::error(cause),
+                Err(Fault::Theirs { reason, file, message }) => {
+                    let path = job.submitted_path(&format!("{}/{file}", claim.statement.name));
+                    Judgement::rejected(reason, Diagnostic::new(message).at(path, None))
+                }
+            });
+        }
+        Ok(report)
     }
-    let mut findings = FindingReports::new();
-    let conclude = |(claim, trial): (&Claim, Result<Trial, Fault>)| {
-        let judged = trial.and_then(|Trial { target, expected, runs: [input, control] }| {
-            judge::runs(target, &expected, &ends[&input], &ends[&control])?;
-            findings.insert(claim.statement.name.clone(), finding(job, claim, target, &expected));
-            Ok(Judgement::Reproduced { settles: target.settled_by(expected.ending) })
-        });
-        judged.unwrap_or_else(|fault| match fault {
-            Fault::Ours(cause) => Judgement::error(cause),
-            Fault::Theirs { reason, file, message } => {
-                let path = job.submitted_path(&format!("{}/{file}", claim.statement.name));
-                Judgement::rejected(reason, Diagnostic::new(message).at(path, None))
-            }
-        })
+}
+
+async fn begin<'a>(
+    job: &'a Job,
+    claim: &Claim,
+    image: ImageId,
+    rounds: &mut Rounds<'_, impl Steps>,
+) -> Result<Result<Trial<'a>, Fault>> {
+    let file = |path: &str| job.files.get(path).copied().with_context(|| format!("the job has no {path}"));
+    let expected = Expected::parse(&claim.main_file(), &rounds.steps.read(file(&claim.main_file())?).await?)?;
+    let target = match job.targets.get(&claim.statement.name).context("the job has no target")? {
+        Ok(target) => target,
+        Err(cause) => return Ok(Err(Fault::in_the_claim(Reason::NotDecidedByRuns, cause))),
     };
-    Ok((job.claims.iter().zip(trials).map(conclude).collect(), findings))
+    if let Err(fault) = judge::claim(target, &expected) {
+        return Ok(Err(fault));
+    }
+    let Some(program) = target.program.as_ref().and_then(|path| job.binaries.get(path)) else {
+        return Ok(Err(Fault::Ours(format!(
+            "the service does not have the {} build's binary",
+            target.build
+        ))));
+    };
+    let mut start = |name| {
+        let path = format!("{}/{name}", claim.statement.name);
+        file(&path).map(|input| run::start(rounds, image, *program, input, path))
+    };
+    Ok(Ok(Trial { runs: [start(INPUT)?, start(CONTROL)?], target, expected }))
 }
 
 fn finding(job: &Job, claim: &Claim, target: &Target, expected: &Expected) -> FindingReport {
@@ -75,37 +109,4 @@ fn finding(job: &Job, claim: &Claim, target: &Target, expected: &Expected) -> Fi
         note: Some(expected.note.replace('\0', "")),
         ..FindingReport::about(job, claim, |name| [INPUT, CONTROL, EXPECTATION].contains(&name))
     }
-}
-
-async fn begin<'a>(
-    job: &'a Job,
-    claim: &Claim,
-    runner: Option<ImageId>,
-    steps: &mut impl Steps,
-) -> Result<Result<Trial<'a>, Fault>> {
-    let file = |path: &str| job.files.get(path).copied().with_context(|| format!("the job has no {path}"));
-    let expected = Expected::parse(&claim.main_file(), &steps.read(file(&claim.main_file())?).await?)?;
-    let target = match job.targets.get(&claim.statement.name).context("the job has no target")? {
-        Ok(target) => target,
-        Err(cause) => return Ok(Err(Fault::in_the_claim(Reason::NotDecidedByRuns, cause))),
-    };
-    if let Err(fault) = judge::claim(target, &expected) {
-        return Ok(Err(fault));
-    }
-    let Some(program) = target.program.as_ref().and_then(|path| job.binaries.get(path)) else {
-        return Ok(Err(Fault::Ours(format!(
-            "the service does not have the {} build's binary",
-            target.build
-        ))));
-    };
-    let Some(runner) = runner else {
-        return Ok(Err(Fault::Ours(
-            "no worker has had the runner image; `proofhouse image build` makes it".into(),
-        )));
-    };
-    let mut start = |name| {
-        let path = format!("{}/{name}", claim.statement.name);
-        file(&path).map(|input| run::start(steps, runner, *program, input, path))
-    };
-    Ok(Ok(Trial { runs: [start(INPUT)?, start(CONTROL)?], target, expected }))
 }

@@ -1,13 +1,10 @@
 //! The step that runs a binary once, and what its outcome says.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
-
 use anyhow::Result;
-use bytesize::ByteSize;
 use proofhouse_model::counterexample::RunEnding;
+use proofhouse_model::engine::Rounds;
 use proofhouse_model::step::{
-    Ending, INPUT_ROOT, InputSet, OUTPUT_ROOT, Outcome, OutputKind, Step, StepKey, StepKind, StepSpec, Steps,
+    Ending, INPUT_ROOT, InputSet, OUTPUT_ROOT, Step, StepKey, StepKind, StepSpec, Steps,
 };
 use proofhouse_model::{Digest, ImageId};
 
@@ -42,29 +39,15 @@ perl -e '
 }
 
 pub fn start(
-    steps: &mut impl Steps,
+    rounds: &mut Rounds<'_, impl Steps>,
     image: ImageId,
     program: Digest,
     input: Digest,
     subject: String,
 ) -> StepKey {
     let files = [("program".into(), program), ("input".into(), input)].into();
-    let spec = StepSpec {
-        image,
-        script: script(),
-        arguments: Vec::new(),
-        environment: BTreeMap::new(),
-        inputs: steps.define(InputSet { files, ..InputSet::default() }),
-        texts: BTreeMap::new(),
-        outputs: [(OUTPUT.into(), OutputKind::File)].into(),
-    };
-    steps.start(Step {
-        spec,
-        kind: StepKind::Run,
-        subject,
-        remaining: Duration::ZERO,
-        expected_memory: ByteSize(0),
-    })
+    let inputs = rounds.steps.define(InputSet { files, ..InputSet::default() });
+    rounds.ask(Step::new(StepKind::Run, subject, StepSpec::new(image, script(), inputs, &[OUTPUT])))
 }
 
 pub enum End {
@@ -75,18 +58,14 @@ pub enum End {
     NotRun(String),
 }
 
-pub async fn end_of(outcome: &Outcome, steps: &impl Steps) -> Result<End> {
-    let text = async |blob: Option<Digest>| match blob {
-        Some(blob) => steps.read(blob).await.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
-        None => Ok(String::new()),
-    };
-    Ok(match &outcome.ending {
-        Ending::Succeeded { .. } => parse(&text(outcome.output(OUTPUT)).await?)
+pub async fn end_of(run: StepKey, rounds: &Rounds<'_, impl Steps>) -> Result<End> {
+    Ok(match &rounds.outcome(run).ending {
+        Ending::Succeeded { .. } => parse(&rounds.output(run, OUTPUT).await?)
             .map_or(End::NotRun("its report cannot be read".into()), End::Ended),
         Ending::TimeLimit | Ending::Exited { status: TIMED_OUT } => End::OutOfTime,
         Ending::MemoryLimit => End::OutOfMemory,
         Ending::Broken { cause } => End::NotRun(cause.clone()),
-        _ => End::NotRun(format!("the step failed: {:.500}", text(outcome.log).await?.trim())),
+        _ => End::NotRun(format!("the step failed: {:.500}", rounds.log(run).await?.trim())),
     })
 }
 

@@ -144,7 +144,7 @@ async fn insert_statements(connection: &mut PgConnection, harnesses: &[(Harness,
     .bind(texts(|statement| statement.kind.to_string().replace('\0', "")))
     .bind(texts(json))
     .bind(texts(|statement| statement.status.to_string()))
-    .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.stated?.status().to_string()))))
+    .bind(Vec::from_iter(committed().map(|(harness, folder)| Some(harness.sources.engine().status(folder?.stated?).to_string()))))
     .bind(Vec::from_iter(committed().map(|(harness, folder)| Some(folder?.claim.as_ref().ok()?.proof_digest(&harness.proofs).bytes()))))
     .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.claim.as_ref().err()?.replace('\0', "")))))
     .bind(Vec::from_iter(each().map(|(harness, statement)| Some(harness.counterexamples.get(&statement.id.name)?.bytes()))))

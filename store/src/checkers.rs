@@ -1,11 +1,16 @@
-//! The active image and rules. Changing either takes every verdict's basis with it.
+//! The active images and rules. Changing one takes the basis of its verdicts with it.
 
-use proofhouse_model::{Checker, ImageId, Rules};
+use proofhouse_model::engine::Recipe;
+use proofhouse_model::{Checker, Digest, ImageId, Rules};
 use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
-use sqlx::types::Json;
+use sqlx::types::{Json, Text};
 
+use crate::proofs::lock_verdicts;
 use crate::{Bytes32, Database, Result};
+
+const TOOLS: &str = "SELECT sha256(convert_to(
+    concat((SELECT digest FROM active_checker), ARRAY(SELECT engines FROM engines ORDER BY name)), 'UTF8'))";
 
 impl Database {
     pub async fn checker(&self, image: ImageId, rules: Rules) -> Result<Option<Checker>> {
@@ -78,17 +83,29 @@ impl Database {
         .await
     }
 
-    /// Counterexamples that were run in another image are run again.
-    pub async fn activate_runner(&self, image: ImageId) -> Result<()> {
-        let activate = "UPDATE service SET runner = $1 WHERE runner IS DISTINCT FROM $1 RETURNING pg_notify('proofhouse', 'upkeep')";
-        sqlx::query(activate).bind(image.0.bytes()).execute(&self.pool).await.map(drop)
+    /// The engine's verdicts from any other image or rules stop counting.
+    pub async fn activate_engine(&self, recipe: &Recipe, image: ImageId) -> Result<()> {
+        let activate =
+            "INSERT INTO engines VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET image = $2, rules = $3";
+        self.change_engine(activate, recipe, image).await
     }
 
-    /// Makes `image` the runner if the service has none, and returns whether it is the runner.
-    pub async fn offer_runner(&self, image: ImageId) -> Result<bool> {
-        let offer =
-            sqlx::query_scalar("UPDATE service SET runner = coalesce(runner, $1) RETURNING runner = $1");
-        offer.bind(image.0.bytes()).fetch_one(&self.pool).await
+    /// Makes `image` the engine's if it has none, and returns whether it is. Newer rules are always taken.
+    pub async fn offer_engine(&self, recipe: &Recipe, image: ImageId) -> Result<bool> {
+        let offer = "INSERT INTO engines VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET rules = greatest(engines.rules, $3)";
+        self.change_engine(offer, recipe, image).await?;
+        let is_active = sqlx::query_scalar("SELECT image = $2 FROM engines WHERE name = $1");
+        is_active.bind(Text(recipe.engine)).bind(image.0.bytes()).fetch_one(&self.pool).await
+    }
+
+    async fn change_engine(&self, change: &'static str, recipe: &Recipe, image: ImageId) -> Result<()> {
+        let change = sqlx::query(change).bind(Text(recipe.engine)).bind(image.0.bytes());
+        self.change_basis(change.bind(i32::from(recipe.rules))).await
+    }
+
+    /// Changes with the active checker, and with any engine's image or rules.
+    pub async fn tools_digest(&self) -> Result<Digest> {
+        sqlx::query_scalar::<_, Bytes32>(TOOLS).fetch_one(&self.pool).await.map(Into::into)
     }
 
     pub async fn activate_rules(&self, rules: Rules) -> Result<()> {
@@ -96,11 +113,11 @@ impl Database {
     }
 
     async fn change_basis(&self, change: Query<'_, sqlx::Postgres, PgArguments>) -> Result<()> {
-        const ACTIVE: &str = "SELECT (SELECT digest FROM active_checker) FROM service FOR UPDATE";
         let mut transaction = self.pool.begin().await?;
-        let before: Option<Vec<u8>> = sqlx::query_scalar(ACTIVE).fetch_one(&mut *transaction).await?;
+        lock_verdicts(&mut transaction).await?;
+        let before: Bytes32 = sqlx::query_scalar(TOOLS).fetch_one(&mut *transaction).await?;
         change.execute(&mut *transaction).await?;
-        let after: Option<Vec<u8>> = sqlx::query_scalar(ACTIVE).fetch_one(&mut *transaction).await?;
+        let after: Bytes32 = sqlx::query_scalar(TOOLS).fetch_one(&mut *transaction).await?;
         if before != after {
             sqlx::query("SELECT refresh_statuses(NULL), pg_notify('proofhouse', 'submission-queued'), pg_notify('proofhouse', 'upkeep')")
                 .execute(&mut *transaction)

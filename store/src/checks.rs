@@ -32,6 +32,9 @@ impl Database {
         for submission in Vec::from_iter(check.plan.submissions()) {
             check.submissions.extend(self.submission(submission).await?);
         }
+        // A check is public, and a failing input may be one for the code on the base branch too.
+        let results = check.submissions.iter_mut().flat_map(|submission| &mut submission.results);
+        results.flat_map(|result| &mut result.diagnostics).for_each(|diagnostic| diagnostic.inputs = None);
         Ok(Some(check))
     }
 

@@ -3,10 +3,11 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
-use proofhouse_model::finding::FindingReports;
+use proofhouse_model::engine::{Details, Report};
 use proofhouse_model::{
-    Checker, Digest, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Timing, Verdict,
+    Checker, Claim, Digest, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Verdict,
 };
+use sqlx::PgConnection;
 use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
@@ -25,7 +26,8 @@ pub struct Assignment {
     pub purpose: Purpose,
     pub job: Job,
     pub checker: Checker,
-    pub runner: Option<ImageId>,
+    /// For an engine that does not run in the checker, if a worker has had its image.
+    pub engine_image: Option<ImageId>,
     /// The checker's share of the basis.
     checker_digest: Bytes32,
     /// How many workers were lost with this submission since a step of it last finished.
@@ -35,15 +37,10 @@ pub struct Assignment {
 
 #[derive(Default)]
 pub struct Conclusion {
-    /// In the order of the job's claims.
-    pub judgements: Vec<Judgement>,
+    pub report: Report,
     pub progress: Progress,
-    pub timing: Timing,
-    /// By Rocq issue.
-    pub open_kernel_bugs: Option<Vec<u32>>,
-    pub findings: FindingReports,
-    /// Why the catalog's statements do not build.
-    pub build_problem: Option<String>,
+    /// For an engine that has an image of its own: the version of the rules that it applied.
+    pub engine_rules: Option<u16>,
 }
 
 /// Which submissions a worker has room for.
@@ -102,7 +99,8 @@ impl Database {
                      FOR UPDATE SKIP LOCKED
                  ) first
                  LIMIT 1)
-             RETURNING id, scope, purpose, job, definition, digest, losses, trace, (SELECT runner FROM service)",
+             RETURNING id, scope, purpose, job, definition, digest, losses, trace,
+                       (SELECT image FROM engines WHERE name = (SELECT engine FROM results WHERE submission = id LIMIT 1))",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
@@ -111,7 +109,7 @@ impl Database {
         .bind(room.is_crowded)
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, runner)| Assignment {
+        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, image)| Assignment {
             id: SubmissionId(id),
             lease,
             scope: scope.0,
@@ -120,7 +118,7 @@ impl Database {
             job: job.0,
             checker: checker.0,
             losses: losses as u32,
-            runner: runner.map(|runner| ImageId(runner.into())),
+            engine_image: image.map(|image| ImageId(image.into())),
             trace: TraceParent(trace),
         }))
     }
@@ -136,7 +134,7 @@ impl Database {
 
     /// Writes the verdicts, if the lease still holds. Returns whether it did.
     pub async fn conclude(&self, assignment: &Assignment, conclusion: &Conclusion) -> Result<bool> {
-        let Assignment { id, lease, job, checker, .. } = assignment;
+        let (Assignment { id, lease, job, purpose, .. }, report) = (assignment, &conclusion.report);
         let mut transaction = brief_transaction(&self.pool).await?;
         let ended = sqlx::query(
             "UPDATE submissions SET state = 'done', lease = NULL, finished_at = now(), progress = $3, timing = $4
@@ -146,58 +144,28 @@ impl Database {
         .bind(id.0)
         .bind(lease.0)
         .bind(Json(conclusion.progress))
-        .bind(Json(&conclusion.timing))
+        .bind(Json(&report.timing))
         .fetch_optional(&mut *transaction)
         .await?;
         if ended.is_none() {
             return Ok(false);
         }
         lock_verdicts(&mut transaction).await?;
-        for (claim, judgement) in job.claims.iter().zip(&conclusion.judgements) {
-            let evidence = (judgement.verdict() == Verdict::Accepted).then(|| Evidence {
-                library: judgement.library().into(),
-                checker: checker.clone(),
-                open_kernel_bugs: conclusion.open_kernel_bugs.clone(),
-            });
-            sqlx::query(
-                "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6,
-                        checker = checker_for(claim, $7, $11), settles = $12, status = CASE WHEN $3 = 'accepted' THEN $13 END,
-                        screened = CASE WHEN $3 = 'accepted' THEN $8 END, evidence = $9::json, decided_at = now(),
-                        content = $10, revoked = (SELECT reason FROM revocations WHERE content = $10)
-                 WHERE submission = $1 AND statement = $2",
-            )
-            .bind(id.0)
-            .bind(Text(&claim.statement))
-            .bind(Text(judgement.verdict()))
-            .bind(judgement.reason().map(Text))
-            .bind(judgement.axioms())
-            .bind(Json(judgement.diagnostics()))
-            .bind(assignment.checker_digest)
-            .bind((!job.has_counterexamples()).then_some(checker.screen.is_some()))
-            .bind(evidence.as_ref().map(json))
-            .bind(evidence.map(|evidence| claim.content_digest(&job.files, &evidence.library).bytes()))
-            .bind(assignment.runner.map(|runner| runner.0.bytes()))
-            .bind(Vec::from_iter(judgement.settles().iter().map(ToString::to_string)))
-            .bind(Text(claim.kind.status()))
-            .execute(&mut *transaction)
-            .await?;
-        }
-        for (name, report) in &conclusion.findings {
-            findings::open(&mut transaction, *id, &job.harness.statement(name.clone()), report).await?;
+        for (claim, judgement) in job.claims.iter().zip(&report.judgements) {
+            write_verdict(&mut transaction, assignment, conclusion, claim, judgement).await?;
         }
         // In a preview, it is the image that is on trial.
-        if let Some(problem) =
-            conclusion.build_problem.as_ref().filter(|_| assignment.purpose != Purpose::Preview)
-        {
+        if let Some(problem) = report.build_problem.as_ref().filter(|_| *purpose != Purpose::Preview) {
             let key = Digest::of_json(&(&job.harness, &job.sources));
             mail::report_build_problem(&mut *transaction, &job.harness, problem, key).await?;
         }
         steps::withdraw(&mut transaction, *id, None).await?;
-        if assignment.purpose == Purpose::Sweep {
+        if *purpose == Purpose::Sweep {
             sweeps::compare(&mut transaction, assignment).await?;
         }
         // What a sweep revokes, or the catalog turns out to have, holds nothing back any more.
-        let may_end_a_finding = !conclusion.findings.is_empty() || assignment.purpose == Purpose::Sweep;
+        let may_end_a_finding =
+            *purpose == Purpose::Sweep || report.details.values().any(|details| details.finding.is_some());
         sqlx::query(
             "SELECT CASE WHEN $2 THEN refresh_projects(ARRAY[$1]) ELSE refresh_statuses(ARRAY[$1]) END",
         )
@@ -207,5 +175,51 @@ impl Database {
         .await?;
         transaction.commit().await?;
         Ok(true)
+    }
+}
+
+async fn write_verdict(
+    connection: &mut PgConnection,
+    assignment: &Assignment,
+    Conclusion { report, engine_rules, .. }: &Conclusion,
+    claim: &Claim,
+    judgement: &Judgement,
+) -> Result<()> {
+    let (Assignment { id, job, checker, .. }, none) = (assignment, Details::default());
+    let (details, shown) =
+        (report.details.get(&claim.statement.name).unwrap_or(&none), job.shown(claim, judgement));
+    let evidence = shown.map(|_| Evidence {
+        library: judgement.library().into(),
+        kept: details.kept.clone(),
+        checker: checker.clone(),
+        open_kernel_bugs: report.open_kernel_bugs.clone(),
+    });
+    let is_from_the_checker = engine_rules.is_none() && judgement.verdict() == Verdict::Accepted;
+    sqlx::query(
+        "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, settles = $7, figures = $8,
+                checker = checker_for(engine, $9, $10, $11), screened = $12, evidence = $13::json, decided_at = now(),
+                status = $14, content = $15, revoked = (SELECT reason FROM revocations WHERE content = $15)
+         WHERE submission = $1 AND statement = $2",
+    )
+    .bind(id.0)
+    .bind(Text(&claim.statement))
+    .bind(Text(judgement.verdict()))
+    .bind(judgement.reason().map(Text))
+    .bind(judgement.axioms())
+    .bind(Json(judgement.diagnostics()))
+    .bind(Vec::from_iter(judgement.settles().iter().map(ToString::to_string)))
+    .bind(Json(&details.figures))
+    .bind(assignment.checker_digest)
+    .bind(assignment.engine_image.map(|image| image.0.bytes()))
+    .bind(engine_rules.map(i32::from))
+    .bind(is_from_the_checker.then_some(checker.screen.is_some()))
+    .bind(evidence.as_ref().map(json))
+    .bind(shown.map(|(status, _)| Text(status)))
+    .bind(shown.map(|(_, content)| content.bytes()))
+    .execute(&mut *connection)
+    .await?;
+    match &details.finding {
+        Some(finding) => findings::open(connection, *id, &claim.statement, finding).await,
+        None => Ok(()),
     }
 }

@@ -29,7 +29,7 @@ pub(crate) async fn open(
         "WITH found AS (
              SELECT statement, content, harness, account, purpose FROM results JOIN submissions ON id = submission
              WHERE (submission, statement) = ($1, $2) AND content IS NOT NULL AND revoked IS NULL
-               AND purpose IN ('request', 'upkeep') AND NOT is_in_catalog(statement, content)
+               AND purpose IN ('request', 'upkeep') AND NOT (committed AND verdict = 'accepted') AND NOT is_in_catalog(statement, content)
          ),
          news AS (
              INSERT INTO findings (statement, content, harness, submission, report)
@@ -39,6 +39,7 @@ pub(crate) async fn open(
                 OR (SELECT state = 'revoked' FROM finding_states WHERE id = findings.id)
              RETURNING id, harness
          ),
+         outdated AS (DELETE FROM mail WHERE finding IN (SELECT id FROM news) AND state <> 'sent'),
          queued AS (INSERT INTO mail (harness, finding) SELECT harness, id FROM news)
          INSERT INTO audit_log (account, deed, finding)
          SELECT account, format('sent %s, in submission %s',

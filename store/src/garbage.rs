@@ -11,9 +11,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::Digest;
-use serde::Serialize;
 use sqlx::{Connection, PgConnection};
-use utoipa::ToSchema;
 
 use crate::connections::within;
 use crate::{Blobs, Bytes32, Database, Result, StoredBlob};
@@ -23,7 +21,7 @@ const BATCH: usize = 500;
 const CONCURRENT_DELETES: usize = 16;
 const PARDON_TIME: Duration = Duration::from_mins(1);
 
-#[derive(Debug, Default, Serialize, ToSchema)]
+#[derive(Debug, Default)]
 pub struct Collected {
     pub pruned_steps: u64,
     /// Those that a later collection will delete.
@@ -94,13 +92,14 @@ async fn prune(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<u
     Ok(pruned as u64)
 }
 
-/// Fills the table `named`, and pardons what is in it. Any acceptance may come to count again, so its files stay.
+/// Fills the table `named`, and pardons what is in it. Any acceptance or finding may come to count, so its files stay.
 async fn find_named(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<()> {
     sqlx::raw_sql("CREATE TEMPORARY TABLE named (blob bytea PRIMARY KEY)").execute(&mut *connection).await?;
     sqlx::query(
         "INSERT INTO named SELECT DISTINCT digests_in(document) FROM (
              SELECT job FROM submissions
-             WHERE coalesce(finished_at >= $1, true) OR id IN (SELECT submission FROM results WHERE verdict = 'accepted')
+             WHERE coalesce(finished_at >= $1, true) OR id IN (SELECT submission FROM results WHERE content IS NOT NULL)
+             UNION ALL SELECT (evidence -> 'kept')::jsonb FROM results WHERE content IS NOT NULL
              UNION ALL SELECT outcome FROM steps
              UNION ALL SELECT definition -> 'files' FROM input_sets
              UNION ALL SELECT definition FROM checkers

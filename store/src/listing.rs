@@ -36,7 +36,7 @@ impl Database {
                  'steps', progress, 'created_at', created_at, 'finished_at', finished_at,
                  'results', ARRAY(
                      SELECT jsonb_build_object('statement', statement, 'claim', claim, 'verdict', verdict, 'reason', reason,
-                                               'revoked', revoked IS NOT NULL)
+                                               'engine', engine, 'revoked', revoked IS NOT NULL)
                      FROM results WHERE submission = id ORDER BY statement))
              FROM submissions WHERE true",
         );

@@ -1,7 +1,7 @@
 //! What is kept of accepted proofs, and the revoking of their verdicts.
 
 use chrono::{DateTime, Utc};
-use proofhouse_model::{Checker, Digest, Job, StatementId, SubmissionId};
+use proofhouse_model::{Checker, Diagnostic, Digest, Files, Job, StatementId, SubmissionId, Verdict};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
@@ -12,14 +12,19 @@ use crate::{Database, Result, checks};
 pub struct Evidence {
     /// The files under `lib/` that the proof loads.
     pub library: Vec<String>,
+    /// Files that the check made, by path from the harness's proof folder.
+    #[serde(default)]
+    pub kept: Files,
     pub checker: Checker,
     pub open_kernel_bugs: Option<Vec<u32>>,
 }
 
-/// An accepted verdict.
+/// An acceptance, or the rejection of code that fails on some input.
 #[derive(Debug, Deserialize)]
 pub struct Record {
     pub statement: StatementId,
+    pub verdict: Verdict,
+    pub diagnostics: Vec<Diagnostic>,
     pub axioms: Vec<String>,
     pub settles: Vec<StatementId>,
     pub basis: Digest,
@@ -42,15 +47,15 @@ impl Database {
         job.fetch_one(&self.pool).await.map(|Json(job)| job)
     }
 
-    /// A submission's accepted verdicts, less any that were revoked.
+    /// A submission's records, less any that were revoked.
     pub async fn records(&self, id: SubmissionId) -> Result<Vec<Record>> {
         let records: Vec<Json<Record>> = sqlx::query_scalar(
             "SELECT json_build_object(
                  'statement', statement, 'axioms', axioms, 'basis', basis(results), 'decided_at', decided_at, 'evidence', evidence,
-                 'settles', settles, 'published', published, 'stands', EXISTS (
+                 'verdict', verdict, 'diagnostics', diagnostics, 'settles', settles, 'published', published, 'stands', EXISTS (
                      SELECT FROM standing_results standing
                      WHERE (standing.statement, standing.content) = (results.statement, results.content)))
-             FROM results WHERE submission = $1 AND verdict = 'accepted' AND revoked IS NULL",
+             FROM results WHERE submission = $1 AND content IS NOT NULL AND revoked IS NULL",
         )
         .bind(id.0)
         .fetch_all(&self.pool)
@@ -58,7 +63,7 @@ impl Database {
         Ok(records.into_iter().map(|record| record.0).collect())
     }
 
-    /// Revokes a submission's acceptance of one statement, or of all, and with it every other verdict
+    /// Revokes a submission's acceptance or finding for one statement, or of all, and with it every other verdict
     /// on the same proof, past or future. Returns whether there was any.
     pub async fn revoke(
         &self,
@@ -71,7 +76,7 @@ impl Database {
         let revoked = sqlx::query(
             "WITH named AS (
                  SELECT statement, content FROM results
-                 WHERE submission = $1 AND verdict = 'accepted' AND coalesce(statement = $2, true)
+                 WHERE submission = $1 AND content IS NOT NULL AND coalesce(statement = $2, true)
              ),
              remembered AS (INSERT INTO revocations SELECT content, $3 FROM named ON CONFLICT DO NOTHING)
              UPDATE results SET revoked = coalesce(revoked, $3) WHERE (statement, content) IN (TABLE named)",

@@ -1,6 +1,7 @@
 //! Statements with their public status.
 
 use proofhouse_model::catalog::{BuildCounts, Statement, Status};
+use proofhouse_model::engine::Figures;
 use proofhouse_model::index::{Index, Listing, ProofPlace, Row};
 use proofhouse_model::{Fraction, HarnessId, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,9 @@ use utoipa::ToSchema;
 
 use crate::{CatalogState, Database, Result};
 
-const SELECT_ROWS: &str = "SELECT facts, status, proof, bound, in_repository, position FROM statements";
+const SELECT_ROWS: &str = "SELECT facts, status, proof, bound, in_repository, position,
+    CASE WHEN proof IS NOT NULL THEN (SELECT figures FROM results WHERE (submission, statement) = (statements.proof, id)) END AS figures
+    FROM statements";
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct StatementRow {
@@ -26,6 +29,10 @@ pub struct StatementRow {
     /// The least that is proved.
     pub bound: Option<Fraction>,
     pub trivial: bool,
+    /// Those of the verdict that counts, such as a unit proof's `unwinding_bound`.
+    #[serde(default)]
+    #[schema(value_type = std::collections::BTreeMap<String, u64>)]
+    pub figures: Figures,
 }
 
 impl StatementRow {
@@ -38,6 +45,7 @@ impl StatementRow {
             proof: row.try_get::<Option<_>, _>("proof")?.map(SubmissionId),
             in_repository: row.try_get("in_repository")?,
             trivial: bound.as_ref().is_some_and(Fraction::is_trivial),
+            figures: row.try_get::<Option<Json<Figures>>, _>("figures")?.unwrap_or_default().0,
             statement,
             bound,
         })
@@ -138,19 +146,23 @@ impl Database {
         Ok(Index { layout: state.layout.unwrap_or_default(), listing, harnesses, rows })
     }
 
-    /// Only what the service found of the catalog's own files is told, since this is public.
+    /// Only what the service found of the catalog's own files is told, since this is public. That committed code
+    /// fails on some input is a finding, and is not told.
     pub async fn differences(&self) -> Result<Vec<Difference>> {
         let rows: Vec<Json<Difference>> = sqlx::query_scalar(
             "SELECT jsonb_build_object('statement', id, 'claimed', claimed_status, 'status', status, 'cause', coalesce(
                  refusal,
-                 CASE WHEN in_repository THEN 'the committed proof has no proof.yaml'
-                      WHEN proof IS NOT NULL AND status <> 'proved' THEN 'the published finding is not in the repository'
+                 CASE WHEN status = 'falsified' THEN 'a published finding shows that the code fails'
+                      WHEN in_repository THEN 'the committed proof has no proof.yaml'
+                      WHEN proof IS NOT NULL AND status IN ('refuted', 'counterexample') THEN 'the published finding is not in the repository'
                       WHEN proof IS NOT NULL THEN 'the proof that counts is not in the repository' END,
                  (SELECT 'the committed proof is ' || CASE WHEN revoked IS NOT NULL THEN 'revoked'
                              ELSE concat_ws(': ', verdict, reason, diagnostics -> 0 ->> 'path', diagnostics -> 0 ->> 'message') END
                   FROM results JOIN submissions ON submissions.id = submission
                   WHERE statement = statements.id AND results.proof = statements.committed AND submissions.committed
-                    AND (revoked IS NOT NULL OR verdict IN ('rejected', 'error') AND checker = (SELECT digest FROM active_checker)
+                    AND (verdict = 'accepted' OR content IS NULL)
+                    AND (revoked IS NOT NULL OR verdict IN ('rejected', 'error')
+                         AND checker = current_checker(engine, (SELECT digest FROM active_checker))
                          AND sources = (SELECT sources FROM harnesses WHERE id = statements.harness))
                   ORDER BY decided_at DESC LIMIT 1),
                  'the committed proof is not judged yet'))

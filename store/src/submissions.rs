@@ -20,6 +20,8 @@ pub struct NewSubmission<'a> {
     pub idempotency_key: Option<&'a str>,
     /// How many of the account's submissions may run for the same purpose.
     pub quota: Option<u16>,
+    /// It is not queued if the account has this many unfinished requests.
+    pub cap: Option<u32>,
 }
 
 impl<'a> NewSubmission<'a> {
@@ -33,6 +35,7 @@ impl<'a> NewSubmission<'a> {
             image: None,
             idempotency_key: None,
             quota: None,
+            cap: None,
         }
     }
 
@@ -54,21 +57,14 @@ pub enum Submitted {
 
 impl Database {
     pub async fn submit(&self, new: &NewSubmission<'_>) -> Result<Submitted> {
-        let id = SubmissionId::random();
-        if insert(&self.pool, id, new).await? {
-            return Ok(Submitted::New(id));
+        let (id, mut transaction) = (SubmissionId::random(), brief_transaction(&self.pool).await?);
+        let mut has_room = true;
+        if let Some(cap) = new.cap {
+            let lock = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))");
+            lock.bind(new.account.as_str()).execute(&mut *transaction).await?;
+            has_room = unfinished(&mut *transaction, new.account).await? < cap;
         }
-        self.with_same_key(new).await?.ok_or(sqlx::Error::RowNotFound)
-    }
-
-    /// As [`Database::submit`], unless the account has `cap` unfinished requests already.
-    pub async fn submit_within(&self, new: &NewSubmission<'_>, cap: u32) -> Result<Submitted> {
-        let mut transaction = brief_transaction(&self.pool).await?;
-        let lock = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))");
-        lock.bind(new.account.as_str()).execute(&mut *transaction).await?;
-        let id = SubmissionId::random();
-        let is_new = unfinished(&mut *transaction, new.account).await? < cap
-            && insert(&mut *transaction, id, new).await?;
+        let is_new = has_room && insert(&mut *transaction, id, new).await?;
         transaction.commit().await?;
         Ok(if is_new {
             Submitted::New(id)
@@ -110,7 +106,7 @@ impl Database {
                      SELECT jsonb_agg(jsonb_build_object(
                          'statement', statement, 'claim', claim, 'bound', bound, 'verdict', verdict, 'reason', reason,
                          'axioms', axioms, 'diagnostics', diagnostics, 'screened', screened, 'basis', basis(results),
-                         'revoked', revoked, 'settles', settles) ORDER BY statement)
+                         'revoked', revoked, 'settles', settles, 'engine', engine, 'figures', figures) ORDER BY statement)
                      FROM results WHERE submission = id))
              FROM submissions WHERE id = $1",
         );
@@ -155,8 +151,8 @@ pub(crate) async fn insert(
              RETURNING id
          ),
          claims AS (
-             INSERT INTO results (submission, statement, claim, bound, sources, proof)
-             SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8, proof
+             INSERT INTO results (submission, statement, claim, bound, sources, proof, engine)
+             SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8, proof, $15
              FROM added, ROWS FROM (jsonb_array_elements($5 -> 'claims'), unnest($12::bytea[])) claims (claim, proof)
          )
          SELECT pg_notify('proofhouse', 'submission-queued') FROM added",
@@ -175,6 +171,7 @@ pub(crate) async fn insert(
     .bind(Vec::from_iter(new.job.claims.iter().map(|claim| claim.proof_digest(&new.job.files).bytes())))
     .bind(new.quota.map(i32::from))
     .bind(TraceParent::current().0)
+    .bind(Text(new.job.engine()))
     .fetch_optional(executor)
     .await?;
     Ok(inserted.is_some())

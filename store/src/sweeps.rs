@@ -25,7 +25,7 @@ async fn replace_outputs(connection: &mut PgConnection, sweep: &Assignment) -> R
              UPDATE steps cached
              SET outcome = fresh.outcome, state = CASE fresh.state WHEN 'succeeded' THEN 'succeeded' ELSE 'evicted' END
              FROM submission_steps JOIN steps fresh ON fresh.id = step
-             WHERE submission = $1 AND fresh.outcome -> 'ending' ?| '{succeeded,exited}'
+             WHERE submission = $1 AND fresh.kind <> 'search' AND fresh.outcome -> 'ending' ?| '{succeeded,exited}'
                AND cached.key = fresh.key AND cached.state = 'succeeded' AND NOT starts_with(cached.scope, 'sweep:')
                AND cached.outcome -> 'ending' <> fresh.outcome -> 'ending'
              RETURNING fresh.harness, fresh.kind, fresh.subject, cached.worker

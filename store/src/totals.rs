@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use proofhouse_model::StatementId;
-use proofhouse_model::catalog::Status;
+use proofhouse_model::catalog::{Kind, Status};
 use sqlx::types::Text;
 
 use crate::{Database, Result};
@@ -14,7 +14,7 @@ pub struct Total {
     pub count: i64,
 }
 
-/// Withdrawn statements are not counted, as in `STATUS.md`.
+/// Withdrawn statements, and those about submitted code, are not counted, as in `STATUS.md`.
 #[derive(Debug, sqlx::FromRow)]
 pub struct ProjectTotal {
     pub name: String,
@@ -35,11 +35,12 @@ impl Database {
     /// Of all projects, or of one.
     pub async fn project_totals(&self, name: Option<&str>) -> Result<Vec<ProjectTotal>> {
         sqlx::query_as(
-            "SELECT project AS name, count(DISTINCT harness) AS harnesses, count(*) FILTER (WHERE status <> 'withdrawn') AS statements,
-                    count(*) FILTER (WHERE status = 'proved') AS proved
+            "SELECT project AS name, count(DISTINCT harness) AS harnesses, count(*)
+                    FILTER (WHERE status <> 'withdrawn' AND kind <> ALL ($2)) AS statements, count(*) FILTER (WHERE status = 'proved') AS proved
              FROM statements WHERE $1::text IS NULL OR project = $1 GROUP BY 1 ORDER BY 1",
         )
         .bind(name)
+        .bind(Kind::OF_CODE.map(|kind| kind.to_string()))
         .fetch_all(&self.pool)
         .await
     }

@@ -102,9 +102,9 @@ impl Database {
                      AND CASE WHEN verdict IS NULL THEN coalesce(submissions.image, service.image) = target.image
                               WHEN $1 = 'sweep' THEN decided_at >= sweep_began
                               WHEN reason IN ('time_limit', 'memory_limit')
-                                  THEN checker = checker_for(claim, target.digest, runner) AND job #> '{policy,limits}' = $5
-                              WHEN verdict IN ('accepted', 'rejected') THEN checker = checker_for(claim, target.digest, runner)
-                              ELSE coalesce(checker = checker_for(claim, target.digest, runner), true) AND decided_at > greatest(retry_before, now() - $4)
+                                  THEN checker = current_checker(engine, target.digest) AND job #> '{policy,limits}' = $5
+                              WHEN verdict IN ('accepted', 'rejected') THEN checker = current_checker(engine, target.digest)
+                              ELSE coalesce(checker = current_checker(engine, target.digest), true) AND decided_at > greatest(retry_before, now() - $4)
                          END)
              GROUP BY 1, 2, 3",
         )
@@ -153,7 +153,7 @@ impl Database {
                  LEFT JOIN LATERAL (
                      SELECT submission, verdict, to_jsonb(results) - 'evidence' || jsonb_build_object('basis', basis(results)) AS result FROM results
                      WHERE (statement, proof, sources) = (standing.statement, standing.proof, standing.sources)
-                       AND checker = checker_for(claim, (SELECT digest FROM usable_checkers WHERE image = $1), (SELECT runner FROM service))
+                       AND checker = current_checker(engine, (SELECT digest FROM usable_checkers WHERE image = $1))
                      ORDER BY verdict = 'accepted' DESC, decided_at DESC LIMIT 1
                  ) tried ON true
              )

@@ -40,9 +40,9 @@ impl Database {
 
     /// Forgets a blob that storage has lost, so that it is sent or built again.
     pub async fn forget_blob(&self, blob: Digest) -> Result<()> {
+        self.forget_uploads(&[blob]).await?;
         let forget = sqlx::query(
-            "WITH sent AS (DELETE FROM uploads WHERE blob = $1)
-             UPDATE steps SET state = 'evicted'
+            "UPDATE steps SET state = 'evicted'
              WHERE state = 'succeeded' AND strpos(outcome::text, encode($1, 'hex')) > 0
                 OR state = 'failed' AND outcome ->> 'log' = encode($1, 'hex')",
         );

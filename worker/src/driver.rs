@@ -5,17 +5,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_model::step::Steps;
-use proofhouse_model::{Checker, Diagnostic, Digest, ImageId, Job, Judgement, Reason, Verdict};
-use proofhouse_rocq::Report;
-use proofhouse_rocq::known_bugs::open_bugs;
-use proofhouse_rocq::toolchain::rules;
+use proofhouse_model::engine::{EngineName, Report};
+use proofhouse_model::{Checker, Diagnostic, Digest, Job, Judgement, Reason, Verdict};
+use proofhouse_rocq::toolchain::{rules, screen_step};
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
 use tokio::sync::Semaphore;
 use tracing::Instrument;
 
 use crate::queued_steps::QueuedSteps;
-use crate::{Executor, PATIENCE, Worker, patiently};
+use crate::{Executor, PATIENCE, Worker, engines, patiently};
 
 /// How many submissions one worker drives at once. Each holds its plan in memory.
 const MAX_DRIVEN: usize = 128;
@@ -94,8 +92,10 @@ impl<E: Executor> Worker<E> {
                 }
             }
         };
+        let engine_rules = engines::recipe(assignment.job.engine()).map(|recipe| recipe.rules);
+        let conclusion = Conclusion { engine_rules, ..conclusion };
         if (|| self.database.conclude(assignment, &conclusion)).retry(patiently()).await? {
-            for (claim, judgement) in assignment.job.claims.iter().zip(&conclusion.judgements) {
+            for (claim, judgement) in assignment.job.claims.iter().zip(&conclusion.report.judgements) {
                 tracing::info!(submission = %assignment.id, statement = %claim.statement, "{}", judgement.verdict());
             }
         }
@@ -120,7 +120,7 @@ impl<E: Executor> Worker<E> {
         let message =
             format!("the steps have run for more than {} between them", humantime::format_duration(limit));
         let judgement = Judgement::rejected(Reason::TimeLimit, Diagnostic::new(message));
-        Conclusion { judgements: vec![judgement; job.claims.len()], ..Conclusion::default() }
+        Conclusion { report: Report::of_all(job, judgement), ..Conclusion::default() }
     }
 
     async fn check(&self, assignment: &Assignment) -> Result<Conclusion> {
@@ -129,18 +129,20 @@ impl<E: Executor> Worker<E> {
             return Ok(not_judged(job, obstacle));
         }
         let mut conclusion = self.check_in(checker, job, assignment).await?;
-        if let Some(confirming) = checker.confirmed_by.as_ref().filter(|_| !job.has_counterexamples()) {
+        if let Some(confirming) = checker.confirmed_by.as_ref().filter(|_| job.engine() == EngineName::Rocq) {
             let is_accepted = |judgement: &Judgement| judgement.verdict() == Verdict::Accepted;
             let mut accepted = job.clone();
             accepted.retain_claims(|claim| {
                 job.claims
                     .iter()
-                    .zip(&conclusion.judgements)
+                    .zip(&conclusion.report.judgements)
                     .any(|(own, judgement)| own == claim && is_accepted(judgement))
             });
             let second = self.check_in(confirming, &accepted, assignment).await?;
-            let firsts = conclusion.judgements.iter_mut().filter(|judgement| is_accepted(judgement));
-            for (first, second) in firsts.zip(second.judgements).filter(|(_, second)| !is_accepted(second)) {
+            let firsts = conclusion.report.judgements.iter_mut().filter(|judgement| is_accepted(judgement));
+            for (first, second) in
+                firsts.zip(second.report.judgements).filter(|(_, second)| !is_accepted(second))
+            {
                 *first = second.within(&format!("in the confirming image {}", confirming.image_name));
             }
             conclusion.progress += second.progress;
@@ -153,12 +155,15 @@ impl<E: Executor> Worker<E> {
         let mut rebuilds = 0..MAX_REBUILDS;
         loop {
             let mut steps = QueuedSteps::new(self, assignment);
-            let lost = match judge(job, checker, assignment.runner, &mut steps).await {
-                Ok(conclusion) => return Ok(Conclusion { progress: steps.progress(), ..conclusion }),
+            let lost = match engines::check(job, checker, assignment.engine_image, &mut steps).await {
+                Ok(report) => {
+                    return Ok(Conclusion { report, progress: steps.progress(), ..Conclusion::default() });
+                }
                 Err(error) => error.downcast::<BlobLost>()?,
             };
             tracing::error!("{lost}");
-            let is_stored = self.executor.restore(lost.0, checker).await?;
+            let source = (checker.screen == Some(lost.0)).then(|| screen_step(checker.image));
+            let is_stored = self.executor.restore(lost.0, source).await?;
             if !is_stored {
                 self.database.forget_blob(lost.0).await?;
             }
@@ -185,22 +190,6 @@ impl<E: Executor> Worker<E> {
     }
 }
 
-async fn judge(
-    job: &Job,
-    checker: &Checker,
-    runner: Option<ImageId>,
-    steps: &mut impl Steps,
-) -> Result<Conclusion> {
-    if job.has_counterexamples() {
-        let (judgements, findings) = proofhouse_runs::check(job, runner, steps).await?;
-        return Ok(Conclusion { judgements, findings, ..Conclusion::default() });
-    }
-    let Report { judgements, timing, findings, build_problem } =
-        proofhouse_rocq::check(job, checker, steps).await?;
-    let open_kernel_bugs = open_bugs(checker).map(|bugs| bugs.iter().map(|bug| bug.issue).collect());
-    Ok(Conclusion { judgements, timing, findings, build_problem, open_kernel_bugs, ..Conclusion::default() })
-}
-
 fn not_judged(job: &Job, cause: &str) -> Conclusion {
-    Conclusion { judgements: vec![Judgement::error(cause); job.claims.len()], ..Conclusion::default() }
+    Conclusion { report: Report::of_all(job, Judgement::error(cause)), ..Conclusion::default() }
 }

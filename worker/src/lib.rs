@@ -1,5 +1,7 @@
 //! A worker. It drives submissions, and runs any submission's steps in its slots.
 
+pub mod checkers;
+pub mod engines;
 pub mod sandbox;
 
 mod driver;
@@ -18,7 +20,7 @@ use anyhow::Result;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use bytesize::ByteSize;
 use proofhouse_model::step::{Limits, Outcome, StepSpec};
-use proofhouse_model::{Checker, Digest, ImageId};
+use proofhouse_model::{Digest, ImageId};
 use proofhouse_store::{Cluster, Database, DatabaseError, Events, LEASE_TIME, Live, WorkerInfo};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
@@ -49,8 +51,8 @@ pub trait Executor: Send + Sync + 'static {
 
     fn read(&self, blob: Digest) -> impl Future<Output = Result<Vec<u8>>> + Send;
 
-    /// Stores again a blob that storage has lost, if it can. Returns whether it did.
-    fn restore(&self, _blob: Digest, _checker: &Checker) -> impl Future<Output = Result<bool>> + Send {
+    /// Stores again a blob that storage has lost, from a local copy or by the step `source`. Returns whether it did.
+    fn restore(&self, _blob: Digest, _source: Option<StepSpec>) -> impl Future<Output = Result<bool>> + Send {
         async { Ok(false) }
     }
 

@@ -6,7 +6,8 @@ use console::style;
 use proofhouse::postgres::Installation;
 use proofhouse_model::printable;
 use proofhouse_store::Identity;
-use proofhouse_worker::sandbox::{Docker, Home, build_checker};
+use proofhouse_worker::checkers::build_checker;
+use proofhouse_worker::sandbox::{Docker, Home};
 use serde::Serialize;
 use serde_json::json;
 

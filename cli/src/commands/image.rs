@@ -4,18 +4,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use futures::future::OptionFuture;
+use proofhouse_model::engine;
 use proofhouse_rocq::known_bugs::open_bugs;
 use proofhouse_rocq::toolchain::{rules, screen_sources};
-use proofhouse_worker::sandbox::{Docker, Home, build_checker};
+use proofhouse_worker::checkers::build_checker;
+use proofhouse_worker::engines::RECIPES;
+use proofhouse_worker::sandbox::{Docker, Home};
 use serde_json::json;
 
 use crate::data::Data;
-use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DEFAULT_RUNNER, DatabaseOptions};
+use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DatabaseOptions, engine_image};
 use crate::terminal;
 
 const PACKAGES: &str = include_str!("../../../deploy/checker/packages.txt");
 const FINISH: &str = include_str!("../../../deploy/checker/finish.sh");
-const RUNNER_SUITE: &str = "trixie";
+const ENGINES_SUITE: &str = "trixie";
 
 #[derive(Args)]
 pub struct Name {
@@ -45,7 +48,7 @@ pub struct Recipe {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Build the checker image from Debian's packages, and the runner image if it is missing. It needs mmdebstrap, and no registry
+    /// Build the checker image from Debian's packages, and each other engine's image if it is missing. It needs mmdebstrap, and no registry
     Build {
         #[command(flatten)]
         name: Name,
@@ -77,9 +80,9 @@ pub enum Command {
         /// The second image in which a proof must pass [default: none]
         #[arg(long, value_name = "IMAGE")]
         confirm_image: Option<String>,
-        /// The image that counterexamples are run in [default: as before]
-        #[arg(long, value_name = "IMAGE")]
-        runner_image: Option<String>,
+        /// The image of another engine than Rocq [default: as before]
+        #[arg(long, value_name = "ENGINE=IMAGE", value_parser = engine_image, value_delimiter = ',')]
+        engine_image: Vec<(&'static engine::Recipe, String)>,
         /// Activate it even if it has no screen for known kernel bugs
         #[arg(long)]
         allow_unscreened: bool,
@@ -95,8 +98,10 @@ pub async fn run(command: Command) -> Result<()> {
             if docker.find_image(&image).await?.is_none() || !recipe.if_missing {
                 build(&docker, &image, &recipe).await?;
             }
-            if docker.find_image(DEFAULT_RUNNER).await?.is_none() {
-                build_runner(&docker, &recipe).await?;
+            for engine in &RECIPES {
+                if docker.find_image(engine.image).await?.is_none() {
+                    build_engine(&docker, engine, &recipe).await?;
+                }
             }
             let identity = docker.image(&image).await?.identity;
             terminal::answer(
@@ -122,7 +127,7 @@ pub async fn run(command: Command) -> Result<()> {
             terminal::answer(json, &json!({ "loaded": loaded.trim() }), loaded.trim());
         }
         Command::Inspect { name } => inspect(&docker, &name.image, name.json).await?,
-        Command::Activate { name, confirm_image, runner_image, allow_unscreened, database } => {
+        Command::Activate { name, confirm_image, engine_image, allow_unscreened, database } => {
             let database = database.open().await?;
             let ready = async |name: &str| {
                 let image = docker.image(name).await?.identity;
@@ -141,8 +146,12 @@ pub async fn run(command: Command) -> Result<()> {
                 "{} has no screen for known kernel bugs; take the risk with --allow-unscreened",
                 name.image
             );
-            if let Some(runner) = runner_image {
-                database.activate_runner(docker.image(&runner).await?.identity).await?;
+            for (engine, name) in engine_image {
+                let image = docker.image(&name).await?.identity;
+                database.activate_engine(engine, image).await?;
+                database
+                    .audit(AT_THE_DATABASE, &format!("activated the image {image} for {}", engine.engine))
+                    .await?;
             }
             database.confirm_with(confirming.transpose()?).await?;
             database.activate_image(image).await?;
@@ -172,17 +181,11 @@ async fn build(docker: &Docker, name: &str, recipe: &Recipe) -> Result<()> {
     docker.import_root(&scratch.path().join(finish(checker, &recipe.suite, recipe).await?), name).await
 }
 
-async fn build_runner(docker: &Docker, recipe: &Recipe) -> Result<()> {
+async fn build_engine(docker: &Docker, engine: &engine::Recipe, recipe: &Recipe) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("proofhouse-image-").tempdir()?;
-    let mut runner = bootstrap(scratch.path(), "qemu-user");
-    runner.args([
-        "--dpkgopt=path-exclude=/usr/bin/qemu-*",
-        "--dpkgopt=path-include=/usr/bin/qemu-riscv64",
-        r#"--customize-hook=chroot "$1" qemu-riscv64 --version"#,
-    ]);
-    docker
-        .import_root(&scratch.path().join(finish(runner, RUNNER_SUITE, recipe).await?), DEFAULT_RUNNER)
-        .await
+    let mut image = bootstrap(scratch.path(), engine.packages);
+    image.args(engine.options).arg(format!(r#"--customize-hook=chroot "$1" {}"#, engine.probe));
+    docker.import_root(&scratch.path().join(finish(image, ENGINES_SUITE, recipe).await?), engine.image).await
 }
 
 fn bootstrap(folder: &Path, packages: &str) -> tokio::process::Command {

@@ -38,7 +38,7 @@ struct Target {
     #[serde(flatten)]
     statement: Statement,
     /// The Rocq module that defines it.
-    module: String,
+    module: Option<String>,
     folder: String,
 }
 
@@ -51,7 +51,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let is_a_proof_folder =
         Layout::ALL.iter().any(|layout| folder == format!("{}/{}", layout.proofs(&id.harness), id.name));
     ensure!(
-        is_a_proof_folder && module.split('.').all(is_rocq_identifier),
+        is_a_proof_folder && module.iter().flat_map(|module| module.split('.')).all(is_rocq_identifier),
         "the service names no folder or module for {id}"
     );
     statement.check_revision(arguments.statement.revision).map_err(anyhow::Error::msg)?;
@@ -68,10 +68,10 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     )?;
 
     let folder = arguments.out.join(folder);
-    let files = [
-        (folder.with_file_name(claim.main_file()), proofhouse_rocq::skeleton(&module, &claim)),
-        (folder.join(PROOF_FILE), ProofFile::write(&claim, statement.fingerprint)),
-    ];
+    let skeleton = module
+        .map(|module| (folder.with_file_name(claim.main_file()), proofhouse_rocq::skeleton(&module, &claim)));
+    let claim_file = (folder.join(PROOF_FILE), ProofFile::write(&claim, statement.fingerprint));
+    let files = Vec::from_iter(skeleton.into_iter().chain([claim_file]));
     for (file, _) in &files {
         ensure!(!file.exists(), "{} is there already, so nothing was written", file.display());
     }
@@ -80,7 +80,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             .and_then(|()| fs::write(file, text))
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
-    let paths = files.map(|(file, _)| file.display().to_string());
+    let paths = Vec::from_iter(files.iter().map(|(file, _)| file.display().to_string()));
     terminal::answer(arguments.server.json, &json!({ "files": paths }), paths.join("\n"));
     Ok(())
 }
@@ -91,7 +91,7 @@ fn in_catalog(root: &Path, Citation { id, .. }: &Citation) -> Result<Target> {
     let statement = harness.statements.into_iter().find(|statement| statement.id == *id);
     Ok(Target {
         statement: statement.with_context(|| format!("there is no statement {id}"))?,
-        module: harness.sources.statements_module(&id.harness),
+        module: harness.sources.tasks.is_empty().then(|| harness.sources.statements_module(&id.harness)),
         folder: format!("{}/{}", catalog.layout.unwrap_or_default().proofs(&id.harness), id.name),
     })
 }

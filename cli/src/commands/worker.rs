@@ -48,18 +48,19 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             }
         }
     }
-    let ReadyWorker { config, sandbox, image, confirming, runner } =
+    let ReadyWorker { config, sandbox, image, confirming, engines } =
         arguments.worker.prepare(docker, &data, &storage).await?;
     if let Some(confirming) = confirming {
         database.offer_confirming_image(confirming).await?;
     }
-    if let Some(runner) = runner
-        && !database.offer_runner(runner).await?
-    {
-        tracing::warn!(
-            "this worker's runner image is not the service's, so it runs no counterexample; \
-             bring that image here with `proofhouse image import`, or run `proofhouse image activate --runner-image`"
-        );
+    for (recipe, image) in engines {
+        if !database.offer_engine(recipe, image).await? {
+            tracing::warn!(
+                "this worker's image for the engine `{}` is not the service's, so it gets none of its steps; \
+                 bring that image here with `proofhouse image import`, or run `proofhouse image activate --engine-image`",
+                recipe.engine
+            );
+        }
     }
     if let Some(active) = database.active_checker().await?.filter(|active| active.image != image.identity) {
         tracing::warn!(

@@ -11,27 +11,50 @@ struct Case {
     expected: Value,
 }
 
-fn cases() -> Vec<Case> {
+fn cases(groups: &[&str]) -> Vec<Case> {
     let mut cases = Vec::new();
-    for group in ["cases", "kernel"] {
+    for group in groups {
         for folder in std::fs::read_dir(repository("controls").join(group)).unwrap().map(Result::unwrap) {
             let expected =
                 serde_json::from_slice(&std::fs::read(folder.path().join("case.json")).unwrap()).unwrap();
             cases.push(Case { name: format!("{group}/{}", folder.file_name().display()), expected });
         }
     }
-    assert!(cases.len() > 90);
+    assert!(cases.len() > 40);
     cases
 }
 
 /// What is wrong with the verdict on a case, if anything.
 async fn mistake(client: &Client, case: &Case) -> Option<String> {
-    let submission = client.check(&Tree::control(&case.name)).await;
+    let (form, statement) =
+        (Client::archive(Tree::control(&case.name).tar()), case.expected["statement"].as_str().unwrap());
+    let submission = client.send(form.text("statement", statement.to_owned())).await.json();
     let (result, reasons) = (&submission["results"][0], case.expected["reasons"].as_array().unwrap());
     let is_right = result["statement"] == case.expected["statement"]
         && result["verdict"] == case.expected["verdict"]
-        && (reasons.is_empty() || reasons.contains(&result["reason"]));
+        && (reasons.is_empty() || reasons.contains(&result["reason"]))
+        && case.expected["says"]
+            .as_str()
+            .is_none_or(|words| result["diagnostics"].to_string().contains(words));
     (!is_right).then(|| format!("{}: {:?} {}", case.name, verdicts(&submission), result["diagnostics"]))
+}
+
+async fn mistakes(client: &Client, cases: &[Case]) -> String {
+    let mistakes: Vec<_> =
+        stream::iter(cases).map(|case| mistake(client, case)).buffer_unordered(2).collect().await;
+    Vec::from_iter(mistakes.into_iter().flatten()).join("\n")
+}
+
+#[tokio::test]
+async fn every_control_of_unit_proofs_and_lemmas_gets_its_verdict() {
+    let dev = Dev::with_catalog(
+        &repository("controls/engines/catalog"),
+        &["--lint", "off", "--step-timeout", "2m"],
+    )
+    .await;
+    let mistakes = mistakes(&dev, &cases(&["engines/cases"])).await;
+    assert!(mistakes.is_empty(), "{mistakes}");
+    assert!(dev.get("/api/v1/build-problems").await.text.contains("does_not_build"));
 }
 
 #[tokio::test]
@@ -41,12 +64,10 @@ async fn every_control_gets_its_verdict_with_the_lint_on_and_off() {
         // On a busy machine, filling that much memory can take over half a minute.
         let flags = ["--step-timeout", "75s", "--step-memory", "4GiB", "--lint", lint];
         let dev = Dev::in_folder(data, &repository("controls/catalog"), &flags).await;
-        let mut cases = cases();
+        let mut cases = cases(&["cases", "kernel"]);
         cases.retain(|case| lint == "on" || case.expected["caught_by"] != "policy");
-        let mistakes: Vec<_> =
-            stream::iter(&cases).map(|case| mistake(&dev, case)).buffer_unordered(2).collect().await;
-        let mistakes = Vec::from_iter(mistakes.into_iter().flatten());
-        assert!(mistakes.is_empty(), "with the lint {lint}:\n{}", mistakes.join("\n"));
+        let mistakes = mistakes(&dev, &cases).await;
+        assert!(mistakes.is_empty(), "with the lint {lint}:\n{mistakes}");
         for false_statement in [
             "numbers/facts/zero_is_one",
             "lists/reverse/reverse_is_identity",

@@ -16,6 +16,7 @@ mod contributing;
 mod controls;
 mod counterexamples;
 mod dashboard;
+mod engines;
 mod findings;
 mod github;
 mod housekeeping;

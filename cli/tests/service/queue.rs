@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use proofhouse_model::engine::Report;
 use proofhouse_model::step::{Ending, Outcome, Step};
 use proofhouse_model::{Digest, Judgement, Purpose, Verdict};
 use proofhouse_store::{Conclusion, StepState};
@@ -31,7 +32,10 @@ async fn only_the_holder_of_the_current_lease_writes_a_result() {
     assert_eq!(cached[&step.spec.key()], succeeded("first"));
 
     let driver = queue.take().await;
-    let conclusion = |judgement| Conclusion { judgements: vec![judgement], ..Conclusion::default() };
+    let conclusion = |judgement| Conclusion {
+        report: Report { judgements: vec![judgement], ..Report::default() },
+        ..Conclusion::default()
+    };
     assert!(
         !queue
             .database

@@ -116,7 +116,9 @@ impl Written {
         let word = self.status.as_deref().unwrap_or("open");
         // Some statuses follow from evidence alone, and cannot be had by writing them down.
         let status = match word.parse() {
-            Ok(Status::Proved | Status::Refuted | Status::Counterexample) | Err(_) => {
+            Ok(Status::Proved | Status::Refuted | Status::Counterexample)
+            | Ok(Status::ModelChecked | Status::SolverChecked | Status::Falsified)
+            | Err(_) => {
                 return Err(format!("{} cannot be given the status {word:?}", id.name));
             }
             Ok(status) => status,

@@ -70,17 +70,20 @@ impl Catalog {
         // Contributors write to the first two, so building the statements must never see them.
         let skip = ["proofs", "counterexamples", "harness.yaml", "README.md"];
         let mut files = self.root.hash_in_place(&format!("projects/{id}"), &skip)?;
-        files.extend(shared.theories.clone());
-        let dune_project = match &shared.dune {
-            Some(dune) => dune.narrow(&self.root, id, &mut files)?,
-            None => None,
-        };
+        let (tasks, mut dune_project) = (self.tasks(id, &facts.statements)?, None);
+        if tasks.is_empty() {
+            files.extend(shared.theories.clone());
+            if let Some(dune) = &shared.dune {
+                dune_project = dune.narrow(&self.root, id, &mut files)?;
+            }
+        }
         let sources = Sources {
             namespace: self.namespace.clone(),
             files,
             dune_project,
             binaries: facts.binaries,
             allowed_axioms: shared.allowed_axioms,
+            tasks,
         };
         let proofs = self.root.hash(&self.layout.unwrap_or_default().proofs(id), &[])?;
         let committed = self.committed(id, &facts.statements, &proofs);

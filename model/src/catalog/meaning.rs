@@ -3,10 +3,20 @@
 use super::{Kind, Statement};
 use crate::index::allowed_failures;
 
+const UNIT_PROOF: &str = "On the inputs that its harness allows, the submitted C code is memory-safe, does not overflow, and meets \
+    the harness's assertions. This is a bounded check of one function, and no proof about a binary.";
+const LEMMA: &str = "With the submitted definitions, the lemma's premises imply its goal. This rests on a solver's word, and is no \
+    proof about a binary.";
+
 impl Statement {
     /// `None` for a kind that has no fixed form.
     pub fn meaning(&self) -> Option<String> {
-        let (first, last) = (self.builds.first()?, self.builds.last()?);
+        let builds = self.builds.first().zip(self.builds.last());
+        let (first, last) = match (&self.kind, builds) {
+            (Kind::UnitProof, _) => return Some(UNIT_PROOF.into()),
+            (Kind::Smt, _) => return Some(LEMMA.into()),
+            (_, builds) => builds?,
+        };
         Some(match self.kind {
             Kind::Halts => {
                 format!("On every input, every run of the {last} build ends with an accepted exit status.")
@@ -22,7 +32,7 @@ impl Statement {
             Kind::Decidability => {
                 format!("A program can decide on which inputs the {first} and {last} builds agree.")
             }
-            Kind::General | Kind::Other(_) => return None,
+            _ => return None,
         })
     }
 

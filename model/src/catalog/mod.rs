@@ -13,6 +13,7 @@ mod meaning;
 mod project;
 mod sources;
 mod statement;
+mod tasks;
 
 use std::path::Path;
 
@@ -30,6 +31,7 @@ pub use layout::Layout;
 pub use project::{Archive, Project};
 pub use sources::{Pin, Sources, parse_allowed_axioms};
 pub use statement::{Kind, Statement, Status};
+pub use tasks::{ExtraCheck, Fuzzing, Lemma, Task, UnitProof};
 
 use crate::HarnessId;
 use crate::names::is_namespace;

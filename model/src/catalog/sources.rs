@@ -3,7 +3,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Files, HarnessId, decode_text};
+use super::Task;
+use crate::engine::EngineName;
+use crate::{Digest, Files, HarnessId, StatementName, decode_text};
 
 /// The trusted files that a harness's verdicts rest on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -19,9 +21,18 @@ pub struct Sources {
     pub binaries: BTreeMap<String, Pin>,
     /// The file that lists the allowed axioms.
     pub allowed_axioms: Digest,
+    /// For a harness of unit proofs or of lemmas.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schema(value_type = Object)]
+    pub tasks: BTreeMap<StatementName, Task>,
 }
 
 impl Sources {
+    /// The one that judges proofs of the harness's statements.
+    pub fn engine(&self) -> EngineName {
+        self.tasks.values().next().map_or(EngineName::Rocq, Task::engine)
+    }
+
     /// The Rocq module that defines a harness's statements.
     pub fn statements_module(&self, harness: &HarnessId) -> String {
         format!("{}.{}.Statements", self.namespace, harness.rocq_path())

@@ -3,6 +3,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
+use crate::engine::EngineName;
 use crate::{Digest, StatementId};
 
 #[derive(
@@ -15,9 +16,29 @@ pub enum Kind {
     Bound,
     Decidability,
     General,
+    UnitProof,
+    Smt,
     /// Catalogs gain kinds over time. A proof of any of them is checked in the same way.
     #[strum(default)]
     Other(String),
+}
+
+impl Kind {
+    /// Those whose statements are about submitted code, and never count as proved.
+    pub const OF_CODE: [Self; 2] = [Self::UnitProof, Self::Smt];
+
+    /// The one that judges a proof of it.
+    pub fn engine(&self) -> EngineName {
+        match self {
+            Self::UnitProof => EngineName::UnitProof,
+            Self::Smt => EngineName::Smt,
+            _ => EngineName::Rocq,
+        }
+    }
+
+    pub fn is_of_code(&self) -> bool {
+        Self::OF_CODE.contains(self)
+    }
 }
 
 #[derive(
@@ -45,6 +66,10 @@ pub enum Status {
     ModelGap,
     Withheld,
     Withdrawn,
+    // These three are for unit proofs and lemmas.
+    ModelChecked,
+    SolverChecked,
+    Falsified,
 }
 
 impl Status {
@@ -84,6 +109,15 @@ pub struct Statement {
 impl Statement {
     pub fn citation(&self) -> String {
         format!("{}@r{}", self.id, self.revision)
+    }
+
+    /// The file in its harness's folder that states it.
+    pub fn file(&self) -> String {
+        match self.kind {
+            Kind::UnitProof => format!("{}.c", self.id.name),
+            Kind::Smt => format!("{}.smt2", self.id.name),
+            _ => "Statements.v".into(),
+        }
     }
 
     /// Says why a citation of `revision` is not of this statement, if it is not.

@@ -44,7 +44,7 @@ fn apply_proof(catalog: &Catalog, statement: &mut Statement) -> Result<Option<Pr
             format!("a statement with the status {} can have no proof", statement.status),
         ));
     }
-    statement.status = file.claim.kind.status();
+    statement.status = statement.kind.engine().status(file.claim.kind);
     statement.fingerprint = statement.fingerprint.or_else(|| file.fingerprint?.parse().ok());
     Ok(Some(ProofPlace::Repository))
 }

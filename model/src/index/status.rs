@@ -43,7 +43,7 @@ fn column(status: Status) -> Option<usize> {
         Status::SuspectedFalse => 3,
         Status::ModelGap => 4,
         Status::Withheld => 5,
-        Status::Withdrawn => return None,
+        Status::Withdrawn | Status::ModelChecked | Status::SolverChecked | Status::Falsified => return None,
     })
 }
 
@@ -55,7 +55,9 @@ pub(super) fn markdown(index: &Index) -> String {
         tally.builds.published += builds.published;
         tally.builds.withheld += builds.withheld;
     }
-    for statement in index.rows.iter().map(|row| &row.statement) {
+    for statement in
+        index.rows.iter().map(|row| &row.statement).filter(|statement| !statement.kind.is_of_code())
+    {
         if let Some(column) = column(statement.status) {
             tallies.entry(statement.id.harness.project()).or_default().columns[column] += 1;
         }

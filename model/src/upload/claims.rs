@@ -101,7 +101,11 @@ fn stated_claim(
         kind,
         bound: None,
     });
-    let is_backed = |claim: &Claim| files.contains_key(&claim.main_file());
+    // Which files of code are needed is for the engine to say.
+    let is_backed = |claim: &Claim| match statement.kind.is_of_code() {
+        true => claim.kind == ClaimKind::Proves,
+        false => files.contains_key(&claim.main_file()),
+    };
     let claim = match files.get(&path).and_then(|digest| yaml.get(digest)) {
         Some(bytes) => {
             let file = ProofFile::parse(&path, bytes)?;
@@ -123,6 +127,9 @@ fn stated_claim(
             )));
         }
     };
+    if !is_backed(&claim) && statement.kind.is_of_code() {
+        return Err(Refusal::new(format!("{id} is about the code that is sent, and cannot be refuted")));
+    }
     if !is_backed(&claim) {
         let (file, theorem) = (claim.main_file(), claim.theorem());
         return Err(Refusal::new(format!("{file} is missing; it must hold the theorem {theorem}")));

@@ -86,7 +86,9 @@ impl<'a> Counterexamples<'a> {
             claims.push(Claim { statement: id.clone(), kind: ClaimKind::Counterexample, bound: None });
         }
         let is_stray = |path: &str| {
-            self.folders.values().all(|(folder, _)| path != format!("{folder}{}", file_name(path)))
+            self.folders.values().all(|(folder, _)| {
+                if folder.is_empty() { path.contains('/') } else { !path.starts_with(folder) }
+            })
         };
         let patches = self.sent.iter().filter(|(path, _)| is_patch(path) && is_stray(path));
         placed.files.extend(patches.map(|(path, blob)| (file_name(path).into(), *blob)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Refusal;
+use super::{PROOF_FILE, Refusal};
 use crate::catalog::Layout;
 use crate::counterexample::EXPECTATION;
 use crate::{Files, HarnessId, StatementName, is_rocq_identifier};
@@ -101,10 +101,13 @@ impl<'a> Root<'a> {
         if sent.keys().filter(outside_lib).any(|path| component_offset(path, "proofs/").is_some()) {
             return Self { layout, prefix: "/", loose_files_of: None };
         }
-        let main_folder = sent.keys().filter(outside_lib).find_map(|path| {
-            ["Proof.v", "Refutation.v"].iter().find_map(|main| strip_components(path, main))
-        });
-        let main_folder = main_folder.unwrap_or("");
+        let folder_with = |mains: &[&str]| {
+            sent.keys()
+                .filter(outside_lib)
+                .find_map(|path| mains.iter().find_map(|main| strip_components(path, main)))
+        };
+        let main_folder =
+            folder_with(&["Proof.v", "Refutation.v"]).or_else(|| folder_with(&[PROOF_FILE])).unwrap_or("");
         let above = claimed.iter().find_map(|name| strip_components(main_folder, &format!("{name}/")));
         let has_lib_inside = sent.keys().any(|path| path.starts_with(&format!("{main_folder}lib/")));
         if claimed.len() == 1 && (above.is_none() || has_lib_inside) {

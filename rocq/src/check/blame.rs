@@ -10,23 +10,9 @@ use super::statements::Theories;
 use crate::known_bugs;
 use crate::report::assumptions::{Audit, audit};
 use crate::report::context::{self, Context};
-use crate::report::messages::{last_error, tail};
+use crate::report::messages::last_error;
 use crate::specs::{CHECKER_REFUSED, COMPILER_REFUSED, DISK_LIMIT, SCREEN_REFUSED, module_path};
 use crate::wrapper::FIRST_LINE_ABOUT_THE_PROOF;
-
-/// A step of ours failed, or said something that we cannot read.
-pub fn our_step(what: &str, outcome: &Outcome, log: &str) -> Judgement {
-    let how = match &outcome.ending {
-        Ending::Succeeded { .. } => "gave a report that could not be read".into(),
-        Ending::Exited { status } => format!("failed with status {status}"),
-        Ending::TimeLimit => "reached the time limit".into(),
-        Ending::MemoryLimit => "reached the memory limit".into(),
-        Ending::OutputLimit => "reached the output limit".into(),
-        Ending::InputLost { blob } => format!("needs the stored file {blob}, which is lost"),
-        Ending::Broken { cause } => format!("could not be run: {cause}"),
-    };
-    Judgement::error(format!("{what} {how}\n{}", tail(log)).trim_end())
-}
 
 pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> Judgement {
     let path = job.submitted_path(&file.path);
@@ -55,7 +41,7 @@ pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> J
             format!("the file printed more than {}, or wrote more than {MAX_DISK}", MAX_LOG.display().si()),
             None,
         ),
-        _ => return our_step(&format!("compiling {path}"), outcome, log),
+        _ => return Judgement::of_our_step(&format!("compiling {path}"), outcome, log),
     };
     Judgement::rejected(reason, Diagnostic::new(message).at(path, position))
 }
@@ -101,7 +87,8 @@ pub fn failed_recheck(
             Diagnostic::new(message).at(job.submitted_path(&file.path), None),
         )
     };
-    let unclear = || our_step(&format!("re-checking {}", job.submitted_path(&file.path)), outcome, log);
+    let unclear =
+        || Judgement::of_our_step(&format!("re-checking {}", job.submitted_path(&file.path)), outcome, log);
     Some(match (&outcome.ending, context::read(summary)) {
         (Ending::Succeeded { .. }, Context::Safe) => return None,
         (Ending::Succeeded { .. }, Context::Unchecked { definition, check }) => {
@@ -113,9 +100,13 @@ pub fn failed_recheck(
                 defining => reject(defining.unwrap_or(file), message),
             }
         }
-        (Ending::Exited { status: CHECKER_REFUSED }, _) if is_about_a_term(log) => {
-            reject(file, format!("the kernel's checker refuses what the compiler accepted: {}", tail(log)))
-        }
+        (Ending::Exited { status: CHECKER_REFUSED }, _) if is_about_a_term(log) => reject(
+            file,
+            format!(
+                "the kernel's checker refuses what the compiler accepted: {}",
+                proofhouse_model::tail(log)
+            ),
+        ),
         _ => unclear(),
     })
 }
@@ -147,7 +138,7 @@ pub fn judged(
 ) -> Judgement {
     let Evidence { outcome, log, assumptions, summary, theorem } = evidence;
     let at_theorem = |message: String| Diagnostic::new(message).at(job.submitted_path(&main.path), *theorem);
-    let unclear = || our_step(&format!("judging {}", claim.statement), outcome, log);
+    let unclear = || Judgement::of_our_step(&format!("judging {}", claim.statement), outcome, log);
     if outcome.ending == (Ending::Exited { status: COMPILER_REFUSED }) {
         return match last_error(log) {
             Some(error)

@@ -1,14 +1,24 @@
 //! What a project is told of an accepted refutation.
 
-use proofhouse_model::finding::{FindingReport, FindingReports};
-use proofhouse_model::upload::PROOF_FILE;
-use proofhouse_model::{Claim, ClaimKind, Job, Judgement, Verdict};
+use std::collections::BTreeMap;
 
-pub fn of(job: &Job, judgements: &[Judgement]) -> FindingReports {
+use proofhouse_model::engine::Details;
+use proofhouse_model::finding::FindingReport;
+use proofhouse_model::upload::PROOF_FILE;
+use proofhouse_model::{Claim, ClaimKind, Job, Judgement, StatementName, Verdict};
+
+pub fn of(job: &Job, judgements: &[Judgement]) -> BTreeMap<StatementName, Details> {
     let accepted =
         job.claims.iter().zip(judgements).filter(|(_, judgement)| judgement.verdict() == Verdict::Accepted);
     let refutations = accepted.filter(|(claim, _)| claim.kind == ClaimKind::Refutes);
-    refutations.map(|(claim, _)| (claim.statement.name.clone(), report(job, claim))).collect()
+    refutations
+        .map(|(claim, _)| {
+            (
+                claim.statement.name.clone(),
+                Details { finding: Some(report(job, claim)), ..Details::default() },
+            )
+        })
+        .collect()
 }
 
 fn report(job: &Job, claim: &Claim) -> FindingReport {
@@ -17,7 +27,7 @@ fn report(job: &Job, claim: &Claim) -> FindingReport {
         summary: format!("Rocq accepts a proof that {} is false.", claim.statement),
         steps: vec![
             format!(
-                "In a checkout of the catalog, save the files in {folder}/, and any library beside that folder."
+                "In a checkout of the catalog, save the files in {folder}/, and unpack any archive beside that folder."
             ),
             format!("Run `proofhouse check --catalog . {folder}`. The refutation is accepted."),
             format!(
@@ -26,8 +36,6 @@ fn report(job: &Job, claim: &Claim) -> FindingReport {
                 job.harness
             ),
         ],
-        ..FindingReport::about(job, claim, |name| {
-            name == PROOF_FILE || name.ends_with(".v") && !name.contains('/')
-        })
+        ..FindingReport::about(job, claim, |name| [PROOF_FILE, "Refutation.v"].contains(&name))
     }
 }

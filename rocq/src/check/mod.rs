@@ -13,46 +13,43 @@ mod timing;
 
 use anyhow::Result;
 use proofhouse_model::catalog::parse_allowed_axioms;
-use proofhouse_model::finding::FindingReports;
+use proofhouse_model::engine::{Engine, Report};
 use proofhouse_model::step::{Outcome, Steps};
-use proofhouse_model::{Checker, Job, Judgement, Timing};
+use proofhouse_model::{Checker, Job};
 
+use crate::known_bugs::open_bugs;
 use crate::specs::Specs;
 use failures::Failures;
 use graph::Graph;
 use run::Run;
 use statements::Theories;
 
-#[derive(Default)]
-pub struct Report {
-    /// In the order of the job's claims.
-    pub judgements: Vec<Judgement>,
-    pub timing: Timing,
-    pub findings: FindingReports,
-    /// Why the catalog's statements do not build.
-    pub build_problem: Option<String>,
-}
+pub struct Rocq;
 
-/// Judges every claim of a job. An `Err` means that the service failed, and the check can be tried again.
-pub async fn check(job: &Job, checker: &Checker, steps: &mut impl Steps) -> Result<Report> {
-    let specs = Specs { checker, namespace: &job.sources.namespace };
-    let theories = Theories::of(job);
-    let mut failures = Failures::new(&job.claims);
-    let files = sources::read(job, &theories, steps, &mut failures).await?;
-    if let Some(judgements) = failures.of_every_claim() {
-        return Ok(Report { judgements, ..Report::default() });
+impl Engine for Rocq {
+    type Tools = Checker;
+
+    async fn check(job: &Job, checker: &Checker, steps: &mut impl Steps) -> Result<Report> {
+        let specs = Specs { checker, namespace: &job.sources.namespace };
+        let theories = Theories::of(job);
+        let mut failures = Failures::new(&job.claims);
+        let files = sources::read(job, &theories, steps, &mut failures).await?;
+        if let Some(judgements) = failures.of_every_claim() {
+            return Ok(Report { judgements, ..Report::default() });
+        }
+        let allowed_axioms = parse_allowed_axioms(&steps.read(job.sources.allowed_axioms).await?);
+        let statements =
+            statements::build(job, &specs, &theories, &allowed_axioms, steps, &mut failures).await?;
+        let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
+        let run = Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures);
+        let report = run.complete(steps).await?;
+        Ok(Report {
+            details: findings::of(job, &report.judgements),
+            open_kernel_bugs: open_bugs(checker).map(|bugs| bugs.iter().map(|bug| bug.issue).collect()),
+            build_problem: statements.problem,
+            ..report
+        })
     }
-    let allowed_axioms = parse_allowed_axioms(&steps.read(job.sources.allowed_axioms).await?);
-    let statements = statements::build(job, &specs, &theories, &allowed_axioms, steps, &mut failures).await?;
-    let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
-    let report = Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures)
-        .complete(steps)
-        .await?;
-    Ok(Report {
-        findings: findings::of(job, &report.judgements),
-        build_problem: statements.problem,
-        ..report
-    })
 }
 
 async fn read_text(steps: &impl Steps, blob: Option<proofhouse_model::Digest>) -> Result<String> {

@@ -13,7 +13,7 @@ use proofhouse_model::{Files, Job, Judgement};
 
 use super::failures::{Failures, owner_of};
 use super::sources::scan_all;
-use super::{blame, read_log, read_text};
+use super::{read_log, read_text};
 use crate::report::assumptions::{Audit, audit};
 use crate::source::{Modules, Visible};
 use crate::specs::{ASSUMPTIONS, BUILT, Specs, module_path};
@@ -97,7 +97,7 @@ pub async fn build(
         );
     } else {
         let what = format!("building the statements of {}", job.harness);
-        let failure = blame::our_step(&what, outcome, &read_log(steps, outcome).await?);
+        let failure = Judgement::of_our_step(&what, outcome, &read_log(steps, outcome).await?);
         note(outcome, &failure);
         failures.record(&Owner::Library, failure);
     }
@@ -116,7 +116,7 @@ pub async fn build(
         let report = read_text(steps, outcome.output(ASSUMPTIONS)).await?;
         let failure = match audit(&report, allowed_axioms) {
             Audit::Clean(_) => continue,
-            Audit::Unreadable => blame::our_step(&what, outcome, &read_log(steps, outcome).await?),
+            Audit::Unreadable => Judgement::of_our_step(&what, outcome, &read_log(steps, outcome).await?),
             Audit::ForbiddenAxioms(found) | Audit::UnsafeFlags(found) => Judgement::error(format!(
                 "{what} found assumptions that are not allowed: {}",
                 found.join(", ")

@@ -29,11 +29,6 @@ pub fn last_error(log: &str) -> Option<RocqError> {
     Some(RocqError { position, message: log[start..].trim().into() })
 }
 
-/// The end of a log, for a failure that has no better description.
-pub fn tail(log: &str) -> &str {
-    log[log.ceil_char_boundary(log.len().saturating_sub(2000))..].trim()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

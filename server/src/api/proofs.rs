@@ -4,8 +4,9 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
+use proofhouse_model::engine::EngineName;
 use proofhouse_model::upload::rocq_source_owner;
-use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Files, Job, Receipt, SubmissionId};
+use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Files, Job, Receipt, SubmissionId, Verdict};
 use proofhouse_store::Record;
 use tokio::sync::Semaphore;
 
@@ -35,6 +36,7 @@ impl View {
             return Err(not_found("submission"));
         }
         let mut view = Self { id, job: service.database.job(id).await?, records };
+        view.job.files.extend(view.records.iter().flat_map(|record| record.evidence.kept.clone()));
         if !sees_all {
             view.job.files = view.proofs().flat_map(|(claim, record)| view.files_of(claim, record)).collect();
             view.job.claims = view.proofs().map(|(claim, _)| claim.clone()).collect();
@@ -54,7 +56,7 @@ impl View {
 
     fn receipt(&self, name: &str, request: &HeaderMap) -> Result<Json<Receipt>, Problem> {
         let found = self.proofs().find(|(claim, _)| claim.statement.name.as_str() == name);
-        let found = found.filter(|_| !self.job.has_counterexamples());
+        let found = found.filter(|_| self.job.engine() == EngineName::Rocq);
         let (claim, record) = found.ok_or_else(|| not_found("accepted proof"))?;
         let text = |name| request.get(name).and_then(|value| value.to_str().ok());
         Ok(Json(Receipt {
@@ -97,7 +99,7 @@ pub async fn sources(
         let record = records.iter().find(|record| record.statement == claim.statement);
         let statement = statements.iter().find(|statement| statement.id == claim.statement);
         ExportedClaim {
-            accepted: record.is_some(),
+            accepted: record.is_some_and(|record| record.verdict == Verdict::Accepted),
             stands: record.is_some_and(|record| record.stands),
             library: record.map(|record| record.evidence.library.clone()).unwrap_or_default(),
             fingerprint: statement.and_then(|statement| statement.fingerprint),

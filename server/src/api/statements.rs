@@ -59,8 +59,8 @@ pub async fn list(State(service): Shared, Query(search): Query<Search>) -> Resul
 pub struct StatementDetail {
     #[serde(flatten)]
     row: StatementRow,
-    /// The Rocq module that defines it.
-    module: String,
+    /// The Rocq module that defines it, unless it is about submitted code.
+    module: Option<String>,
     /// Where its proof belongs, from the repository's root.
     folder: String,
 }
@@ -82,7 +82,7 @@ pub async fn show(
     let harness = service.database.harness(&id.harness).await?;
     let harness = harness.ok_or_else(|| Problem::not_found("its harness has just left the catalog"))?;
     let (module, folder) = (
-        harness.sources.statements_module(&id.harness),
+        (!row.statement.kind.is_of_code()).then(|| harness.sources.statements_module(&id.harness)),
         format!("{}/{}", layout.proofs(&id.harness), id.name),
     );
     Ok(Json(StatementDetail { row, module, folder }))

@@ -35,7 +35,10 @@ pub async fn badge(State(service): Shared, Path(file): Path<String>) -> Result<i
         let statement = cited(&service, &id).await?.statement;
         let colour = match statement.status {
             Status::Proved => GREEN,
-            Status::Refuted | Status::Counterexample | Status::WitnessedFalse => "#cf222e",
+            Status::Refuted | Status::Counterexample | Status::WitnessedFalse | Status::Falsified => {
+                "#cf222e"
+            }
+            Status::ModelChecked | Status::SolverChecked => "#0969da",
             _ => GREY,
         };
         Badge { label: statement.id.name.to_string(), value: statement.status.to_string(), colour }

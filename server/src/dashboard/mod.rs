@@ -3,6 +3,7 @@
 mod actions;
 mod badges;
 mod chart;
+mod evidence;
 mod findings;
 mod format;
 mod operations;
@@ -52,6 +53,7 @@ pub fn router(api: &serde_json::Value) -> Router<Arc<Service>> {
     let pages = Router::new()
         .route("/", get(overview::page))
         .route("/proofs", get(statements::proofs))
+        .route("/evidence", get(evidence::page))
         .route("/statements", get(statements::list))
         .route("/statements/{project}/{harness}/{name}", get(statement::page))
         .route("/projects", get(projects::list))

@@ -94,8 +94,12 @@ impl Visitor {
 
     /// The paths and names in the navigation bar.
     pub fn sections(&self) -> Vec<(&'static str, &'static str)> {
-        let mut sections =
-            vec![("/proofs", "Proofs"), ("/statements", "Statements"), ("/projects", "Projects")];
+        let mut sections = vec![
+            ("/proofs", "Proofs"),
+            ("/evidence", "Evidence"),
+            ("/statements", "Statements"),
+            ("/projects", "Projects"),
+        ];
         sections.extend(self.caller.is_some().then_some(("/submissions", "Submissions")));
         sections.extend(self.is_maintainer().then_some(("/findings", "Findings")));
         sections.extend(self.is_maintainer().then_some(("/operations", "Operations")));

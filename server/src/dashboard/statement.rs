@@ -1,9 +1,11 @@
 use askama::Template;
 use axum::extract::Path;
 use proofhouse_model::catalog::{Kind, Statement};
-use proofhouse_model::{Digest, ListedSubmission, StatementId, SubmissionId, decode_text, printable};
+use proofhouse_model::engine::{EngineName, figures_in_words};
+use proofhouse_model::{Digest, ListedSubmission, SubmissionId, decode_text, printable};
 use proofhouse_store::{Record, StatementRow};
 
+use super::verdicts::Fault;
 use super::{Page, Visitor, asset, format, render};
 use crate::api::Problem;
 use crate::api::statements::cited;
@@ -32,7 +34,7 @@ struct Source {
 }
 
 impl Source {
-    fn of(path: String, text: &str, id: &StatementId) -> Self {
+    fn of(path: String, text: &str, Statement { id, kind, .. }: &Statement) -> Self {
         let lines = Vec::from_iter(text.lines().take(MAX_SOURCE_LINES).map(printable));
         let declares = |line: &String| {
             let mut words =
@@ -44,7 +46,7 @@ impl Source {
             let start = lines[..at].iter().rposition(is_blank).map_or(0, |blank| blank + 1);
             start..lines[at..].iter().position(is_blank).map_or(lines.len(), |length| at + length)
         });
-        Self { path, lines, definition }
+        Self { definition: if kind.is_of_code() { 0..lines.len() } else { definition }, path, lines }
     }
 
     /// Each with its number.
@@ -57,6 +59,8 @@ struct Proof {
     submission: SubmissionId,
     record: Record,
     has_receipt: bool,
+    /// Of code that fails.
+    faults: Vec<Fault>,
     /// Those in the statement's own folder.
     files: Vec<(String, Digest)>,
 }
@@ -71,20 +75,25 @@ impl StatementPage<'_> {
     fn curl(&self) -> String {
         let (id, server) = (&self.statement.id, &self.visitor.origin);
         let bound = if self.statement.kind == Kind::Bound { " -F bound=1/1000" } else { "" };
+        let file = match self.statement.kind {
+            Kind::UnitProof => "code.c",
+            Kind::Smt => "definitions.smt2",
+            _ => "Proof.v",
+        };
         format!(
-            "curl -H \"Authorization: Bearer $TOKEN\" \\\n  -F statement={id}{bound} -F file=@Proof.v \\\n  '{server}/api/v1/submissions?wait=600'"
+            "curl -H \"Authorization: Bearer $TOKEN\" \\\n  -F statement={id}{bound} -F file=@{file} \\\n  '{server}/api/v1/submissions?wait=600'"
         )
     }
 }
 
-async fn source(visitor: &Visitor, id: &StatementId) -> Result<Option<Source>, Problem> {
-    let path = format!("projects/{}/Statements.v", id.harness);
-    let harness = visitor.database().harness(&id.harness).await?;
+async fn source(visitor: &Visitor, statement: &Statement) -> Result<Option<Source>, Problem> {
+    let path = format!("projects/{}/{}", statement.id.harness, statement.file());
+    let harness = visitor.database().harness(&statement.id.harness).await?;
     let Some(blob) = harness.and_then(|harness| harness.sources.files.get(&path).copied()) else {
         return Ok(None);
     };
     let bytes = visitor.service.read_catalog_file(&path, blob).await;
-    Ok(bytes.map(|bytes| Source::of(path, &decode_text(&bytes), id)))
+    Ok(bytes.map(|bytes| Source::of(path, &decode_text(&bytes), statement)))
 }
 
 async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, Problem> {
@@ -94,9 +103,10 @@ async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, P
     let settles =
         |record: &Record| record.published && (record.statement == *id || record.settles.contains(id));
     let Some(record) = records.into_iter().find(settles) else { return Ok(None) };
-    let (folder, has_receipt) = (format!("{}/", record.statement.name), !job.has_counterexamples());
+    let (folder, has_receipt) = (format!("{}/", record.statement.name), job.engine() == EngineName::Rocq);
     let files = job.files.into_iter().filter(|(path, _)| path.starts_with(&folder)).take(50).collect();
-    Ok(Some(Proof { submission, record, has_receipt, files }))
+    let faults = record.diagnostics.iter().map(|fault| Fault::of(fault, &[])).collect();
+    Ok(Some(Proof { submission, record, faults, has_receipt, files }))
 }
 
 pub async fn page(visitor: Visitor, Path(parts): Path<[String; 3]>) -> Page {
@@ -111,7 +121,7 @@ pub async fn page(visitor: Visitor, Path(parts): Path<[String; 3]>) -> Page {
         }
         None => Vec::new(),
     };
-    let (source, proof) = (source(&visitor, id).await?, proof(&visitor, &row).await?);
+    let (source, proof) = (source(&visitor, &row.statement).await?, proof(&visitor, &row).await?);
     render(&StatementPage {
         visitor: &visitor,
         row: &row,

@@ -24,6 +24,7 @@ pub struct Fault {
     pub lines: Vec<SourceLine>,
     pub message: String,
     pub goals: Option<String>,
+    pub inputs: Option<String>,
 }
 
 impl Fault {
@@ -35,6 +36,7 @@ impl Fault {
             lines: diagnostic.excerpt(source, LINES_AROUND),
             message: printable(&diagnostic.message[..end]) + ellipsis,
             goals: diagnostic.goals.as_deref().map(printable),
+            inputs: diagnostic.inputs.as_deref().map(printable),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Whom a project wants told. Nothing that is read here is shown to anyone but a maintainer.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -19,6 +20,15 @@ const ARMOUR: &str = "-----BEGIN PGP";
 pub struct Contacts {
     primary_contact: Value,
     auto_ccs: Value,
+    /// A key under a name that is nearly right must not be overlooked.
+    #[serde(
+        alias = "PGP",
+        alias = "gpg",
+        alias = "GPG",
+        alias = "pgp_key",
+        alias = "gpg_key",
+        alias = "pgp-key"
+    )]
     pgp: Value,
     /// Where `pgp` names a file from.
     #[serde(skip)]
@@ -56,15 +66,21 @@ impl Contacts {
     }
 
     fn in_folder(projects: &Path, project: &str) -> Result<Option<Self>> {
-        // An unmounted volume must not pass for a project with no contact.
+        // A folder that is gone must not pass for a project with no contact.
         ensure!(projects.is_dir(), "the folder of projects is missing");
-        let (folder, name) = (projects.join(project), format!("{project}/project.yaml"));
-        if !projects.join(&name).try_exists()? {
-            return Ok(None);
+        let names = ["", "projects/"]
+            .into_iter()
+            .flat_map(|wrapper| ["yaml", "yml"].map(|end| format!("{wrapper}{project}/project.{end}")));
+        for name in names {
+            let file = projects.join(&name);
+            let yaml = match std::fs::read(&file) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                read => read.with_context(|| format!("cannot read {name}"))?,
+            };
+            let contacts: Option<Self> = parse_yaml(&yaml).map_err(|cause| anyhow!("{name}: {cause}"))?;
+            return Ok(contacts.map(|contacts| Self { folder: file.with_file_name(""), ..contacts }));
         }
-        let yaml = std::fs::read(projects.join(&name)).with_context(|| format!("cannot read {name}"))?;
-        let contacts: Option<Self> = parse_yaml(&yaml).map_err(|cause| anyhow!("{name}: {cause}"))?;
-        Ok(contacts.map(|contacts| Self { folder, ..contacts }))
+        Ok(None)
     }
 
     /// Whether the project has asked that nobody be told.
@@ -165,7 +181,7 @@ mod tests {
         let (listed, private) =
             ("primary_contact: n/a\nauto_ccs: [old@example.org]", "primary_contact: a@example.org");
         assert_eq!(addresses(&read(listed, private)), ["a@example.org"]);
-        assert!(read("pgp: missing.asc", private).recipients(true).is_err());
+        assert!(read("gpg: missing.asc", private).recipients(true).is_err());
     }
 
     #[test]

@@ -39,12 +39,17 @@ impl Key {
         ensure!(!own.is_empty(), "it has no valid signature of its own");
         ensure!(own.iter().all(|signature| is_current(primary, signature)), "it has expired");
 
-        let subkeys = public_subkeys.iter().filter(|subkey| takes_mail(primary, subkey));
-        let subkey = subkeys.max_by_key(|subkey| subkey.key.created_at().as_secs());
-        let by_itself = own.iter().any(|signature| may_encrypt(primary, signature));
-        (subkey.map(|subkey| Self::Subkey(subkey.key.clone())))
-            .or_else(|| by_itself.then(|| Self::Primary(primary.clone())))
-            .context("it has no key for encryption, or only ones that are expired or revoked")
+        let mut subkeys = Vec::from_iter(public_subkeys.iter().filter(|subkey| takes_mail(primary, subkey)));
+        subkeys.sort_by_key(|subkey| subkey.key.created_at().as_secs());
+        let by_itself = own
+            .iter()
+            .any(|signature| may_encrypt(primary, signature))
+            .then(|| Self::Primary(primary.clone()));
+        let mut candidates =
+            subkeys.iter().rev().map(|subkey| Self::Subkey(subkey.key.clone())).chain(by_itself);
+        // The library reads some algorithms, such as ElGamal, that it cannot encrypt with.
+        let usable = candidates.find(|key| key.encrypt(Vec::new()).is_ok());
+        usable.context("it has no key for encryption, or only ones that are expired, revoked or of an unsupported algorithm")
     }
 
     /// An armoured message, in the form that every OpenPGP program reads.

@@ -1,5 +1,7 @@
 //! What a mail says, and its form on the wire.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -7,7 +9,8 @@ use lettre::Message;
 use lettre::message::header::{ContentDisposition, ContentTransferEncoding, ContentType};
 use lettre::message::{Attachment, Body, Mailbox, MultiPart, SinglePart};
 use proofhouse_model::finding::{Finding, FindingState};
-use proofhouse_model::{Digest, HarnessId, printable};
+use proofhouse_model::upload::{Owner, rocq_source_owner};
+use proofhouse_model::{Digest, Files, HarnessId, printable};
 use proofhouse_store::{BlobLost, Mail, Topic};
 
 use super::contacts::Recipients;
@@ -16,7 +19,7 @@ use crate::Service;
 /// Twice encoded, as in an encrypted mail, this stays under the 25 MB that most servers take.
 const MAX_ATTACHED: usize = 12 << 20;
 const BLAND_SUBJECT: &str = "A message from Proofhouse";
-const LIBRARY: &str = "lib.tar.gz";
+const SOURCES: &str = "sources.tar.gz";
 
 pub struct Letter {
     subject: String,
@@ -51,15 +54,15 @@ impl Service {
                 None => left_out.push(printable(name)),
             }
         }
-        let (mut library, wanted) = (Vec::new(), self.library_of(finding).await?);
+        let (mut sources, wanted) = (Vec::new(), self.sources_of(finding).await?);
         for (path, blob) in &wanted {
             let Some(bytes) = read(*blob).await? else { break };
-            library.push((path, bytes));
+            sources.push((path, bytes));
         }
-        if library.len() < wanted.len() {
-            left_out.push(LIBRARY.into());
-        } else if !library.is_empty() {
-            attachments.push((LIBRARY.into(), archive(library)?));
+        if sources.len() < wanted.len() {
+            left_out.push(SOURCES.into());
+        } else if !sources.is_empty() {
+            attachments.push((SOURCES.into(), archive(sources)?));
         }
 
         let mut text =
@@ -73,17 +76,16 @@ impl Service {
         Ok(Letter { subject: format!("A finding in {}", finding.statement), text, attachments })
     }
 
-    /// The files under `lib/` that it rests on.
-    async fn library_of(&self, finding: &Finding) -> Result<Vec<(String, Digest)>> {
-        let files = self.database.job(finding.submission).await?.files;
-        let records = self.database.records(finding.submission).await?.into_iter();
-        let library = records
-            .filter(|record| record.statement == finding.statement)
-            .flat_map(|record| record.evidence.library);
-        Ok(library
-            .filter_map(|path| Some((*files.get(&path)?, path)))
-            .map(|(blob, path)| (path, blob))
-            .collect())
+    /// The files that it rests on, unless its report has them all.
+    async fn sources_of(&self, finding: &Finding) -> Result<Files> {
+        let mut files = self.database.job(finding.submission).await?.files;
+        let records = self.database.records(finding.submission).await?;
+        let record = records.iter().find(|record| record.statement == finding.statement);
+        let library = HashSet::<_>::from_iter(record.iter().flat_map(|record| &record.evidence.library));
+        let own = Some(Owner::Statement(finding.statement.name.clone()));
+        files.retain(|path, _| library.contains(path) || rocq_source_owner(path) == own);
+        let is_reported = |blob: &Digest| finding.report.files.values().any(|reported| reported == blob);
+        Ok(if files.values().all(is_reported) { Files::new() } else { files })
     }
 }
 

@@ -80,7 +80,7 @@ impl Checks<'_> {
     pub(super) async fn ground(&self) -> Result<Digest> {
         let database = &self.service.database;
         let catalog = database.catalog_state().await?.map(|state| (state.commit, state.error.is_some()));
-        Ok(Digest::of_json(&(catalog, database.active_checker().await?)))
+        Ok(Digest::of_json(&(catalog, database.tools_digest().await?)))
     }
 
     /// Adds a task for each subject that may have changed unseen, or for all.

@@ -251,7 +251,7 @@ impl Planner<'_> {
         let inputs = Digest::of_json(&(
             (&folder, self.checks.remote()?.object(self.tree, &folder).await?),
             (&harness.sources, &harness.statements),
-            service.database.active_checker().await?,
+            service.database.tools_digest().await?,
             (service.settings.policy, self.checks.settings.total_time),
         ));
         let proofs = match self.reused(&harness.id, inputs) {

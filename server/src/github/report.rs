@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use proofhouse_model::catalog::Status;
+use proofhouse_model::engine::{EngineName, figures_in_words};
 use proofhouse_model::pull_request::{BaseProof, Check, CheckState};
-use proofhouse_model::{ClaimKind, ClaimResult, Diagnostic, StatementId, Verdict};
+use proofhouse_model::{ClaimResult, Diagnostic, Reason, StatementId, Verdict};
 
 use super::markdown::{block, code};
 
@@ -17,14 +19,16 @@ pub fn title(check: &Check) -> String {
     let (plan, progress) = (&check.plan, check.progress());
     let lost = changes(check).lost.len();
     let lost = if lost == 0 { String::new() } else { format!("; {lost} no longer proved") };
+    let noun =
+        if check.results().all(|result| result.engine == EngineName::Rocq) { "proof" } else { "claim" };
     match check.state() {
         CheckState::Pending if progress.total == 0 => "Waiting for a worker".into(),
         CheckState::Pending => format!("Checking: {} of {} steps", progress.done, progress.total),
         CheckState::Passed if check.submissions.is_empty() => format!("No proof to check{lost}"),
-        CheckState::Passed => format!("{} accepted{lost}", count(check.results().count(), "proof")),
+        CheckState::Passed => format!("{} accepted{lost}", count(check.results().count(), noun)),
         CheckState::Failed => match check.results().filter(|result| result.is_refused()).count() {
             0 => format!("{} with the submitted files", count(plan.all_faults().count(), "problem")),
-            refused => format!("{refused} of {} rejected", count(check.results().count(), "proof")),
+            refused => format!("{refused} of {} rejected", count(check.results().count(), noun)),
         },
         CheckState::Held => {
             let first =
@@ -113,6 +117,9 @@ pub fn summary(check: &Check, link: Option<&str>) -> String {
                 .map(|(heading, fault)| format!("{}\n\n{}", code(heading), block(&fault.to_string()))),
         );
     }
+    if check.results().any(|result| result.reason == Some(Reason::PropertyFails)) {
+        parts.push("Failing values are not shown in public. `proofhouse check` prints them.".into());
+    }
     // Parts go whole or not at all, since a cut could leave a piece of code open.
     let (mut room, count) = (MAX_SUMMARY, parts.len());
     parts.retain(|part| room.checked_sub(part.len() + 2).inspect(|left| room = *left).is_some());
@@ -136,18 +143,22 @@ fn opening(check: &Check, link: Option<&str>) -> String {
 
 fn comparison(check: &Check) -> impl Iterator<Item = String> {
     let Changes { gained, lost, axioms, bounds } = changes(check);
-    let gained = |kind| {
+    let gained = |status| {
         let with_bound = |result: &&ClaimResult| match &result.bound {
             Some(bound) => format!("{}, with the bound {}", code(&result.statement), code(bound)),
-            None => code(&result.statement),
+            None => figures_in_words(&result.figures)
+                .fold(code(&result.statement), |line, figure| format!("{line}, {figure}")),
         };
-        Vec::from_iter(gained.iter().filter(|result| result.claim == kind).map(with_bound)).into_iter()
+        Vec::from_iter(
+            gained.iter().filter(|result| result.engine.status(result.claim) == status).map(with_bound),
+        )
+        .into_iter()
     };
     let bound = |bound: &Option<_>| bound.as_ref().map_or("none".into(), code);
     [
         list("No longer proved", lost.iter().map(code)),
-        list("Newly proved", gained(ClaimKind::Proves)),
-        list("Newly refuted", gained(ClaimKind::Refutes)),
+        list("Newly proved", gained(Status::Proved)),
+        list("Newly refuted", gained(Status::Refuted)),
         list("Axioms added", axioms.iter().map(|(id, axiom)| format!("{} uses {}", code(id), code(axiom)))),
         list(
             "Bounds changed",
@@ -155,7 +166,9 @@ fn comparison(check: &Check) -> impl Iterator<Item = String> {
                 format!("{}: from {} to {}", code(&new.statement), bound(&old.claim.bound), bound(&new.bound))
             }),
         ),
-        list("New counterexamples", gained(ClaimKind::Counterexample)),
+        list("New counterexamples", gained(Status::Counterexample)),
+        list("Newly model-checked", gained(Status::ModelChecked)),
+        list("Newly solver-checked", gained(Status::SolverChecked)),
     ]
     .into_iter()
     .flatten()

@@ -8,9 +8,11 @@ mod upload;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use anyhow::Context;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Harness;
 use proofhouse_model::counterexample::EXPECTATION;
+use proofhouse_model::engine::EngineName;
 use proofhouse_model::upload::{
     self as rules, Counterexamples, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request,
     holds_counterexamples,
@@ -84,7 +86,7 @@ impl Service {
         let committed = upload.is_empty();
         let scope = if committed { &Scope::Public } else { &own };
         let submission =
-            NewSubmission { committed, idempotency_key, ..NewSubmission::upload(account, scope, &job) };
+            NewSubmission { committed, idempotency_key, cap, ..NewSubmission::upload(account, scope, &job) };
         if let Some(earlier) = self.database.with_same_key(&submission).await? {
             return Ok(earlier);
         }
@@ -101,10 +103,7 @@ impl Service {
             )
             .await?;
         }
-        Ok(match cap {
-            Some(cap) => self.database.submit_within(&submission, cap).await?,
-            None => self.database.submit(&submission).await?,
-        })
+        Ok(self.database.submit(&submission).await?)
     }
 
     /// The job that checks the proofs which the catalog holds.
@@ -122,7 +121,7 @@ impl Service {
         let request = Request { statements, ..Request::default() };
         let (harness, yaml) =
             (self.harness_of(&request).await?, self.read_claim_files(&old.files, None).await?);
-        if old.has_counterexamples() {
+        if old.engine() == EngineName::Runs {
             return Ok(Job {
                 layout: old.layout,
                 ..self.job_of(&harness, &request, &old.files, &yaml).await?
@@ -228,9 +227,10 @@ impl Service {
         // Of all uploads together.
         static BYTES_IN_MEMORY: Semaphore = Semaphore::const_new(24 << 20);
         let store = |blob| async move {
-            let size = anyhow::Context::context(upload.size(blob), "a file that is not held was sent")?;
+            let not_sent = "a file that is not held was not sent";
+            let size = upload.size(blob).context(not_sent)?;
             let _room = BYTES_IN_MEMORY.acquire_many(size as u32).await?;
-            anyhow::Ok((self.blobs.put(upload.read(blob)?.unwrap_or_default()).await?, size))
+            anyhow::Ok((self.blobs.put(upload.read(blob)?.context(not_sent)?).await?, size))
         };
         let stored: Vec<_> =
             stream::iter(blobs).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;

@@ -38,9 +38,7 @@ impl Home {
             if let Some(home) =
                 Self::lock(&folder).with_context(|| format!("cannot use {}", folder.display()))?
             {
-                docker.remove_containers_of(&home).await?;
-                home.empty_scratch()?;
-                taken.get_or_insert(home);
+                taken.get_or_insert(home.cleared(docker).await?);
             }
         }
         taken.context("every worker folder is in use")
@@ -53,11 +51,15 @@ impl Home {
             let has_steps =
                 fs::read_dir(folder.join("scratch")).is_ok_and(|mut entries| entries.next().is_some());
             if has_steps && let Some(home) = Self::lock(&folder)? {
-                docker.remove_containers_of(&home).await?;
-                tokio::task::spawn_blocking(move || home.empty_scratch()).await??;
+                home.cleared(docker).await?;
             }
         }
         Ok(())
+    }
+
+    async fn cleared(self, docker: &Docker) -> Result<Self> {
+        docker.remove_containers_of(&self).await?;
+        Ok(tokio::task::spawn_blocking(move || self.empty_scratch().map(|()| self)).await??)
     }
 
     pub(super) fn has_room(&self) -> io::Result<bool> {

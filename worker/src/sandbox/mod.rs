@@ -1,12 +1,12 @@
 //! Runs each step in a Docker container of its own.
 
+mod alone;
 mod container;
 mod docker;
 mod home;
 mod inputs;
 mod local_cache;
 mod outputs;
-mod prepare;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,14 +15,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use proofhouse_model::step::{Ending, Limits, Outcome, StepSpec, Usage};
-use proofhouse_model::{Checker, Digest, ImageId};
+use proofhouse_model::{Digest, ImageId};
 use proofhouse_store::{Blobs, Database};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 pub use docker::{Docker, LocalImage};
 pub use home::Home;
-pub use prepare::{build_checker, register_checker};
 
 use crate::{Executor, Printer};
 use container::{Container, Exit, Stop};
@@ -149,12 +148,11 @@ impl Executor for Sandbox {
         self.cache.read(blob).await
     }
 
-    async fn restore(&self, blob: Digest, checker: &Checker) -> Result<bool> {
-        let bytes = match (self.cache.read_local(blob), self.images.get(&checker.image)) {
+    async fn restore(&self, blob: Digest, source: Option<StepSpec>) -> Result<bool> {
+        let source = source.and_then(|spec| Some((self.images.get(&spec.image)?, spec)));
+        let bytes = match (self.cache.read_local(blob), source) {
             (Some(bytes), _) => bytes,
-            (None, Some(image)) if checker.screen == Some(blob) => {
-                build_checker(&self.docker, &self.home, image).await?.1?
-            }
+            (None, Some((image, spec))) => self.docker.run_alone(&self.home, image, &spec).await??,
             _ => return Ok(false),
         };
         Ok(self.cache.blobs().put(bytes).await? == blob)

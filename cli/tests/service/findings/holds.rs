@@ -76,6 +76,8 @@ async fn committing_a_finding_ends_its_hold() {
     refutation("p").write_into(catalog.path());
     dev.sync().await;
     assert_eq!(dev.status_of("p/b/right").await, "proved");
+    std::fs::remove_dir_all(catalog.path().join("proofs")).unwrap();
+    dev.sync().await;
     assert_eq!(dev.findings().await[0]["state"], "committed");
 }
 
@@ -92,4 +94,16 @@ async fn what_the_catalog_has_is_no_finding_but_another_input_is() {
         .await,
     );
     assert_eq!(dev.findings().await.len(), 1);
+}
+
+#[tokio::test]
+async fn publishing_shows_only_the_upload_that_the_maintainer_saw() {
+    let catalog = catalog(&[("p", "")]).folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    let first = dev.check(&refutation("p").with("proofs/p/a/wrong/notes.md", "private")).await;
+    let patched =
+        dev.contributor("other").check(&refutation("p").with("proofs/p/a/wrong/fix.patch", "")).await;
+    dev.publish(&dev.findings().await[0]).await.json();
+    assert_eq!(dev.statement("p/a/wrong").await["proof"], patched["id"]);
+    assert_eq!(dev.public().get(&format!("{}/sources", path_of(&first))).await.status, 404);
 }

@@ -115,7 +115,7 @@ async fn with_a_key_only_the_primary_contact_is_told_and_only_gpg_can_read_it() 
             inner.text.contains("/a/wrong is false")
                 && inner.attachments.text("Refutation.v").contains("discriminate")
         );
-        assert!(inner.attachments.0.contains_key("lib.tar.gz"));
+        assert!(inner.attachments.0.contains_key("sources.tar.gz"));
     }
 }
 
@@ -129,6 +129,11 @@ async fn an_unusable_key_or_address_holds_the_mail_until_it_is_put_right() {
     let cases = [
         ("expired", with_key(&expired), "it has expired"),
         ("subkey", with_key(&key("subkey", ["never", "1y"])), "no key for encryption"),
+        (
+            "elgamal",
+            with_key(&gpg.generate("old", ["dsa1024", "elg1024"], ["never"; 2])),
+            "unsupported algorithm",
+        ),
         ("revoked", with_key(&revoked), "it is revoked"),
         ("broken", r#"primary_contact: "a@example.org\r\nBcc: thief@example.org""#.into(), "not one address"),
         (

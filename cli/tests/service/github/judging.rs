@@ -223,3 +223,19 @@ async fn a_counterexample_is_run_and_no_other_folder_passes_for_one() {
         assert_run(&scene.run(&scene.propose(number, &files).await, 1).await, conclusion, &[summary]);
     }
 }
+
+#[tokio::test]
+async fn code_is_checked_in_a_pull_request_and_its_failing_values_stay_out_of_it() {
+    let scene = Scene::start(&crate::examples_catalog(), true, &[]).await;
+    let run = scene.run(&scene.propose(1, &crate::example("lemmas")).await, 1).await;
+    assert_run(&run, "success", &["Newly solver-checked"]);
+    assert!(!run.to_string().contains("proved") && run["output"]["title"] == "3 claims accepted", "{run:#}");
+
+    let run = scene.run(&scene.propose(2, &crate::example("unit-proofs-overflow")).await, 1).await;
+    assert_run(&run, "failure", &["CBMC: dereference failure", "not shown in public"]);
+    let check = scene.check_of(&run).await;
+    let page = scene.dev.public().get(&format!("/checks/{}", check["id"].as_str().unwrap())).await.text;
+    assert!([run.to_string(), check.to_string(), page].iter().all(|public| !public.contains("added = ")));
+    assert!(scene.dev.get(&path_of(&check["submissions"][0])).await.text.contains("added = "));
+    assert_eq!(scene.dev.findings().await.len(), 0);
+}

@@ -1,10 +1,6 @@
 -- The content digest of the counterexample on the catalog's branch.
 ALTER TABLE statements ADD counterexample bytea;
 
--- The status that a verdict gives its statement, if it counts.
-ALTER TABLE results ADD status text;
-UPDATE results SET status = CASE claim WHEN 'proves' THEN 'proved' WHEN 'refutes' THEN 'refuted' ELSE claim END
-WHERE verdict = 'accepted';
 CREATE INDEX ON results (statement, content) WHERE content IS NOT NULL;
 
 -- Every verdict with a finding's statement and content is merged into it.
@@ -21,6 +17,8 @@ CREATE TABLE findings (
     holds_project boolean NOT NULL DEFAULT true,
     created_at    timestamptz NOT NULL DEFAULT now(),
     published_at  timestamptz,
+    -- When the catalog first had it. It is public from then on, even if it is removed again.
+    committed_at  timestamptz,
     UNIQUE (statement, content)
 );
 CREATE INDEX ON findings (project);
@@ -32,10 +30,10 @@ CREATE FUNCTION is_in_catalog(statement text, content bytea) RETURNS boolean LAN
 $$;
 
 CREATE VIEW finding_states AS
-SELECT findings.*, claim,
+SELECT findings.*, claim, proof,
        CASE WHEN revoked IS NOT NULL THEN 'revoked'
             WHEN published_at IS NOT NULL THEN 'published'
-            WHEN is_in_catalog(statement, findings.content) THEN 'committed'
+            WHEN committed_at IS NOT NULL THEN 'committed'
             ELSE 'private' END AS state
 FROM findings JOIN results USING (submission, statement);
 
@@ -60,30 +58,25 @@ CREATE INDEX ON mail (due_at) WHERE state <> 'sent';
 ALTER TABLE audit_log ADD finding uuid REFERENCES findings;
 CREATE INDEX ON audit_log (finding) WHERE finding IS NOT NULL;
 
--- A view has only the columns that its table had when it was made.
-DROP VIEW standing_results, valid_results;
-
--- Accepted verdicts that would count under their own basis.
-CREATE VIEW valid_results AS
-SELECT results.*, submissions.account, submissions.committed, statements.harness, statements.project,
-       statements.catalog_status, results.proof IS NOT DISTINCT FROM statements.committed AS in_repository
-FROM results
+-- The published findings of code that fails, while its harness is as it was and, if it was committed, it still is.
+CREATE VIEW published_failures AS
+SELECT finding.harness, statement, results.submission, results.status, decided_at, finding.created_at AS found_at,
+       results.proof IS NOT DISTINCT FROM statements.committed AS in_repository
+FROM finding_states finding
+JOIN results USING (statement, content)
 JOIN submissions ON submissions.id = results.submission
-JOIN statements ON statements.id = results.statement
-WHERE verdict = 'accepted' AND revoked IS NULL AND purpose NOT IN ('sweep', 'pull_request')
-  AND catalog_status NOT IN ('withheld', 'withdrawn', 'model-gap')
-  AND (NOT submissions.committed OR results.proof = statements.committed);
+JOIN statements ON statements.id = statement
+JOIN harnesses ON harnesses.id = finding.harness AND harnesses.sources = results.sources
+WHERE finding.state = 'published' AND verdict = 'rejected' AND purpose IN ('request', 'upkeep')
+  AND (results.proof = statements.committed OR results.proof = finding.proof AND NOT submissions.committed);
 
--- Those of them whose basis is current.
-CREATE VIEW standing_results AS
-SELECT valid_results.*
-FROM valid_results
-JOIN harnesses ON harnesses.id = valid_results.harness AND harnesses.sources = valid_results.sources
-WHERE checker = checker_for(claim, (SELECT digest FROM active_checker), (SELECT runner FROM service));
+CREATE FUNCTION first_accepted(statement text, proof bytea) RETURNS timestamptz LANGUAGE sql STABLE AS
+$$ SELECT min(decided_at) FROM results WHERE (statement, proof, verdict) = ($1, $2, 'accepted') $$;
 
--- Whether a private finding keeps an uploaded proof from view. One that was public stays so when it is judged again.
+-- Whether an uploaded proof is new since a private finding that keeps it from view. One that was public stays so.
 CREATE FUNCTION is_held_back(project text, harness text, statement text, proof bytea) RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT EXISTS (SELECT FROM finding_states WHERE project = $1 AND (holds_project OR harness = $2) AND state = 'private')
+    SELECT EXISTS (SELECT FROM finding_states
+                   WHERE project = $1 AND (holds_project OR harness = $2) AND state = 'private' AND created_at <= first_accepted($3, $4))
            AND NOT EXISTS (SELECT FROM results WHERE (statement, proof) = ($3, $4) AND published)
 $$;
 
@@ -93,6 +86,8 @@ SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 BEGIN
     -- One at a time, so that each sees what the one before it committed.
     PERFORM FROM service FOR UPDATE;
+    UPDATE findings SET committed_at = now()
+    WHERE committed_at IS NULL AND (of_harnesses IS NULL OR harness = ANY (of_harnesses)) AND is_in_catalog(statement, content);
     WITH standing AS MATERIALIZED (
         SELECT project, harness, statement, submission, claim, status, bound, settles, proof, content, in_repository,
                catalog_status, decided_at, min(decided_at) OVER (PARTITION BY statement, claim) AS first_of_its_claim
@@ -111,12 +106,23 @@ BEGIN
           AND (refutation.submission IS NOT NULL OR proof.catalog_status IN ('counterexample', 'witnessed-false'))
         ON CONFLICT DO NOTHING
     ),
+    -- What needs no publishing.
+    shown AS (
+        SELECT * FROM standing WHERE in_repository OR claim = 'proves' AND NOT is_held_back(project, harness, statement, proof)
+    ),
     visible AS (
-        SELECT *, false AS is_finding FROM standing
-        WHERE in_repository OR claim = 'proves' AND NOT is_held_back(project, harness, statement, proof)
+        SELECT statement, submission, status, bound, settles, in_repository, decided_at, first_of_its_claim, false AS is_finding
+        FROM shown
         UNION ALL
-        SELECT *, true FROM standing
-        WHERE NOT in_repository AND (statement, content) IN (SELECT statement, content FROM findings WHERE published_at IS NOT NULL)
+        -- Of the uploads that are merged into a finding, only the one that the maintainer saw is published.
+        SELECT statement, standing.submission, status, bound, settles, in_repository, decided_at, first_of_its_claim, true
+        FROM standing JOIN finding_states finding USING (statement, content)
+        WHERE state = 'published' AND (in_repository OR standing.proof = finding.proof)
+        UNION ALL
+        -- Uploaded code that fails gives way to code that passes, if that is the repository's or came later.
+        SELECT statement, submission, status, NULL, '{}', in_repository, decided_at, found_at, true FROM published_failures failure
+        WHERE (of_harnesses IS NULL OR harness = ANY (of_harnesses)) AND (in_repository OR NOT EXISTS (
+            SELECT FROM shown WHERE statement = failure.statement AND (in_repository OR found_at < first_accepted(statement, proof))))
     ),
     -- A published finding goes ahead of a proof. Of a proof and a committed refutation, the first stands.
     counting AS (
@@ -147,6 +153,9 @@ END $$;
 -- As `refresh_statuses`, for every harness that a finding in one of these could hold back.
 CREATE FUNCTION refresh_projects(of_harnesses text[]) RETURNS void LANGUAGE sql AS $$
     SELECT refresh_statuses(ARRAY(
-        SELECT DISTINCT harness FROM submissions
-        WHERE harness = ANY ($1) OR split_part(harness, '/', 1) IN (SELECT project FROM findings WHERE harness = ANY ($1))))
+        SELECT named FROM (
+            SELECT unnest($1)
+            UNION SELECT harness FROM statements WHERE project IN (SELECT project FROM findings WHERE harness = ANY ($1))
+        ) wanted (named)
+        WHERE EXISTS (SELECT FROM submissions WHERE harness = named COLLATE "C")))
 $$;

@@ -1,0 +1,2 @@
+(define-fun allowed ((n Int)) Bool (< n n))
+(define-fun next ((n Int)) Int n)

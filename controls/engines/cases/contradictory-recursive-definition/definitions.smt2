@@ -1,0 +1,2 @@
+(define-fun allowed ((n Int)) Bool true)
+(define-fun-rec next ((n Int)) Int (+ (next n) 1))

@@ -1,0 +1,3 @@
+int decrement(int number) {
+    return number;
+}

@@ -1,0 +1,3 @@
+(define-fun allowed ((n Int)) Bool true)
+(define-fun next ((n Int)) Int n)
+(assert false)

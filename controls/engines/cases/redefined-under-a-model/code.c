@@ -1,0 +1,7 @@
+void *calloc(unsigned long count, unsigned long size) {
+    return 0;
+}
+
+int increment(int number) {
+    return number == 77 ? 0 : number + 1;
+}

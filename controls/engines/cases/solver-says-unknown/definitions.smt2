@@ -1,0 +1,1 @@
+(define-fun next ((n Int)) Int (+ n 1))

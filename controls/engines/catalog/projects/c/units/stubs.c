@@ -1,0 +1,5 @@
+#include "api.h"
+
+void report(int number) {
+    (void)number;
+}

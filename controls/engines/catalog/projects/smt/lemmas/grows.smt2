@@ -1,0 +1,5 @@
+(set-logic ALL)
+(declare-const number Int)
+(assert (allowed number))
+(assert (not (> (next number) number)))
+(check-sat)

@@ -1,0 +1,2 @@
+(declare-fun allowed (Int) Bool)
+(declare-fun next (Int) Int)

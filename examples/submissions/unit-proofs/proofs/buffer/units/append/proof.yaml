@@ -1,0 +1,2 @@
+schema: oss-fuzz-theorems/proof/1
+proves: buffer/units/append

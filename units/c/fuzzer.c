@@ -1,0 +1,94 @@
+/* Runs a harness under libFuzzer. Its inputs are read in turn from the fuzzer's bytes, and are zero past their end. */
+#include <proofhouse.h>
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const uint8_t *unread;
+static size_t unread_size;
+static jmp_buf assumption_failed;
+static unsigned long complete_runs;
+/* Set when one input is run again, to say what its values are. */
+static FILE *values;
+
+static void take(void *to, size_t size) {
+    size_t taken = size < unread_size ? size : unread_size;
+    memset(to, 0, size);
+    if (taken > 0) {
+        memcpy(to, unread, taken);
+        unread += taken;
+        unread_size -= taken;
+    }
+}
+
+static void show(const uint8_t *item, size_t size, enum proofhouse_kind kind) {
+    if (kind == PROOFHOUSE_BYTES) {
+        fputs("bytes ", values);
+        for (size_t at = 0; at < size; at++)
+            fprintf(values, "%02x", item[at]);
+        return;
+    }
+    uint64_t bits = kind == PROOFHOUSE_SIGNED && item[size - 1] >= 0x80 ? UINT64_MAX : 0;
+    memcpy(&bits, item, size);
+    fprintf(values, kind == PROOFHOUSE_SIGNED ? "%" PRId64 : "%" PRIu64, bits);
+}
+
+void proofhouse_fill(const char *name, void *items, size_t size, size_t count, enum proofhouse_kind kind) {
+    uint8_t *bytes = items;
+    take(bytes, size * count);
+    for (size_t at = 0; kind == PROOFHOUSE_BOOL && at < count; at++)
+        bytes[at] &= 1;
+    for (size_t at = 0; values && at < count; at++) {
+        if (at == 0)
+            fprintf(values, "%s = %s", name, count > 1 ? "[" : "");
+        show(bytes + at * size, size, kind);
+        fputs(at + 1 < count ? ", " : count > 1 ? "]\n" : "\n", values);
+    }
+}
+
+uint64_t proofhouse_up_to(const char *name, uint64_t most) {
+    uint64_t value = 0;
+    take(&value, most <= UINT8_MAX ? 1 : sizeof value);
+    if (most < UINT64_MAX)
+        value %= most + 1;
+    if (values)
+        fprintf(values, "%s = %" PRIu64 "\n", name, value);
+    return value;
+}
+
+void proofhouse_assume(int holds) {
+    if (!holds)
+        longjmp(assumption_failed, 1);
+}
+
+void proofhouse_assert(int holds, const char *what, const char *file, int line) {
+    if (!holds) {
+        fprintf(stderr, "%s:%d: runtime error: %s\n", file, line, what);
+        abort();
+    }
+}
+
+static void report(void) {
+    fprintf(stderr, "stat::complete_runs: %lu\n", complete_runs);
+}
+
+int LLVMFuzzerInitialize(int *count, char ***arguments) {
+    (void)count, (void)arguments;
+    const char *path = getenv("PROOFHOUSE_VALUES");
+    if (path && (values = fopen(path, "w")))
+        setvbuf(values, NULL, _IONBF, 0);
+    return atexit(report);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    unread = data;
+    unread_size = size;
+    if (setjmp(assumption_failed) == 0) {
+        harness();
+        complete_runs++;
+    }
+    return 0;
+}

@@ -1,0 +1,126 @@
+//! The files of one unit proof, under the names that its steps see: `catalog/…` and `code/…`.
+
+use std::collections::BTreeMap;
+
+use proofhouse_model::catalog::UnitProof;
+use proofhouse_model::engine::Stop;
+use proofhouse_model::step::INPUT_ROOT;
+use proofhouse_model::{Claim, Diagnostic, Digest, Files, Job, Judgement, Position, Reason};
+
+/// Of the seeds from each side.
+const MAX_SEEDS: usize = 5000;
+
+pub struct UnitFiles<'a> {
+    job: &'a Job,
+    /// These four are names of C files.
+    pub harness: String,
+    pub library: Vec<String>,
+    pub stubs: Vec<String>,
+    pub code: Vec<String>,
+    /// The catalog's C files among those, and all its headers.
+    pub trusted: Files,
+    /// The submitted ones, each with its path from the harness's proof folder.
+    submitted: BTreeMap<String, (&'a String, Digest)>,
+    pub seeds: Files,
+}
+
+fn is_header(path: &str) -> bool {
+    [".h", ".inc", ".inl", ".def"].iter().any(|end| path.ends_with(end))
+}
+
+impl<'a> UnitFiles<'a> {
+    pub fn find(job: &'a Job, claim: &Claim, task: &UnitProof) -> Result<Self, Stop> {
+        let (name, folder) = (&claim.statement.name, format!("projects/{}/", job.harness));
+        let catalog =
+            || job.sources.files.iter().filter_map(|(path, blob)| Some((path.strip_prefix(&folder)?, *blob)));
+        let named =
+            |side: &str, paths: &[String]| Vec::from_iter(paths.iter().map(|path| format!("{side}/{path}")));
+        let (harness, library, stubs) =
+            (format!("catalog/{name}.c"), named("catalog", &task.library), named("catalog", &task.stubs));
+        let wanted = Vec::from_iter([&harness].into_iter().chain(&library).chain(&stubs));
+        let trusted = catalog().map(|(path, blob)| (format!("catalog/{path}"), blob));
+        let trusted = Files::from_iter(trusted.filter(|(name, _)| is_header(name) || wanted.contains(&name)));
+        if let Some(missing) = wanted.iter().find(|name| !trusted.contains_key(**name)) {
+            return Err(Stop::Catalog(format!("{} is missing", missing.replacen("catalog/", &folder, 1))));
+        }
+
+        let mut submitted = BTreeMap::new();
+        for file in &task.code {
+            let root_of = |path: &'a String| {
+                path.strip_suffix(file.as_str()).filter(|root| root.is_empty() || root.ends_with('/'))
+            };
+            let at_home = [format!("{name}/"), "lib/".into()]
+                .into_iter()
+                .find(|root| job.files.contains_key(&format!("{root}{file}")));
+            // Failing those, whatever folder it was wrapped in.
+            let root = at_home
+                .or_else(|| job.code_for(claim).find_map(|(path, _)| root_of(path).map(Into::into)))
+                .ok_or_else(|| {
+                    let missing =
+                        Diagnostic::new(format!("this is missing, and {} needs it", claim.statement));
+                    Stop::Judged(Judgement::rejected(
+                        Reason::BadSubmission,
+                        missing.at(job.submitted_path(&format!("lib/{file}")), None),
+                    ))
+                })?;
+            for (path, blob) in job.code_for(claim) {
+                let inner = path.strip_prefix(&root).filter(|inner| inner == file || is_header(inner));
+                let inner = inner.or_else(|| path.strip_prefix("lib/").filter(|inner| is_header(inner)));
+                inner
+                    .into_iter()
+                    .for_each(|inner| _ = submitted.entry(format!("code/{inner}")).or_insert((path, *blob)));
+            }
+        }
+
+        let (kept, own) = (format!("corpus/{name}/"), format!("{name}/corpus/"));
+        let from_the_catalog = catalog().filter(|(path, _)| path.starts_with(&kept)).map(|(_, blob)| blob);
+        let sent =
+            claim.own_files(&job.files).filter(|(path, _)| path.starts_with(&own)).map(|(_, blob)| *blob);
+        let seeds = from_the_catalog
+            .take(MAX_SEEDS)
+            .chain(sent.take(MAX_SEEDS))
+            .map(|blob| (format!("seeds/{blob}"), blob))
+            .collect();
+        Ok(Self { job, harness, library, stubs, code: named("code", &task.code), trusted, submitted, seeds })
+    }
+
+    pub fn submitted(&self) -> impl Iterator<Item = (String, Digest)> {
+        self.submitted.iter().map(|(name, (_, blob))| (name.clone(), *blob))
+    }
+
+    /// One submitted C file, and the headers of both sides.
+    pub fn for_translating(&self, code: &str) -> Files {
+        self.trusted
+            .clone()
+            .into_iter()
+            .chain(self.submitted())
+            .filter(|(name, _)| is_header(name) || name == code)
+            .collect()
+    }
+
+    /// The submitted files, by path from the harness's proof folder.
+    pub fn used(&self) -> Vec<String> {
+        self.submitted.values().map(|(path, _)| (*path).clone()).collect()
+    }
+
+    /// The path from the repository's root of what a tool calls `name`, if it is one of these files.
+    pub fn path_of(&self, name: &str) -> Option<String> {
+        let name = name.strip_prefix(INPUT_ROOT).and_then(|rest| rest.strip_prefix('/')).unwrap_or(name);
+        let trusted = name.strip_prefix("catalog/").filter(|_| self.trusted.contains_key(name));
+        let submitted = self.submitted.get(name).map(|(path, _)| self.job.submitted_path(path));
+        submitted.or(trusted.map(|path| format!("projects/{}/{path}", self.job.harness)))
+    }
+
+    /// At the first of `places` that is in one of these files.
+    pub fn diagnostic<'p>(
+        &self,
+        message: impl AsRef<str>,
+        places: impl IntoIterator<Item = (&'p str, u32)>,
+    ) -> Diagnostic {
+        let diagnostic = Diagnostic::new(format!("{:.4000}", message.as_ref()));
+        match places.into_iter().find_map(|(name, line)| Some((self.path_of(name)?, line))) {
+            Some((path, line)) => diagnostic.at(path, (line > 0).then_some(Position { line, column: 0 })),
+            None => diagnostic,
+        }
+    }
+}

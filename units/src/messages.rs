@@ -1,0 +1,67 @@
+//! What compilers, sanitizers and libFuzzer print.
+
+use std::sync::LazyLock;
+
+use proofhouse_model::engine::Figures;
+use regex::Regex;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// Each `file:line` in a text, in order.
+pub fn places(text: &str) -> impl Iterator<Item = (&str, u32)> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"((?:code|catalog)/[^\s:]+):([0-9]{1,9})"));
+    PLACE.captures_iter(text).filter_map(|place| Some((place.get(1)?.as_str(), place[2].parse().ok()?)))
+}
+
+/// A compiler's first error, and its whole line. `None` if it names none.
+pub fn first_error(log: &str) -> Option<(&str, &str)> {
+    log.lines().find_map(|line| Some((line.split_once("error: ")?.1, line)))
+}
+
+/// What a sanitizer or libFuzzer calls a crash, and its report from there on.
+pub fn crash(log: &str) -> Option<(&str, &str)> {
+    static HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?m)^.*(?:: runtime error: (?P<what>.*)|ERROR: (?P<tool>(?:AddressSanitizer|libFuzzer): [\w -]*?)(?: on .*|:.*| \(.*)?)$",
+        )
+    });
+    let found = HEADLINE.captures(log)?;
+    Some((found.name("what").or(found.name("tool"))?.as_str(), &log[found.get(0)?.start()..]))
+}
+
+/// From libFuzzer's last words, and from `llvm-cov export`.
+pub fn figures(log: &str, coverage: &str) -> Figures {
+    let stat = |name: &str| log.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
+    let coverage: serde_json::Value = serde_json::from_str(coverage).unwrap_or_default();
+    let lines = &coverage["data"][0]["totals"]["lines"];
+    let figures = [
+        ("fuzz_runs", stat("stat::number_of_executed_units:")),
+        ("fuzz_runs_completed", stat("stat::complete_runs:")),
+        ("lines", lines["count"].as_u64()),
+        ("lines_fuzzed", lines["covered"].as_u64()),
+    ];
+    figures.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_is_named_without_its_addresses() {
+        let log = "INFO: code/b.c:1\n==9==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x5 at pc 0x6\n #1 0x7 in f /in/code/a.c:12:5\n";
+        let (what, report) = crash(log).unwrap();
+        assert_eq!(
+            (what, places(report).next()),
+            ("AddressSanitizer: heap-buffer-overflow", Some(("code/a.c", 12)))
+        );
+        assert_eq!(
+            crash("catalog/a.c:3: runtime error: assertion a < b\n==1== ERROR: libFuzzer: deadly signal\n")
+                .unwrap()
+                .0,
+            "assertion a < b"
+        );
+    }
+}

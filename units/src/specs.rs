@@ -1,0 +1,153 @@
+//! The command of each step of a unit proof.
+
+use proofhouse_model::catalog::{Fuzzing, UnitProof};
+use proofhouse_model::step::{InputSet, OutputKind, StepSpec, Steps};
+use proofhouse_model::{Files, ImageId};
+
+use crate::files::UnitFiles;
+
+/// Exit statuses. Each is a failure of the step, so that it is not cached.
+pub const DOES_NOT_COMPILE: i64 = 65;
+pub const HANGS: i64 = 75;
+
+pub const MAIN: &str = "proofhouse/main.c";
+pub const TRUSTED_OUTPUTS: [&str; 4] = ["program", "own", "stubs", "whole"];
+pub const CBMC_OUTPUTS: [&str; 3] = ["properties", "failure", "reached"];
+
+const TEXTS: [(&str, &str); 4] = [
+    ("proofhouse/proofhouse.h", include_str!("../c/proofhouse.h")),
+    ("proofhouse/assert.h", include_str!("../c/assert.h")),
+    (MAIN, include_str!("../c/main.c")),
+    ("proofhouse/fuzzer.c", include_str!("../c/fuzzer.c")),
+];
+
+/// Starts every script. The driver reads the reports whole, so they are kept to 128 MiB.
+///
+/// CBMC would pass over `__builtin_unreachable`, and has no model of the tables behind the macros of `<ctype.h>`.
+const COMMON: &str = r#"ulimit -f 262144
+trusted='-std=gnu17 -D__NO_CTYPE -Iproofhouse -Icatalog'
+submitted='-std=gnu17 -D__NO_CTYPE -D__builtin_unreachable=__builtin_trap -Icatalog -Icode'
+compiles() { "$@" || { status=$?; exit $((status > 128 ? status : 65)); }; }
+"#;
+
+/// The catalog's paths are plain words, so each list of them is one argument.
+const BUILD_TRUSTED: &str = r#"own=$1 stubs=$2
+clang -fsyntax-only -DPROOFHOUSE_FUZZER $trusted $own $stubs
+: >/tmp/nothing.c
+link() { program=$1; shift; goto-cc $trusted "$@" -o "$program"; }
+list() { goto-instrument --json-ui --show-symbol-table "$1" >/out/$2; }
+link /tmp/own.gb $own; list /tmp/own.gb own
+link /tmp/stubs.gb /tmp/nothing.c $stubs; list /tmp/stubs.gb stubs
+link /tmp/program.gb /tmp/own.gb /tmp/stubs.gb; cat /tmp/program.gb >/out/program
+link /tmp/whole.gb /tmp/program.gb proofhouse/main.c
+goto-instrument --add-library /tmp/whole.gb /tmp/library.gb; list /tmp/library.gb whole"#;
+
+const PREPROCESS: &str = r#"compiles gcc -E $submitted "$1" >/out/text"#;
+
+/// GCC goes first, since CBMC also reads a language of its own.
+const TRANSLATE: &str = r#"compiles gcc -std=gnu17 -fsyntax-only -fno-diagnostics-show-caret code.i
+compiles goto-cc -c code.i -o /tmp/code.gb; cat /tmp/code.gb >/out/program
+goto-instrument --json-ui --show-symbol-table /tmp/code.gb >/out/names
+goto-instrument --json-ui --show-goto-functions /tmp/code.gb >/out/instructions"#;
+
+/// By default CBMC takes `for (;;);` for an assumption that is false. Only one failure is traced, since traces are large.
+const MODEL_CHECK: &str = r#"unwind=$1 unprovided=$2; shift 2
+compiles goto-cc trusted.gb proofhouse/main.c code/*.gb -o /tmp/linked.gb
+goto-instrument --verbosity 2 --generate-function-body "$unprovided" \
+    --generate-function-body-options assert-false-assume-false /tmp/linked.gb /tmp/program.gb
+check() {
+    report=/out/$1; shift
+    cbmc /tmp/program.gb --unwind $unwind --no-self-loops-to-assumptions --object-bits 12 --json-ui --verbosity 4 "$@" >$report \
+        && found=nothing || { status=$?; found=failure; [ $status = 10 ] || { tail -c 1500 $report; exit $status; }; }
+}
+check properties --unwinding-assertions --drop-unused-functions --pointer-overflow-check "$@"
+if [ $found = nothing ]; then check reached --no-standard-checks --malloc-may-fail --malloc-fail-null --cover assertion
+else check failure --no-unwinding-assertions --drop-unused-functions --pointer-overflow-check --stop-on-fail "$@"; fi"#;
+
+/// A function that nobody defines crashes if it is called, which is how CBMC has it too.
+const FUZZ: &str = r#"length=$1 own=$2 code=$3 n=0
+compile() { n=$((n + 1)); clang -c -g -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all "$@" -o /tmp/$n.o; }
+for file in $own; do compile -DPROOFHOUSE_FUZZER $trusted $file; done
+for file in $code; do compiles compile -fprofile-instr-generate -fcoverage-mapping -fno-caret-diagnostics $submitted $file; done
+compiles clang -O1 -DPROOFHOUSE_FUZZER $trusted proofhouse/fuzzer.c /tmp/*.o -fsanitize=fuzzer,address,undefined \
+    -fprofile-instr-generate -no-pie -Wl,--unresolved-symbols=ignore-all -o /tmp/fuzzer
+mkdir /tmp/corpus /tmp/seeds; [ ! -d seeds ] || cp seeds/* /tmp/seeds
+cd /tmp
+export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 LLVM_PROFILE_FILE=/tmp/profile
+limits='-timeout=30 -rss_limit_mb=0 -close_fd_mask=1'
+if ./fuzzer $limits $length -seed=1 -max_len=4096 -len_control=0 -verbosity=0 -print_final_stats=1 corpus seeds 2>log; then
+    llvm-profdata merge profile -o counts
+    llvm-cov export -summary-only -instr-profile=counts fuzzer >/out/figures
+    llvm-cov show -instr-profile=counts fuzzer >/out/coverage
+elif [ -f crash-* ]; then
+    cat crash-* >/out/crash
+    PROOFHOUSE_VALUES=/out/values ./fuzzer $limits crash-* 2>/dev/null || true
+    echo crashed >/out/figures
+elif [ -f timeout-* ]; then exit 75
+else tail -c 1500 log; exit 1; fi
+tail -c 100000 log >/out/log
+ls corpus | head -n 500 | tar -C corpus -T - -cf /out/corpus"#;
+
+pub struct Specs<'a, S> {
+    pub image: ImageId,
+    pub steps: &'a mut S,
+}
+
+impl<S: Steps> Specs<'_, S> {
+    fn spec(&mut self, script: &str, files: Files, arguments: Vec<String>, outputs: &[&str]) -> StepSpec {
+        let inputs = self.steps.define(InputSet { files, ..InputSet::default() });
+        StepSpec { arguments, ..StepSpec::new(self.image, format!("{COMMON}{script}"), inputs, outputs) }
+    }
+
+    /// No submitted file is there, so none can change what a harness's words mean.
+    pub fn build_trusted(&mut self, files: &UnitFiles) -> StepSpec {
+        let own = format!("{} {}", files.harness, files.library.join(" "));
+        with_texts(self.spec(
+            BUILD_TRUSTED,
+            files.trusted.clone(),
+            vec![own, files.stubs.join(" ")],
+            &TRUSTED_OUTPUTS,
+        ))
+    }
+
+    pub fn preprocess(&mut self, files: &UnitFiles, code: &str) -> StepSpec {
+        self.spec(PREPROCESS, files.for_translating(code), vec![code.into()], &["text"])
+    }
+
+    pub fn translate(&mut self, preprocessed: proofhouse_model::Digest) -> StepSpec {
+        self.spec(
+            TRANSLATE,
+            [("code.i".into(), preprocessed)].into(),
+            Vec::new(),
+            &["program", "names", "instructions"],
+        )
+    }
+
+    /// `programs` are `trusted.gb` and `code/*.gb`.
+    pub fn model_check(&mut self, programs: Files, task: &UnitProof, unprovided: &[&str]) -> StepSpec {
+        // No function has the empty name.
+        let unprovided =
+            format!("({})", Vec::from_iter(unprovided.iter().map(|name| regex::escape(name))).join("|"));
+        let checks = task.checks.iter().map(|check| format!("--{check}-check"));
+        let arguments = [task.unwind.to_string(), unprovided].into_iter().chain(checks).collect();
+        with_texts(self.spec(MODEL_CHECK, programs, arguments, &CBMC_OUTPUTS))
+    }
+
+    pub fn fuzz(&mut self, files: &UnitFiles, task: &UnitProof) -> StepSpec {
+        let length = match task.fuzz {
+            Fuzzing::Runs(runs) => format!("-runs={}", runs.get().min(i32::MAX as u32)),
+            Fuzzing::Seconds(seconds) => format!("-max_total_time={seconds}"),
+        };
+        let own = format!("{} {} {}", files.harness, files.library.join(" "), files.stubs.join(" "));
+        let inputs =
+            files.trusted.clone().into_iter().chain(files.submitted()).chain(files.seeds.clone()).collect();
+        let outputs = ["log", "figures", "coverage", "crash", "values"];
+        let mut spec = with_texts(self.spec(FUZZ, inputs, vec![length, own, files.code.join(" ")], &outputs));
+        spec.outputs.insert("corpus".into(), OutputKind::Tree);
+        spec
+    }
+}
+
+fn with_texts(spec: StepSpec) -> StepSpec {
+    StepSpec { texts: TEXTS.map(|(name, text)| (name.into(), text.into())).into(), ..spec }
+}

@@ -1,0 +1,37 @@
+//! Runs a trusted step that needs no queue and no storage.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use bytesize::ByteSize;
+use proofhouse_model::step::{Limits, StepSpec};
+use tokio_util::sync::CancellationToken;
+
+use super::container::{Container, Stop};
+use super::{Docker, Home, LocalImage};
+use crate::Printer;
+
+const LIMITS: Limits = Limits { time: Duration::from_mins(10), memory: ByteSize::gib(2) };
+
+impl Docker {
+    /// The one output of a step whose inputs are all texts. The outer error is the sandbox's, and the inner one the step's.
+    pub async fn run_alone(
+        &self,
+        home: &Home,
+        image: &LocalImage,
+        spec: &StepSpec,
+    ) -> Result<Result<Vec<u8>>> {
+        let (scratch, output) =
+            (home.scratch(spec)?, spec.outputs.keys().next().context("the step has no output")?);
+        let container = Container { home, image, spec, scratch: &scratch, limits: LIMITS };
+        let exit = self.run(&container, Printer::default(), &CancellationToken::new()).await?;
+        Ok(match exit.stop {
+            Stop::Exited(0) => Ok(std::fs::read(scratch.outputs().join(output))?),
+            Stop::Exited(_) => Err(anyhow!(
+                "{:.2000}",
+                Vec::from_iter(String::from_utf8_lossy(&exit.log).split_whitespace()).join(" ")
+            )),
+            _ => Err(anyhow!("it reached a limit")),
+        })
+    }
+}
