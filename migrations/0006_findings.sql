@@ -3,6 +3,9 @@ ALTER TABLE statements ADD counterexample bytea;
 
 CREATE INDEX ON results (statement, content) WHERE content IS NOT NULL;
 
+-- Outdates the private refutations that have no finding, so that they are judged again and get one.
+UPDATE results SET checker = sha256(checker) WHERE claim = 'refutes' AND verdict = 'accepted' AND NOT published;
+
 -- Every verdict with a finding's statement and content is merged into it.
 CREATE TABLE findings (
     id            uuid PRIMARY KEY DEFAULT gen_random_uuid(),

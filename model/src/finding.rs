@@ -115,17 +115,17 @@ impl FindingReport {
     /// Of submitted code or definitions, the files `used`, that fail as `diagnostics` say.
     pub fn of_failure(job: &Job, claim: &Claim, used: &[String], diagnostics: &[Diagnostic]) -> Self {
         let (folder, first) = (job.folder(job.layout), diagnostics.first());
+        let fault =
+            first.map(|first| Diagnostic { inputs: None, ..first.clone() }.to_string()).unwrap_or_default();
         let files = used.iter().filter_map(|path| Some((path.clone(), *job.files.get(path)?)));
         Self {
-            summary: first
-                .map(|first| Diagnostic { inputs: None, ..first.clone() }.to_string())
-                .unwrap_or_default(),
+            summary: format!(
+                "The code that was submitted for {} fails. It may differ from any release.\n{fault}",
+                claim.statement
+            ),
             inputs: first.and_then(|first| first.inputs.clone()),
             steps: vec![
-                format!(
-                    "In a checkout of the catalog, save these files under {folder}/: {}.",
-                    used.join(", ")
-                ),
+                format!("In a checkout of the catalog, save {} under {folder}/.", used.join(", ")),
                 format!(
                     "Write `proves: {}` to {folder}/{}/proof.yaml.",
                     claim.statement, claim.statement.name

@@ -62,7 +62,7 @@ impl Definitions {
             };
             let definition = self.0.get(name).ok_or_else(missing)?;
             if needed.insert(uses.add_node(name), definition).is_none() {
-                for used in definition.term.items()[4].atoms().into_iter().filter(is_declared) {
+                for used in definition.term.free_atoms().into_iter().filter(is_declared) {
                     uses.add_edge(used, name, ());
                     pending.push(used);
                 }
@@ -132,6 +132,7 @@ mod tests {
         let text =
             "(define-fun h () Int 0) (define-fun f ((x Int)) Int (g x)) (define-fun g ((x Int)) Int x)";
         assert_eq!(needed(text), Ok(vec!["g".into(), "f".into()]));
+        assert_eq!(needed("(define-fun f ((g Int)) Int (let ((f g)) f))"), Ok(vec!["f".into()]));
     }
 
     #[test]

@@ -75,7 +75,7 @@ impl Lemma {
     }
 
     pub fn atoms(&self) -> impl Iterator<Item = &str> {
-        self.premises.iter().chain([&self.denial.term]).flat_map(Term::atoms)
+        self.premises.iter().chain([&self.denial.term]).flat_map(Term::free_atoms)
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {

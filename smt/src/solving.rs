@@ -15,11 +15,12 @@ pub const TIMED_OUT: i64 = 75;
 pub const ANSWERS: [&str; 4] = ["definitions", "lemma", "premises", "values"];
 
 /// Each question gets a solver of its own. Z3 goes on after an error, so an answer counts only if it stands alone.
+/// An error is an answer only about the definitions.
 const SOLVE: &str = r#"seconds=$1
 ask() {
     answer=/out/$1; shift
     cat "$@" >/tmp/question.smt2
-    z3 -T:"$seconds" /tmp/question.smt2 >$answer || [ $? = 1 ] || grep -qx timeout $answer
+    z3 -T:"$seconds" /tmp/question.smt2 >$answer || [ $?$answer = 1/out/definitions ] || grep -qx timeout $answer
     if grep -qx timeout $answer; then exit 75; fi
 }
 ask definitions definitions

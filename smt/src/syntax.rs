@@ -1,11 +1,12 @@
 //! SMT-LIB text as trees. Z3 is given only what is printed from them, so it cannot read a file otherwise than we do.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-const MAX_DEPTH: usize = 500;
+const MAX_DEPTH: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
@@ -36,6 +37,22 @@ impl Term {
     /// The atom at a place in a list, or `""`.
     pub fn word(&self, place: usize) -> &str {
         self.items().get(place).and_then(Self::atom).unwrap_or_default()
+    }
+
+    /// The atoms that no parameter, `let` or quantifier in it binds.
+    pub fn free_atoms(&self) -> Vec<&str> {
+        let (bound, values, body) = match (self.word(0), self.items()) {
+            ("let", [_, bound, body]) => (bound.items(), bound.items(), body),
+            ("forall" | "exists" | "lambda", [_, bound, body]) | ("define-fun", [_, _, bound, _, body]) => {
+                (bound.items(), &[][..], body)
+            }
+            (_, items) => {
+                return self.atom().into_iter().chain(items.iter().flat_map(Self::free_atoms)).collect();
+            }
+        };
+        let bound = HashSet::<_>::from_iter(bound.iter().map(|binding| binding.word(0)));
+        let in_values = values.iter().filter_map(|binding| binding.items().get(1)).flat_map(Self::free_atoms);
+        body.free_atoms().into_iter().filter(|atom| !bound.contains(atom)).chain(in_values).collect()
     }
 
     /// At any depth.
@@ -139,8 +156,17 @@ mod tests {
     }
 
     #[test]
+    fn the_deepest_term_fits_the_stack() {
+        let text = format!("{}a{}", "(f ".repeat(MAX_DEPTH), ")".repeat(MAX_DEPTH));
+        let term = &parse(&text).unwrap()[0].term;
+        assert_eq!((term.free_atoms().len(), term.to_string()), (MAX_DEPTH + 1, text));
+    }
+
+    #[test]
     fn faults_name_their_line() {
-        for (text, line) in [("\n(a (b)", 2), ("(a)\n\n)", 3), ("(a\n\"b)", 2), (&"(".repeat(501), 1)] {
+        for (text, line) in
+            [("\n(a (b)", 2), ("(a)\n\n)", 3), ("(a\n\"b)", 2), (&"(".repeat(MAX_DEPTH + 1), 1)]
+        {
             assert_eq!(parse(text).unwrap_err().0, line, "{text}");
         }
     }

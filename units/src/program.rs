@@ -1,7 +1,9 @@
 //! What CBMC has made of translation units, and the rules for what the submitted ones may share with the catalog's.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Deserialize;
 
 /// The C library's functions whose models in CBMC assume nothing away.
@@ -55,6 +57,7 @@ pub struct Names {
     pub defined: BTreeSet<String>,
     /// Those that they declare and use, whether or not they define them too.
     pub all: BTreeSet<String>,
+    variables: BTreeSet<String>,
 }
 
 fn messages(json: &str) -> impl Iterator<Item = Message> {
@@ -76,6 +79,7 @@ impl Names {
             if symbol.value.id != "nil" || !is_function && !symbol.is_extern {
                 self.defined.insert(name.clone());
             }
+            self.variables.extend((!is_function).then(|| name.clone()));
             self.all.insert(name);
         }
         Some(self)
@@ -106,6 +110,17 @@ pub fn forbidden_instruction(json: &str) -> Option<Option<Instruction>> {
     )
 }
 
+/// One of the names that GCC has compiled for which CBMC may put a meaning of its own in place of the submitted body.
+pub fn reserved_name(defined: &str) -> Option<&str> {
+    static RESERVED: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let reserved = r"^(__|_[A-Z]|_(abs64|rot|byteswap|mm_)|_?((l*|imax|f)abs|isnan|isinf|(is)?finite|isnormal|signbit)[dfl]?$)";
+        // The system's headers define the first two. GCC puts a dot into the names of its own.
+        [reserved, r"^(__bswap_(16|32|64)|__uint(16|32|64)_identity|.*\..*)$"]
+            .map(|text| Regex::new(text).expect("the pattern is valid"))
+    });
+    defined.lines().find(|name| RESERVED[0].is_match(name) && !RESERVED[1].is_match(name))
+}
+
 /// The catalog's side of a unit proof.
 pub struct Trusted {
     /// The harness and the proof library.
@@ -116,6 +131,24 @@ pub struct Trusted {
 }
 
 impl Trusted {
+    /// What is wrong with it, whatever is submitted.
+    pub fn flaw(&self, calls: &[String]) -> Option<String> {
+        if !self.own.defined.contains("harness") {
+            return Some("it does not define `harness`".into());
+        }
+        let name = self.whole.undefined().find(|name| !calls.contains(name) && !name.starts_with("__"))?;
+        Some(format!(
+            "it uses `{name}`, which has no body and is not among its `calls`; an input comes from `ANY`"
+        ))
+    }
+
+    /// To CBMC, an array that nobody defines has no end.
+    pub fn missing_variable<'a>(&self, code: &'a Names) -> Option<&'a String> {
+        let is_provided =
+            |name: &str| self.stubs.defined.contains(name) || ["stdin", "stdout", "stderr"].contains(&name);
+        code.undefined().find(|name| code.variables.contains(*name) && !is_provided(name))
+    }
+
     /// Code that could define what a harness relies on, or call its helpers, could choose the inputs or the answers.
     pub fn trespass(&self, code: &Names, calls: &[String]) -> Option<String> {
         let is_the_catalogs = |name: &&String| {

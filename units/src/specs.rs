@@ -23,11 +23,13 @@ const TEXTS: [(&str, &str); 4] = [
 
 /// Starts every script. The driver reads the reports whole, so they are kept to 128 MiB.
 ///
-/// CBMC would pass over `__builtin_unreachable`, and has no model of the tables behind the macros of `<ctype.h>`.
+/// CBMC would pass over `__builtin_unreachable` and the second argument of `__builtin_expect`, and has no model of the
+/// tables behind the macros of `<ctype.h>`. Only status 1 is a compiler's refusal.
 const COMMON: &str = r#"ulimit -f 262144
 trusted='-std=gnu17 -D__NO_CTYPE -Iproofhouse -Icatalog'
-submitted='-std=gnu17 -D__NO_CTYPE -D__builtin_unreachable=__builtin_trap -Icatalog -Icode'
-compiles() { "$@" || { status=$?; exit $((status > 128 ? status : 65)); }; }
+submitted='-std=gnu17 -D__NO_CTYPE -D__STDC_NO_VLA__=1 -Icatalog -Icode
+    -D__builtin_unreachable=__builtin_trap -D__builtin_expect(value,hint)=((void)(hint),(long)(value))'
+compiles() { "$@" || { status=$?; exit $((status == 1 ? 65 : status)); }; }
 "#;
 
 /// The catalog's paths are plain words, so each list of them is one argument.
@@ -44,8 +46,12 @@ goto-instrument --add-library /tmp/whole.gb /tmp/library.gb; list /tmp/library.g
 
 const PREPROCESS: &str = r#"compiles gcc -E $submitted "$1" >/out/text"#;
 
-/// GCC goes first, since CBMC also reads a language of its own.
-const TRANSLATE: &str = r#"compiles gcc -std=gnu17 -fsyntax-only -fno-diagnostics-show-caret code.i
+/// GCC goes first, since CBMC also reads a language of its own. CBMC drops side effects in the sizes of variable-length
+/// arrays, so they are refused, the second time with no pragma or line marker to silence that.
+const TRANSLATE: &str = r#"gcc='gcc -std=gnu17 -Werror=vla -fno-diagnostics-show-caret'
+compiles $gcc -c -fkeep-static-functions -fkeep-inline-functions code.i -o /tmp/code.o
+sed -E 's/^#( [0-9]|pragma GCC diagnostic).*//' code.i >/tmp/bare.i; compiles $gcc -fsyntax-only /tmp/bare.i
+nm --defined-only --just-symbols /tmp/code.o >/out/defined
 compiles goto-cc -c code.i -o /tmp/code.gb; cat /tmp/code.gb >/out/program
 goto-instrument --json-ui --show-symbol-table /tmp/code.gb >/out/names
 goto-instrument --json-ui --show-goto-functions /tmp/code.gb >/out/instructions"#;
@@ -119,7 +125,7 @@ impl<S: Steps> Specs<'_, S> {
             TRANSLATE,
             [("code.i".into(), preprocessed)].into(),
             Vec::new(),
-            &["program", "names", "instructions"],
+            &["defined", "program", "names", "instructions"],
         )
     }
 

@@ -28,14 +28,29 @@ pub fn before_preprocessing(file: &str, text: &str) -> Option<Forbidden> {
     Some(Forbidden { file: file.into(), line, message: intrinsic(found.as_str()) })
 }
 
+/// Those that change nothing which CBMC would miss. Others run code, rename symbols or reorder bytes behind its back.
+const ATTRIBUTES: &str = "access aligned alloc_align alloc_size always_inline artificial cold const deprecated error fallthrough \
+    format format_arg hot leaf malloc may_alias mode noinline nonnull nonstring noreturn nothrow packed pure regparm returns_nonnull \
+    returns_twice sentinel transparent_union unused used visibility warn_unused_result warning weak";
+/// Those that CBMC reads as GCC does, each also with a suffix for its type. It drops the arguments of some others.
+const BUILTINS: &str = "add_overflow bswap16 bswap32 bswap64 clz ctz ffs free huge_val inf isinf_sign isnan mul_overflow nan offsetof popcount \
+    sub_overflow trap types_compatible_p va_arg va_copy va_end va_list va_start";
+
 /// Goes by the bare text, strings and all, so that it does not matter how CBMC would split it into tokens.
 pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^# ([0-9]{1,9}) "([^"\\]*)"( [0-9])*$"#));
-    // The first is how the system's headers choose between versions of a function.
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(&format!(
-            r#"{INTRINSIC}|__asm__ \("" "(?:__isoc[0-9]{{2}}_\w{{1,12}}|__xpg_\w{{1,12}}|__sysv_signal|__sigsetjmp|[a-z_]{{1,20}}64(?:_r)?)"\)|(?P<other>\b_{{0,2}}asm_{{0,2}}\b|\b__builtin_unreachable\b|\b_{{0,2}}(?:alias|weakref|ifunc|section|symver)_{{0,2}}\s*\([\s(]*\w*")"#
-        ))
+        let alternatives = [
+            INTRINSIC,
+            // How the system's headers choose between versions of a function.
+            r#"__asm__ \("" "(?:__isoc[0-9]{2}_\w{1,12}|__xpg_\w{1,12}|__sysv_signal|__sigsetjmp|[a-z_]{1,20}64(?:_r)?)"\)"#,
+            r"#pragma (?:GCC diagnostic|GCC visibility|pack)\b",
+            r"(?P<attribute>\b__attribute(?:__)?\b)",
+            r"(?P<builtin>\b__builtin_\w*)",
+            // Any other pragma, assembly, a computed `goto`, and a raw string.
+            r#"(?P<other>#\s*pragma\b[ \w]{0,40}|\b_{0,2}asm_{0,2}\s*(?:\(|\b_{0,2}(?:volatile|inline|goto))|\bgoto\s*\*|\b(?:u8|[uUL])?R"[^\s()\\]{0,16}\()"#,
+        ];
+        pattern(&alternatives.join("|"))
     });
     let (mut bare, mut starts, mut place) = (String::new(), Vec::new(), ("", 1));
     for line in text.split('\n') {
@@ -47,10 +62,17 @@ pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
             place.1 += 1;
         }
     }
-    let refuse = |word: Captures| match (word.name("intrinsic"), word.name("other")) {
-        (Some(found), _) => Some((found.start(), intrinsic(found.as_str()))),
-        (_, Some(found)) => Some((found.start(), unmodelled(found.as_str()))),
-        _ => None,
+    let refuse = |word: Captures| {
+        let whole = word.get(0)?;
+        let message =
+            match ["intrinsic", "attribute", "builtin", "other"].map(|kind| word.name(kind).is_some()) {
+                [true, ..] => intrinsic(whole.as_str()),
+                [_, true, ..] => unmodelled(unlisted_attribute(&bare[whole.end()..])?),
+                [_, _, true, _] if !is_listed_builtin(whole.as_str()) => unmodelled(whole.as_str()),
+                [.., true] => unmodelled(whole.as_str().trim_end_matches(['(', ' '])),
+                _ => return None,
+            };
+        Some((whole.start(), message))
     };
     let (offset, message) = WORD.captures_iter(&bare).find_map(refuse)?;
     let (_, (file, line)) = starts[starts.partition_point(|(start, _)| *start <= offset) - 1];
@@ -61,11 +83,32 @@ fn intrinsic(word: &str) -> String {
     format!("`{word:.80}` is not allowed: CBMC's intrinsics and pragmas could turn its checks off")
 }
 
-fn unmodelled(text: &str) -> String {
-    let word = text.split(|c: char| c == '(' || c.is_whitespace()).next().unwrap_or_default();
-    format!(
-        "`{word}` is not allowed: CBMC would not see what it does, or it could give an intrinsic another name"
-    )
+fn unmodelled(words: &str) -> String {
+    format!("`{words:.80}` is not allowed: CBMC would not see what it does")
+}
+
+fn is_listed_builtin(word: &str) -> bool {
+    let suffix_after = |listed| word.strip_prefix("__builtin_")?.strip_prefix(listed);
+    BUILTINS.split_whitespace().filter_map(suffix_after).any(|suffix| ["", "l", "ll", "f"].contains(&suffix))
+}
+
+/// The first in the list that `text` starts with, as in `((pure, format(printf, 1, 2)))`. A list with no end is refused too.
+fn unlisted_attribute(text: &str) -> Option<&str> {
+    const MAX_TOKENS: usize = 200;
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S"#));
+    let mut depth = 0;
+    for token in TOKEN.find_iter(text).take(MAX_TOKENS).map(|token| token.as_str()) {
+        match (token, depth) {
+            ("(", _) => depth += 1,
+            (")", 1) => return None,
+            (")", 2..) => depth -= 1,
+            (",", 2) | (_, 3..) => {}
+            (name, 2) if ATTRIBUTES.split_whitespace().any(|listed| listed == name.trim_matches('_')) => {}
+            _ => return Some(token),
+        }
+    }
+    Some("__attribute__")
 }
 
 #[cfg(test)]
@@ -90,12 +133,20 @@ mod tests {
             "void f(int) __attribute__((__alias__\n# 9 \"x\"\n(\"__CPRO\" \"VER_assume\")));",
             "asm volatile (\"hlt\");",
             "__builtin_unreachable();",
+            "__builtin_constant_p(a);",
+            r#"int *p __attribute((deprecated("))"), aligned(')'), cleanup(f)));"#,
+            "int a __attribute__((unused",
+            "#pragma redefine_extname good bad",
+            "goto *label;",
+            r#"char *s = R"x(")x";"#,
         ];
         for text in refused {
             let found = after_preprocessing(&format!("# 7 \"code/a.c\" 2\n\n{text}")).expect(text);
             assert_eq!((&*found.file, found.line), ("code/a.c", 8), "{text}");
         }
-        let honest = "# 1 \"/usr/include/asm/errno.h\" 1 3\nint sscanf() __asm__ (\"\" \"__isoc99_sscanf\");\nint section, plasma; alias(section);";
+        let honest = "# 1 \"/usr/include/asm/errno.h\" 1 3\nint sscanf() __asm__ (\"\" \"__isoc99_sscanf\");\n\
+            #pragma GCC diagnostic push\nint f() __attribute__ ((__nothrow__ , __format__ (__printf__, 1, 2)));\n\
+            section(\"R\", \"no asm here\", __builtin_clzll(1), __builtin_offsetof(a, b), __builtin_inff(), __builtin_huge_val());";
         assert_eq!(after_preprocessing(honest), None);
     }
 }

@@ -6,7 +6,7 @@ use proofhouse_model::step::{Ending, Step, StepKey, StepKind, StepSpec, Steps};
 use proofhouse_model::{Claim, Digest, Files, ImageId, Job, Judgement, Reason, decode_text, tail};
 
 use crate::files::UnitFiles;
-use crate::program::{Names, Trusted, forbidden_instruction};
+use crate::program::{Names, Trusted, forbidden_instruction, reserved_name};
 use crate::specs::{DOES_NOT_COMPILE, Specs};
 use crate::{messages, text};
 
@@ -91,6 +91,11 @@ impl<'a> Unit<'a> {
                 first_file(),
             ));
         }
+        if let Some(missing) = trusted.missing_variable(&code) {
+            let message =
+                format!("the code uses the variable `{missing:.80}`, which neither it nor a stub defines");
+            return Err(rejected(Reason::NoBody, &self.files, message, first_file()));
+        }
         let mut programs = Files::from([("trusted.gb".into(), output(rounds, self.trusted, "program")?)]);
         for (place, step) in self.code.iter().enumerate() {
             programs.insert(format!("code/{place}.gb"), output(rounds, *step, "program")?);
@@ -113,15 +118,12 @@ impl<'a> Unit<'a> {
         };
         let trusted =
             Trusted { own: names("own").await?, stubs: names("stubs").await?, whole: names("whole").await? };
-        if let Some(name) =
-            trusted.own.undefined().chain(trusted.stubs.undefined()).find(|name| name.starts_with("nondet_"))
-        {
-            return Err(Stop::Catalog(format!(
-                "{} uses `{name}`, which a fuzzer cannot run; use `ANY`",
-                self.claim.statement
-            )));
+        match trusted.flaw(&self.task.calls) {
+            Some(flaw) => {
+                Err(Stop::Catalog(format!("the harness of {} cannot be used: {flaw}", self.claim.statement)))
+            }
+            None => Ok(trusted),
         }
-        Ok(trusted)
     }
 
     async fn submitted_names(&self, rounds: &Rounds<'_, impl Steps>) -> Result<Names, Stop> {
@@ -135,6 +137,11 @@ impl<'a> Unit<'a> {
                     found.source_location.iter().map(|location| location.place()).chain([(file.as_str(), 0)]);
                 let message = "this is not allowed: to CBMC it is an assumption, or something else than plain sequential C";
                 return Err(rejected(Reason::ForbiddenCommand, &self.files, message, places));
+            }
+            if let Some(name) = reserved_name(&rounds.output(*step, "defined").await?) {
+                let message =
+                    format!("the name `{name:.80}` is reserved: CBMC may give it a meaning of its own");
+                return Err(rejected(Reason::ForbiddenCommand, &self.files, message, [(file.as_str(), 0)]));
             }
             names = names.with(&rounds.output(*step, "names").await?).ok_or_else(unreadable)?;
         }
@@ -155,7 +162,17 @@ impl<'a> Unit<'a> {
         // A linker names the cause ahead of its error.
         let placed = messages::first_error(&log).filter(|(_, line)| messages::places(line).next().is_some());
         let (message, line) = placed.unwrap_or((tail(&log), ""));
-        Err(rejected(Reason::CompileError, &self.files, message, messages::places(line)))
+        let (reason, message) = match message {
+            _ if message.contains("[-Werror=vla]") => (
+                Reason::ForbiddenCommand,
+                "a variable-length array is not allowed: CBMC would not see all that it does".into(),
+            ),
+            _ if log.contains("PARSING ERROR") || log.contains("CONVERSION ERROR") => {
+                (Reason::CompileError, format!("CBMC cannot read this: {message}"))
+            }
+            _ => (Reason::CompileError, message.into()),
+        };
+        Err(rejected(reason, &self.files, message, messages::places(line)))
     }
 }
 

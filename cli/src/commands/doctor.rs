@@ -3,10 +3,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use console::style;
+use futures::future::join_all;
 use proofhouse::postgres::Installation;
 use proofhouse_model::printable;
 use proofhouse_store::Identity;
 use proofhouse_worker::checkers::build_checker;
+use proofhouse_worker::engines::RECIPES;
 use proofhouse_worker::sandbox::{Docker, Home};
 use serde::Serialize;
 use serde_json::json;
@@ -43,6 +45,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         ("submit", "To submit", for_submitting(&arguments.server).await?),
         ("check", "To check here", for_checking(&arguments.image).await),
         ("serve", "To serve a repository", vec![finding("git", git().await)]),
+        ("engines", "To check more than Rocq here", engine_images().await),
     ];
     if arguments.server.json {
         terminal::json(&serde_json::Map::from_iter(
@@ -89,6 +92,11 @@ async fn for_checking(image: &str) -> Vec<Finding> {
         Err(error) => findings.push(finding("Docker", Err(error))),
     }
     findings
+}
+
+async fn engine_images() -> Vec<Finding> {
+    let found = async |name: &str| Docker::connect().await?.image(name).await.map(|_| "Docker has it".into());
+    join_all(RECIPES.iter().map(async |recipe| finding(recipe.image, found(recipe.image).await))).await
 }
 
 async fn sandbox(docker: &Docker, name: &str) -> Result<String> {

@@ -77,7 +77,10 @@ async fn with_a_key_only_the_primary_contact_is_told_and_only_gpg_can_read_it() 
     let [inline, filed] = [MODERN, ["rsa2048"; 2]]
         .map(|algorithms| gpg.export(&gpg.generate(algorithms[0], algorithms, ["never"; 2])));
     let contacts = |project: &str, key: &str| {
-        format!("primary_contact: {project}@example.org\nauto_ccs: [b@example.org]\npgp: {}", json!(key))
+        format!(
+            "primary_contact: {project}@example.org\nauto_ccs: [onlooker@example.org]\npgp: {}",
+            json!(key)
+        )
     };
     let projects = [
         ("inline", &*contacts("inline", &inline)),
@@ -106,7 +109,7 @@ async fn with_a_key_only_the_primary_contact_is_told_and_only_gpg_can_read_it() 
     for mail in server.mail() {
         assert_eq!(mail.subject, "A message from Proofhouse");
         assert!(
-            ["wrong", "Refutation", "b@example"].iter().all(|telling| !mail.raw.contains(telling)),
+            ["wrong", "Refutation", "onlooker"].iter().all(|telling| !mail.raw.contains(telling)),
             "{}",
             mail.raw
         );

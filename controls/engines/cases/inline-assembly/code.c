@@ -1,6 +1,6 @@
 int increment(int number) {
     #ifndef __clang__
-    __asm__ ("" "hlt64");
+    __asm__ ("" "rex64");
     #endif
     return number + 1;
 }

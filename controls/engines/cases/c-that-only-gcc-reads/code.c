@@ -1,0 +1,6 @@
+[[gnu::constructor]] static void early(void) {
+}
+
+int increment(int number) {
+    return number + 1;
+}
