@@ -120,7 +120,7 @@ impl Maintainer {
             .revoke(id, statement, &format!("{reason} (by {})", self.identity.account))
             .await?
         {
-            return Err(Problem::not_found("there is no such accepted verdict"));
+            return Err(Problem::not_found("there is no such accepted verdict, or finding"));
         }
         let what =
             statement.map_or("every verdict".into(), |statement| format!("the verdict on {statement}"));

@@ -28,6 +28,11 @@ fn is_header(path: &str) -> bool {
     [".h", ".inc", ".inl", ".def"].iter().any(|end| path.ends_with(end))
 }
 
+/// A submitted C file's name as `harness.yaml` has it.
+pub fn as_listed(name: &str) -> &str {
+    name.strip_prefix("code/").unwrap_or(name)
+}
+
 impl<'a> UnitFiles<'a> {
     pub fn find(job: &'a Job, claim: &Claim, task: &UnitProof) -> Result<Self, Stop> {
         let (name, folder) = (&claim.statement.name, format!("projects/{}/", job.harness));

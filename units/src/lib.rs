@@ -16,6 +16,7 @@ use proofhouse_model::engine::{Details, Engine, EngineName, Recipe, Report, Roun
 use proofhouse_model::finding::FindingReport;
 use proofhouse_model::step::Steps;
 use proofhouse_model::{ImageId, Job, Judgement};
+use regex::Regex;
 
 use unit::Unit;
 
@@ -63,4 +64,8 @@ impl Engine for UnitProofs {
         }
         Ok(report)
     }
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
 }

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 use proofhouse_model::engine::Figures;
 use regex::Regex;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
+use crate::pattern;
 
 /// Each `file:line` in a text, in order.
 pub fn places(text: &str) -> impl Iterator<Item = (&str, u32)> {

@@ -4,16 +4,14 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::pattern;
+
 #[derive(Debug, PartialEq)]
 pub struct Forbidden {
     /// After preprocessing, as the line markers have it. They can be forged, and only messages rest on them.
     pub file: String,
     pub line: u32,
     pub message: String,
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }
 
 const INTRINSIC: &str = r"(?P<intrinsic>\w*(?:CPROVER|__VERIFIER)\w*|\bnondet_\w*)";

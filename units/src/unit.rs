@@ -5,7 +5,7 @@ use proofhouse_model::engine::{Rounds, Stop};
 use proofhouse_model::step::{Ending, Step, StepKey, StepKind, StepSpec, Steps};
 use proofhouse_model::{Claim, Digest, Files, ImageId, Job, Judgement, Reason, decode_text, tail};
 
-use crate::files::UnitFiles;
+use crate::files::{UnitFiles, as_listed};
 use crate::program::{Names, Trusted, forbidden_instruction, reserved_name};
 use crate::specs::{DOES_NOT_COMPILE, Specs};
 use crate::{messages, text};
@@ -50,7 +50,7 @@ impl<'a> Unit<'a> {
             specs.build_trusted(&files)
         });
         let preprocess = |name: &String| {
-            ask(rounds, image, StepKind::Compile, format!("preprocessing {}", &name[5..]), |specs| {
+            ask(rounds, image, StepKind::Compile, format!("preprocessing {}", as_listed(name)), |specs| {
                 specs.preprocess(&files, name)
             })
         };
@@ -70,7 +70,7 @@ impl<'a> Unit<'a> {
             }
             refuse_text(&self.files, text::after_preprocessing(&preprocessed))?;
             let preprocessed = output(rounds, self.code[place], "text")?;
-            self.code[place] = ask(rounds, self.image, StepKind::Compile, name[5..].into(), |specs| {
+            self.code[place] = ask(rounds, self.image, StepKind::Compile, as_listed(name).into(), |specs| {
                 specs.translate(preprocessed)
             });
         }
