@@ -68,7 +68,7 @@ async fn a_failure_in_the_library_rejects_every_claim_and_one_in_a_folder_only_i
     let message = "The term \"eq_refl\" has type \"0 = 0\" while it is expected to have type\n \"0 = 1\".";
     let expected = json!([{
         "path": "proofs/numbers/facts/has_witness/Unused.v", "line": 4, "column": 5, "message": message,
-        "goals": "1 goal\n\n  ============================\n  0 = 1",
+        "goals": "1 goal\n\n  ============================\n  0 = 1", "inputs": null,
     }]);
     assert_eq!(submission["results"][0]["diagnostics"], expected);
 
