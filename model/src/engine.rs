@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use crate::catalog::Status;
 use crate::finding::FindingReport;
 use crate::step::{Ending, Outcome, Step, StepKey, StepKind, Steps};
-use crate::{ClaimKind, Digest, Files, Job, Judgement, Progress, StatementName, Timing, tail};
+use crate::{ClaimKind, Files, Job, Judgement, Progress, StatementName, Timing, tail};
 
 pub trait Engine {
     /// What its steps run in.
@@ -173,11 +173,19 @@ impl<'a, S: Steps> Rounds<'a, S> {
 
     /// Empty unless the step succeeded.
     pub async fn output(&self, step: StepKey, name: &str) -> Result<String> {
-        self.text(self.outcome(step).output(name)).await
+        self.steps.read_text(self.outcome(step).output(name)).await
+    }
+
+    pub async fn outputs<const N: usize>(&self, step: StepKey, names: [&str; N]) -> Result<[String; N]> {
+        let mut texts = names.map(|_| String::new());
+        for (text, name) in texts.iter_mut().zip(names) {
+            *text = self.output(step, name).await?;
+        }
+        Ok(texts)
     }
 
     pub async fn log(&self, step: StepKey) -> Result<String> {
-        self.text(self.outcome(step).log).await
+        self.steps.read_text(self.outcome(step).log).await
     }
 
     /// Stops unless a step on submitted files has succeeded. `what` is the step, in words.
@@ -200,10 +208,5 @@ impl<'a, S: Steps> Rounds<'a, S> {
             }
             _ => Err(Stop::Judged(Judgement::of_our_step(what, outcome, ""))),
         }
-    }
-
-    async fn text(&self, blob: Option<Digest>) -> Result<String> {
-        let Some(blob) = blob else { return Ok(String::new()) };
-        Ok(String::from_utf8_lossy(&self.steps.read(blob).await?).into())
     }
 }

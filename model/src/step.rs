@@ -241,6 +241,14 @@ pub trait Steps: Send + Sync {
 
     fn read(&self, blob: Digest) -> impl Future<Output = anyhow::Result<Vec<u8>>> + Send;
 
+    /// An output or a log as text. Empty if there is none.
+    fn read_text(&self, blob: Option<Digest>) -> impl Future<Output = anyhow::Result<String>> + Send {
+        async move {
+            let Some(blob) = blob else { return Ok(String::new()) };
+            Ok(String::from_utf8_lossy(&self.read(blob).await?).into())
+        }
+    }
+
     /// `remaining` is an estimate of the time to the verdicts.
     fn report(&mut self, progress: Progress, remaining: Duration);
 }

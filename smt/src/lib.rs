@@ -156,10 +156,7 @@ async fn conclude(
         ));
     }
     rounds.require(*solving, "Z3").await?;
-    let mut outputs = ANSWERS.map(|_| String::new());
-    for (text, name) in outputs.iter_mut().zip(ANSWERS) {
-        *text = rounds.output(*solving, name).await?;
-    }
+    let outputs = rounds.outputs(*solving, ANSWERS).await?;
     let library = Vec::from_iter(BTreeSet::from_iter(origins.iter().flatten().map(|(path, _)| path.clone())));
     Ok(match solving::answer(outputs.each_ref().map(String::as_str)) {
         Answer::Holds => Judgement::Accepted { axioms: Vec::new(), library },

@@ -63,10 +63,7 @@ impl Checking<'_> {
 
     async fn model_checked(&self, rounds: &Rounds<'_, impl Steps>) -> Result<Answer, Stop> {
         self.unit.require_compiled(self.model_check, "CBMC", rounds).await?;
-        let mut reports = CBMC_OUTPUTS.map(|_| String::new());
-        for (report, name) in reports.iter_mut().zip(CBMC_OUTPUTS) {
-            *report = rounds.output(self.model_check, name).await?;
-        }
+        let reports = rounds.outputs(self.model_check, CBMC_OUTPUTS).await?;
         let answer = cbmc::answer(reports.each_ref().map(String::as_str), |file| {
             file == MAIN || file == self.unit.files.harness
         });
@@ -88,8 +85,7 @@ impl Checking<'_> {
             )));
         }
         self.unit.require_compiled(self.fuzz, "libFuzzer", rounds).await?;
-        let (log, figures) =
-            (rounds.output(self.fuzz, "log").await?, rounds.output(self.fuzz, "figures").await?);
+        let [log, figures] = rounds.outputs(self.fuzz, ["log", "figures"]).await?;
         let has_crashed = figures.trim() == "crashed";
         let name_to_keep = |output: &'_ str| match output {
             "crash" if has_crashed => Some(CRASH.to_owned()),

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
+use crate::pattern;
+
 /// The C library's functions whose models in CBMC assume nothing away.
 const MODELLED: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp strncmp strcpy strncpy strcat \
     strncat strchr strrchr strdup abs labs llabs isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct \
@@ -115,8 +117,7 @@ pub fn reserved_name(defined: &str) -> Option<&str> {
     static RESERVED: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         let reserved = r"^(__|_[A-Z]|_(abs64|rot|byteswap|mm_)|_?((l*|imax|f)abs|isnan|isinf|(is)?finite|isnormal|signbit)[dfl]?$)";
         // The system's headers define the first two. GCC puts a dot into the names of its own.
-        [reserved, r"^(__bswap_(16|32|64)|__uint(16|32|64)_identity|.*\..*)$"]
-            .map(|text| Regex::new(text).expect("the pattern is valid"))
+        [reserved, r"^(__bswap_(16|32|64)|__uint(16|32|64)_identity|.*\..*)$"].map(pattern)
     });
     defined.lines().find(|name| RESERVED[0].is_match(name) && !RESERVED[1].is_match(name))
 }

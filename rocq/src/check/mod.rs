@@ -14,7 +14,7 @@ mod timing;
 use anyhow::Result;
 use proofhouse_model::catalog::parse_allowed_axioms;
 use proofhouse_model::engine::{Engine, Report};
-use proofhouse_model::step::{Outcome, Steps};
+use proofhouse_model::step::Steps;
 use proofhouse_model::{Checker, Job};
 
 use crate::known_bugs::open_bugs;
@@ -50,15 +50,4 @@ impl Engine for Rocq {
             ..report
         })
     }
-}
-
-async fn read_text(steps: &impl Steps, blob: Option<proofhouse_model::Digest>) -> Result<String> {
-    Ok(match blob {
-        Some(blob) => String::from_utf8_lossy(&steps.read(blob).await?).into(),
-        None => String::new(),
-    })
-}
-
-async fn read_log(steps: &impl Steps, outcome: &Outcome) -> Result<String> {
-    read_text(steps, outcome.log).await
 }

@@ -13,7 +13,6 @@ use proofhouse_model::{Files, Job, Judgement};
 
 use super::failures::{Failures, owner_of};
 use super::sources::scan_all;
-use super::{read_log, read_text};
 use crate::report::assumptions::{Audit, audit};
 use crate::source::{Modules, Visible};
 use crate::specs::{ASSUMPTIONS, BUILT, Specs, module_path};
@@ -97,7 +96,7 @@ pub async fn build(
         );
     } else {
         let what = format!("building the statements of {}", job.harness);
-        let failure = Judgement::of_our_step(&what, outcome, &read_log(steps, outcome).await?);
+        let failure = Judgement::of_our_step(&what, outcome, &steps.read_text(outcome.log).await?);
         note(outcome, &failure);
         failures.record(&Owner::Library, failure);
     }
@@ -113,10 +112,10 @@ pub async fn build(
     for (key, claim) in audits {
         let outcome = &outcomes[&key];
         let what = format!("auditing the catalog's definition of {}", claim.statement);
-        let report = read_text(steps, outcome.output(ASSUMPTIONS)).await?;
+        let report = steps.read_text(outcome.output(ASSUMPTIONS)).await?;
         let failure = match audit(&report, allowed_axioms) {
             Audit::Clean(_) => continue,
-            Audit::Unreadable => Judgement::of_our_step(&what, outcome, &read_log(steps, outcome).await?),
+            Audit::Unreadable => Judgement::of_our_step(&what, outcome, &steps.read_text(outcome.log).await?),
             Audit::ForbiddenAxioms(found) | Audit::UnsafeFlags(found) => Judgement::error(format!(
                 "{what} found assumptions that are not allowed: {}",
                 found.join(", ")

@@ -12,6 +12,7 @@ use proofhouse_model::upload::Owner;
 use proofhouse_model::{Job, Judgement, Position, Progress};
 use tokio::time::{Instant, timeout_at};
 
+use super::Report;
 use super::batches::Backlog;
 use super::blame::{self, Evidence};
 use super::failures::Failures;
@@ -19,7 +20,6 @@ use super::forecast::Forecast;
 use super::graph::{FileIndex, Graph};
 use super::statements::{Statements, Theories};
 use super::timing::{Clock, Mark};
-use super::{Report, read_log, read_text};
 use crate::source::{find_declaration, proof_before};
 use crate::specs::{ASSUMPTIONS, COMPILED, CONTEXT, GOALS, GOALS_TIME, Specs, module_path};
 use crate::wrapper;
@@ -134,7 +134,7 @@ impl<'a> Run<'a> {
                     Some(Task::Recheck(batch)) => self.rechecked(steps, batch, &step).await?,
                     Some(Task::Judge { claim, main }) => self.judge(steps, claim, main, &step).await?,
                     Some(Task::Goals(file)) => {
-                        let goals = read_text(steps, step.outcome.output(GOALS)).await?;
+                        let goals = steps.read_text(step.outcome.output(GOALS)).await?;
                         self.failures
                             .add_goals(&self.job.submitted_path(&self.graph.files[file].path), &goals);
                     }
@@ -239,8 +239,12 @@ impl<'a> Run<'a> {
         let after: Vec<_> = file.needs.iter().map(|need| self.output_of(*need).mark).collect();
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
         let Some(output) = step.outcome.output(COMPILED) else {
-            let failure =
-                blame::failed_compile(self.job, file, &step.outcome, &read_log(steps, &step.outcome).await?);
+            let failure = blame::failed_compile(
+                self.job,
+                file,
+                &step.outcome,
+                &steps.read_text(step.outcome.log).await?,
+            );
             let fault = failure
                 .diagnostics()
                 .first()
@@ -327,9 +331,9 @@ impl<'a> Run<'a> {
         );
         let evidence = Evidence {
             outcome,
-            log: read_log(steps, outcome).await?,
-            assumptions: read_text(steps, outcome.output(ASSUMPTIONS)).await?,
-            summary: read_text(steps, outcome.output(CONTEXT)).await?,
+            log: steps.read_text(outcome.log).await?,
+            assumptions: steps.read_text(outcome.output(ASSUMPTIONS)).await?,
+            summary: steps.read_text(outcome.output(CONTEXT)).await?,
             theorem: find_declaration(&steps.read(file.source).await?, &claim.theorem()),
         };
         self.judged[index] =

@@ -7,8 +7,8 @@ use proofhouse_model::Judgement;
 use proofhouse_model::step::{Finished, InputSet, Step, StepKind, Steps};
 
 use super::{Run, Task};
+use crate::check::blame;
 use crate::check::graph::FileIndex;
-use crate::check::{blame, read_log, read_text};
 use crate::specs::{CONTEXT, SCREEN};
 
 impl Run<'_> {
@@ -89,8 +89,8 @@ impl Run<'_> {
         let after: Vec<_> = batch.iter().map(|file| self.output_of(*file).mark).collect();
         self.clock.record(StepKind::Recheck, &self.batch_name(&batch), step, after.into_iter());
         let files: Vec<_> = batch.iter().map(|file| &self.graph.files[*file]).collect();
-        let log = read_log(steps, &step.outcome).await?;
-        let summary = read_text(steps, step.outcome.output(CONTEXT)).await?;
+        let log = steps.read_text(step.outcome.log).await?;
+        let summary = steps.read_text(step.outcome.output(CONTEXT)).await?;
         let Some(failure) =
             blame::failed_recheck(self.job, self.graph, files[0], &step.outcome, &summary, &log)
         else {
