@@ -199,8 +199,13 @@ impl Planner<'_> {
     }
 
     /// A statement with both a proof and a counterexample is a fault, if either is among the `changed`.
-    async fn refuse_contradictions(&mut self, harness: &Harness, changed: &[StatementId]) -> Result<()> {
-        for (name, source) in settled_by(&self.expectations(harness).await?, &harness.statements) {
+    async fn refuse_contradictions(
+        &mut self,
+        harness: &Harness,
+        expectations: &BTreeMap<StatementName, Expectation>,
+        changed: &[StatementId],
+    ) -> Result<()> {
+        for (name, source) in settled_by(expectations, &harness.statements) {
             if !changed.iter().any(|id| id.name == name || id.name == source) {
                 continue;
             }
@@ -222,7 +227,8 @@ impl Planner<'_> {
         let folder = self.layout.counterexamples(id);
         let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
         let changed = self.statements(&harness, &folder, written, &[]);
-        self.refuse_contradictions(&harness, &changed).await?;
+        let expectations = self.expectations(&harness).await?;
+        self.refuse_contradictions(&harness, &expectations, &changed).await?;
         let has_one = |statement: &&Statement| {
             statement.kind == Kind::Halts && statement.status == Status::Counterexample
         };
@@ -230,23 +236,32 @@ impl Planner<'_> {
             claim: Claim { statement: statement.id.clone(), kind: ClaimKind::Counterexample, bound: None },
             axioms: Vec::new(),
         });
-        self.check(&harness, ClaimKind::Counterexample, before.collect()).await
+        // The tree also has the folders of nothing but litter, which an upload leaves out.
+        let folders = Vec::from_iter(expectations.into_keys());
+        self.check(&harness, ClaimKind::Counterexample, before.collect(), &folders).await
     }
 
     async fn proofs(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
         let folder = self.layout.proofs(id);
         let Some(harness) = self.harness(id, &folder, written).await? else { return Ok(()) };
         let changed = self.statements(&harness, &folder, written, &["lib", "provenance"]);
-        self.refuse_contradictions(&harness, &changed).await?;
+        let expectations = self.expectations(&harness).await?;
+        self.refuse_contradictions(&harness, &expectations, &changed).await?;
         let mut axioms = self.checks.service.database.committed_axioms(id).await?;
         let claims = harness.committed.values().filter_map(|committed| committed.claim.clone().ok());
         let before = claims
             .map(|claim| BaseProof { axioms: axioms.remove(&claim.statement).unwrap_or_default(), claim });
-        self.check(&harness, ClaimKind::Proves, before.collect()).await
+        self.check(&harness, ClaimKind::Proves, before.collect(), &[]).await
     }
 
-    /// Plans the check of the harness's whole folder of that kind.
-    async fn check(&mut self, harness: &Harness, kind: ClaimKind, before: Vec<BaseProof>) -> Result<()> {
+    /// Plans the check of the harness's whole folder of that kind. Each of `counterexamples` has to be found in it.
+    async fn check(
+        &mut self,
+        harness: &Harness,
+        kind: ClaimKind,
+        before: Vec<BaseProof>,
+        counterexamples: &[StatementName],
+    ) -> Result<()> {
         let (service, folder) = (self.checks.service, kind.folder(self.layout, &harness.id));
         let inputs = Digest::of_json(&(
             (&folder, self.checks.remote()?.object(self.tree, &folder).await?),
@@ -256,7 +271,7 @@ impl Planner<'_> {
         ));
         let proofs = match self.reused(&harness.id, inputs) {
             Some(proofs) => proofs,
-            None => self.submit(harness, kind, &folder).await?,
+            None => self.submit(harness, kind, &folder, counterexamples).await?,
         };
         self.draft.plan.harnesses.push(HarnessPlan { harness: harness.id.clone(), inputs, before, proofs });
         Ok(())
@@ -272,18 +287,19 @@ impl Planner<'_> {
         (!failed).then(|| same.proofs.clone())
     }
 
-    async fn submit(&mut self, harness: &Harness, kind: ClaimKind, folder: &str) -> Result<PlannedProofs> {
-        // The tree also has the folders of nothing but litter, which an upload leaves out.
-        let folders = match kind {
-            ClaimKind::Counterexample => self.expectations(harness).await?.into_keys().collect(),
-            _ => Vec::new(),
-        };
+    async fn submit(
+        &mut self,
+        harness: &Harness,
+        kind: ClaimKind,
+        folder: &str,
+        counterexamples: &[StatementName],
+    ) -> Result<PlannedProofs> {
         let remote = self.checks.remote()?;
         let proposed = async {
             let (service, upload) = (self.checks.service, remote.upload_of(self.tree, folder).await?);
             match kind {
                 ClaimKind::Counterexample => {
-                    service.proposed_counterexamples(harness, &upload, &folders).await
+                    service.proposed_counterexamples(harness, &upload, counterexamples).await
                 }
                 _ => service.proposed_job(harness, &upload).await,
             }
