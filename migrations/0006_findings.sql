@@ -58,19 +58,23 @@ CREATE TABLE mail (
 CREATE INDEX ON mail (finding);
 CREATE INDEX ON mail (due_at) WHERE state <> 'sent';
 
+-- The projects that a server has seen in --contacts. A server that lacks one must not go by the catalog instead.
+CREATE TABLE private_contacts (project text PRIMARY KEY);
+
 ALTER TABLE audit_log ADD finding uuid REFERENCES findings;
 CREATE INDEX ON audit_log (finding) WHERE finding IS NOT NULL;
 
 -- The published findings of code that fails, while its harness is as it was and, if it was committed, it still is.
+-- Each names the submission that the maintainer saw, since an equal one may have kept another crash.
 CREATE VIEW published_failures AS
-SELECT finding.harness, statement, results.submission, results.status, decided_at, finding.created_at AS found_at,
+SELECT finding.harness, statement, finding.submission, results.status, decided_at, finding.created_at AS found_at,
        results.proof IS NOT DISTINCT FROM statements.committed AS in_repository
 FROM finding_states finding
 JOIN results USING (statement, content)
 JOIN submissions ON submissions.id = results.submission
 JOIN statements ON statements.id = statement
 JOIN harnesses ON harnesses.id = finding.harness AND harnesses.sources = results.sources
-WHERE finding.state = 'published' AND verdict = 'rejected' AND purpose IN ('request', 'upkeep')
+WHERE finding.state = 'published' AND verdict = 'rejected' AND purpose IN ('request', 'upkeep', 'sweep')
   AND (results.proof = statements.committed OR results.proof = finding.proof AND NOT submissions.committed);
 
 CREATE FUNCTION first_accepted(statement text, proof bytea) RETURNS timestamptz LANGUAGE sql STABLE AS
@@ -147,7 +151,8 @@ BEGIN
     UPDATE statements SET status = coalesce(wanted.status, catalog_status), proof = submission,
                           bound = wanted.bound, in_repository = wanted.in_repository
     FROM wanted
-    WHERE statements.id = wanted.id AND proof IS DISTINCT FROM submission;
+    WHERE statements.id = wanted.id
+      AND (proof, statements.in_repository) IS DISTINCT FROM (submission, wanted.in_repository);
     IF FOUND THEN
         UPDATE service SET tables_version = tables_version + 1;
     END IF;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use proofhouse_model::catalog::Layout;
 use proofhouse_model::counterexample::{EXPECTATION, INPUT};
+use proofhouse_model::finding::is_patch;
 use proofhouse_model::upload::{Owner, PROOF_FILE, Refusal, Request, is_litter};
 use proofhouse_model::{HarnessId, StatementId};
 use proofhouse_server::intake::{IntakeError, Upload};
@@ -91,7 +92,7 @@ impl ProofFolder {
                 || depth.is_some() && (entry.path().is_file() || Owner::of(&format!("{name}/")).is_none());
             !is_litter(&name)
                 && (entry.depth() != 1
-                    || is_shared && !self.has_counterexamples
+                    || is_shared && (!self.has_counterexamples || is_patch(&name))
                     || self.statements.iter().any(|own| own == entry.path()))
         };
         let mut files = BTreeMap::new();

@@ -125,7 +125,10 @@ impl FindingReport {
             ),
             inputs: first.and_then(|first| first.inputs.clone()),
             steps: vec![
-                format!("In a checkout of the catalog, save {} under {folder}/.", used.join(", ")),
+                format!(
+                    "In a checkout of the catalog, save the files as {} under {folder}/.",
+                    used.join(", ")
+                ),
                 format!(
                     "Write `proves: {}` to {folder}/{}/proof.yaml.",
                     claim.statement, claim.statement.name

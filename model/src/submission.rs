@@ -173,9 +173,10 @@ impl Job {
             Judgement::Accepted { .. } | Judgement::Reproduced { .. } => {
                 Some((self.engine().status(claim.kind), content()))
             }
-            // The same code may pass once its harness is put right, and is then neither that finding nor revoked with it.
-            Judgement::Falsified { .. } => {
-                Some((Status::Falsified, Digest::of_json(&(Status::Falsified, content()))))
+            // Under another harness the same code may pass, or fail in another way. Neither is this finding.
+            Judgement::Falsified { diagnostics, .. } => {
+                let failure = diagnostics.first().map(|first| (&first.message, &first.inputs));
+                Some((Status::Falsified, Digest::of_json(&(content(), failure))))
             }
             Judgement::Rejected { .. } | Judgement::Error(_) => None,
         }

@@ -156,7 +156,7 @@ impl Database {
         }
         // In a preview, it is the image that is on trial.
         if let Some(problem) = report.build_problem.as_ref().filter(|_| *purpose != Purpose::Preview) {
-            let key = Digest::of_json(&(&job.harness, &job.sources));
+            let key = build_problem_key(job, problem);
             mail::report_build_problem(&mut *transaction, &job.harness, problem, key).await?;
         }
         steps::withdraw(&mut transaction, *id, None).await?;
@@ -176,6 +176,13 @@ impl Database {
         transaction.commit().await?;
         Ok(true)
     }
+}
+
+/// A problem is the same while the harness's own files are, and the same thing fails. The log that follows may vary.
+fn build_problem_key(job: &Job, problem: &str) -> Digest {
+    let folder = format!("projects/{}/", job.harness);
+    let own = Vec::from_iter(job.sources.files.iter().filter(|(path, _)| path.starts_with(&folder)));
+    Digest::of_json(&(&job.harness, own, problem.lines().next()))
 }
 
 async fn write_verdict(

@@ -1,14 +1,15 @@
 //! Findings, from the verdict that opens one to its publishing.
 
 use proofhouse_model::finding::{Finding, FindingId, FindingReport, FindingState};
-use proofhouse_model::{AccountName, StatementId, SubmissionId};
+use proofhouse_model::{AccountName, HarnessId, Purpose, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::{Json, Text};
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 use crate::proofs::lock_verdicts;
-use crate::{AuditEntry, Database, Result};
+use crate::{AuditEntry, Bytes32, Database, Result, mail};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FindingPage {
@@ -16,45 +17,83 @@ pub struct FindingPage {
     pub next: Option<FindingId>,
 }
 
-/// Makes a finding of a verdict that has just been written, unless it is public or revoked, and queues its mail.
-///
-/// An equal one is merged. It is mailed again only if it brings the first patch, or takes a revoked one's place.
+/// An accepted refutation or counterexample, or code that fails, which the catalog does not have.
+#[derive(sqlx::FromRow)]
+struct Found {
+    content: Bytes32,
+    harness: Text<HarnessId>,
+    account: String,
+    purpose: Text<Purpose>,
+}
+
+/// A finding with the same statement and content.
+#[derive(sqlx::FromRow)]
+struct Equal {
+    id: Uuid,
+    state: Text<FindingState>,
+    report: Json<FindingReport>,
+}
+
+impl Equal {
+    fn gives_way_to(&self, report: &FindingReport) -> bool {
+        match self.state.0 {
+            FindingState::Revoked => true,
+            FindingState::Private => self.report.patches.is_empty() && !report.patches.is_empty(),
+            FindingState::Published | FindingState::Committed => false,
+        }
+    }
+}
+
+/// Makes a finding of a verdict that has just been written, under [`lock_verdicts`], and queues its mail.
+/// An equal one is merged.
 pub(crate) async fn open(
     connection: &mut PgConnection,
     submission: SubmissionId,
     statement: &StatementId,
     report: &FindingReport,
 ) -> Result<()> {
-    sqlx::query(
-        "WITH found AS (
-             SELECT statement, content, harness, account, purpose FROM results JOIN submissions ON id = submission
-             WHERE (submission, statement) = ($1, $2) AND content IS NOT NULL AND revoked IS NULL
-               AND purpose IN ('request', 'upkeep') AND NOT (committed AND verdict = 'accepted') AND NOT is_in_catalog(statement, content)
-         ),
-         news AS (
-             INSERT INTO findings (statement, content, harness, submission, report)
-             SELECT statement, content, harness, $1, $3 FROM found
-             ON CONFLICT (statement, content) DO UPDATE SET submission = $1, report = $3
-             WHERE findings.report -> 'patches' = '{}' AND $3 -> 'patches' <> '{}' AND findings.published_at IS NULL
-                OR (SELECT state = 'revoked' FROM finding_states WHERE id = findings.id)
-             RETURNING id, harness
-         ),
-         outdated AS (DELETE FROM mail WHERE finding IN (SELECT id FROM news) AND state <> 'sent'),
-         queued AS (INSERT INTO mail (harness, finding) SELECT harness, id FROM news)
-         INSERT INTO audit_log (account, deed, finding)
-         SELECT account, format('sent %s, in submission %s',
-                                coalesce('an equal of finding ' || earlier.id, 'finding ' || news.id), $1),
-                coalesce(earlier.id, news.id)
-         FROM found LEFT JOIN findings earlier USING (statement, content) LEFT JOIN news ON true
-         WHERE news.id IS NOT NULL OR purpose = 'request'
-         RETURNING pg_notify('proofhouse', 'findings')",
-    )
-    .bind(submission.0)
-    .bind(Text(statement))
-    .bind(Json(report))
-    .execute(connection)
-    .await
-    .map(drop)
+    // A sweep repeats what was accepted, but its fuzzer may get further than the first did.
+    let found = sqlx::query_as::<_, Found>(
+        "SELECT content, harness, account, purpose FROM results JOIN submissions ON id = submission
+         WHERE (submission, statement) = ($1, $2) AND content IS NOT NULL AND revoked IS NULL
+           AND (purpose IN ('request', 'upkeep') OR purpose = 'sweep' AND verdict = 'rejected')
+           AND NOT (committed AND verdict = 'accepted') AND NOT is_in_catalog(statement, content)",
+    );
+    let found = found.bind(submission.0).bind(Text(statement)).fetch_optional(&mut *connection).await?;
+    let Some(found) = found else { return Ok(()) };
+    let equal: Option<Equal> =
+        sqlx::query_as("SELECT id, state, report FROM finding_states WHERE (statement, content) = ($1, $2)")
+            .bind(Text(statement))
+            .bind(found.content)
+            .fetch_optional(&mut *connection)
+            .await?;
+
+    let id = match &equal {
+        Some(equal) if !equal.gives_way_to(report) => match found.purpose.0 {
+            Purpose::Request => equal.id,
+            _ => return Ok(()),
+        },
+        _ => {
+            let id = sqlx::query_scalar(
+                "INSERT INTO findings (statement, content, harness, submission, report) VALUES ($1, $2, $3, $4, $5)
+                 ON CONFLICT (statement, content) DO UPDATE SET submission = $4, report = $5, published_at = NULL
+                 RETURNING id",
+            )
+            .bind(Text(statement))
+            .bind(found.content)
+            .bind(&found.harness)
+            .bind(submission.0)
+            .bind(Json(report))
+            .fetch_one(&mut *connection)
+            .await?;
+            mail::report_finding(&mut *connection, &found.harness, FindingId(id)).await?;
+            id
+        }
+    };
+    let what = if equal.is_some() { "an equal of finding" } else { "finding" };
+    let log = sqlx::query("INSERT INTO audit_log (account, deed, finding) VALUES ($1, $2, $3)");
+    let deed = format!("sent {what} {id}, in submission {submission}");
+    log.bind(found.account).bind(deed).bind(id).execute(connection).await.map(drop)
 }
 
 impl Database {

@@ -29,6 +29,19 @@ pub enum Topic {
     BuildProblem { problem: String },
 }
 
+/// It takes the place of any mail about that finding which is not sent yet.
+pub(crate) async fn report_finding(
+    executor: impl PgExecutor<'_>,
+    harness: &HarnessId,
+    finding: FindingId,
+) -> Result<()> {
+    let queue = sqlx::query(
+        "WITH outdated AS (DELETE FROM mail WHERE finding = $2 AND state <> 'sent')
+         INSERT INTO mail (harness, finding) VALUES ($1, $2) RETURNING pg_notify('proofhouse', 'findings')",
+    );
+    queue.bind(Text(harness)).bind(finding.0).execute(executor).await.map(drop)
+}
+
 /// Of the problems with one `key`, only the first is mailed.
 pub(crate) async fn report_build_problem(
     executor: impl PgExecutor<'_>,
@@ -67,6 +80,17 @@ impl Database {
             .into_iter()
             .map(|Json(row)| row)
             .collect())
+    }
+
+    pub async fn note_private_contacts(&self, projects: &[String]) -> Result<()> {
+        let note = "INSERT INTO private_contacts SELECT unnest($1::text[]) ORDER BY 1 ON CONFLICT DO NOTHING";
+        sqlx::query(note).bind(projects).execute(&self.pool).await.map(drop)
+    }
+
+    /// Whether any server has ever had private contacts for it.
+    pub async fn has_private_contacts(&self, project: &str) -> Result<bool> {
+        let has = sqlx::query_scalar("SELECT EXISTS (SELECT FROM private_contacts WHERE project = $1)");
+        has.bind(project).fetch_one(&self.pool).await
     }
 
     /// Keeps two servers from sending the same mail. The turn ends when it is dropped, or its server dies.

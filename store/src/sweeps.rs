@@ -43,12 +43,12 @@ async fn replace_outputs(connection: &mut PgConnection, sweep: &Assignment) -> R
 }
 
 /// Revokes what the sweep has shown to be wrong, and returns whether there was any. A proof that ran
-/// out of time or memory has not been shown to be wrong.
+/// out of time or memory has not been shown to be wrong, and code that fails is a finding, which changes nothing public.
 async fn compare_verdicts(connection: &mut PgConnection, sweep: &Assignment) -> Result<bool> {
     sqlx::query_scalar(
         "WITH differing AS (
              SELECT earlier.submission, statement, fresh.verdict, fresh.reason,
-                    fresh.verdict = 'rejected' AND fresh.reason NOT IN ('time_limit', 'memory_limit') AS is_wrong
+                    fresh.verdict = 'rejected' AND fresh.reason NOT IN ('time_limit', 'memory_limit', 'property_fails') AS is_wrong
              FROM results fresh JOIN valid_results earlier USING (statement, proof, sources, checker)
              WHERE fresh.submission = $1 AND (fresh.verdict, fresh.axioms) <> (earlier.verdict, earlier.axioms)
          ),

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Layout;
+use proofhouse_model::finding::is_patch;
 use proofhouse_model::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_litter};
 use proofhouse_model::{ClaimKind, Export, ExportedClaim, SubmissionId};
 use walkdir::WalkDir;
@@ -50,7 +51,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     files.retain(|path, _| match Owner::of(path) {
         Some(Owner::Statement(name)) => claims.iter().any(|exported| exported.claim.statement.name == name),
         Some(Owner::Library) => claims.iter().any(|exported| exported.library.contains(path)),
-        None => true,
+        // It would be the fix for a refutation that is left out.
+        None => arguments.refutations || !is_patch(path),
     });
 
     let root = arguments.out.join(&folder);

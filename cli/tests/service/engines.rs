@@ -137,9 +137,9 @@ async fn a_sweep_takes_no_offence_at_the_fuzzer_and_a_seed_is_run() {
 async fn a_failing_input_is_a_private_finding_until_it_is_published_and_fixed() {
     let catalog = examples_catalog().and(example("unit-proofs-overflow")).folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
-    let before = dev.public().get("/api/v1/catalog").await.text;
     let committed = eventually("the committed code is checked", async || dev.findings().await.pop()).await;
-    assert_eq!(dev.public().get("/api/v1/catalog").await.text, before);
+    let differences = dev.public().get("/api/v1/catalog").await.text;
+    assert!(differences.contains("not judged yet") && !differences.contains("rejected"), "{differences}");
     let crash = format!(
         "{}/files/{}",
         path_of(&json!({ "id": committed["submission"] })),
@@ -150,6 +150,18 @@ async fn a_failing_input_is_a_private_finding_until_it_is_published_and_fixed() 
     assert_eq!(dev.status_of(APPEND).await, "falsified");
     assert!(dev.public().get(&format!("/statements/{APPEND}")).await.text.contains("count = "));
     assert_eq!(dev.public().get(&crash).await.status, 200);
+
+    // Under another harness, the same failure stays public, and another is a new finding.
+    let harness = "projects/buffer/units/append.c";
+    examples_catalog().appending(harness, "/* A comment. */\n").write_into(catalog.path());
+    dev.sync().await;
+    dev.wait_for_status(APPEND, "falsified").await;
+    assert_eq!(dev.statement(APPEND).await["proof"], committed["submission"]);
+    examples_catalog().replacing(harness, "    bool appended", "    assume(count > 0 && before.length == 0);\n    assert(count != 3);\n    assume(count <= before.capacity);\n    bool appended").write_into(catalog.path());
+    dev.sync().await;
+    let second =
+        eventually("it fails anew", async || Some(dev.findings().await).filter(|all| all.len() == 2)).await;
+    assert_eq!((&second[0]["state"], dev.status_of(APPEND).await.as_str()), (&json!("private"), "open"));
 
     assert_eq!(
         verdicts(&dev.contributor("finder").check(&example("lemmas-counterexample")).await),
@@ -162,6 +174,21 @@ async fn a_failing_input_is_a_private_finding_until_it_is_published_and_fixed() 
     assert_eq!(dev.status_of(PREVIOUS).await, "falsified");
     assert_accepted(&dev.check(&example("lemmas")).await);
     assert_eq!(dev.status_of(PREVIOUS).await, "solver-checked");
+}
+
+#[tokio::test]
+async fn a_failure_that_only_a_sweep_finds_is_a_private_finding_too() {
+    let dev = Dev::with_catalog(&repository("examples/catalog"), &[]).await;
+    dev.check(&example("unit-proofs-overflow")).await;
+    let overlooked = "TRUNCATE findings CASCADE;
+        UPDATE results SET verdict = 'accepted', reason = NULL, status = 'model-checked', content = sha256(content);
+        SELECT refresh_statuses(NULL)";
+    sqlx::raw_sql(overlooked).execute(&dev.database().await).await.unwrap();
+    dev.post("/api/v1/sweeps").await.json();
+    let found = eventually("the sweep finds it", async || dev.findings().await.pop()).await;
+    assert_eq!(dev.status_of(APPEND).await, "model-checked");
+    dev.publish(&found).await.json();
+    assert_eq!(dev.status_of(APPEND).await, "falsified");
 }
 
 #[tokio::test]

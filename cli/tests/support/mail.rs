@@ -9,7 +9,7 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::{Process, Tree, eventually, output_of, text};
 
-/// It takes mail only after STARTTLS, and only for addresses in ASCII.
+/// It takes mail only after STARTTLS, of up to 1 MB, and only for addresses in ASCII.
 pub struct MailServer {
     process: Option<Process>,
     address: SocketAddr,
@@ -70,7 +70,7 @@ impl MailServer {
     }
 
     pub async fn listen(&mut self) {
-        let flags = "--nosetuid --tlscert certificate.pem --tlskey key.pem --class aiosmtpd.handlers.Mailbox --listen";
+        let flags = "--nosetuid --size 1000000 --tlscert certificate.pem --tlskey key.pem --class aiosmtpd.handlers.Mailbox --listen";
         let mut server = Command::new("aiosmtpd");
         server.args(flags.split(' ')).args([&self.address.to_string(), "inbox"]).current_dir(&self.folder);
         self.process = Some(Process::start(&mut server));

@@ -80,7 +80,7 @@ impl<'a> Counterexamples<'a> {
             }
             let own = self.sent.iter().filter_map(|(path, blob)| Some((path.strip_prefix(folder)?, *blob)));
             placed.files.extend(
-                own.filter(|(name, _)| !name.contains('/'))
+                own.filter(|(name, _)| !name.contains('/') || is_patch(name) && !folder.is_empty())
                     .map(|(name, blob)| (format!("{}/{name}", id.name), blob)),
             );
             claims.push(Claim { statement: id.clone(), kind: ClaimKind::Counterexample, bound: None });

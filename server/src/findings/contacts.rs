@@ -1,18 +1,20 @@
 //! Whom a project wants told. Nothing that is read here is shown to anyone but a maintainer.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use lettre::message::Mailbox;
 use proofhouse_model::parse_yaml;
 use proofhouse_model::upload::clean_path;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::encryption::Key;
+use super::encryption::{ARMOUR, Key};
 
-const ARMOUR: &str = "-----BEGIN PGP";
+const WRAPPERS: [&str; 2] = ["", "projects/"];
 
 /// The fields of a `project.yaml` as they stand, so that one which is wrong does not hide the others.
 #[derive(Default, Deserialize)]
@@ -20,16 +22,9 @@ const ARMOUR: &str = "-----BEGIN PGP";
 pub struct Contacts {
     primary_contact: Value,
     auto_ccs: Value,
-    /// A key under a name that is nearly right must not be overlooked.
-    #[serde(
-        alias = "PGP",
-        alias = "gpg",
-        alias = "GPG",
-        alias = "pgp_key",
-        alias = "gpg_key",
-        alias = "pgp-key"
-    )]
     pgp: Value,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
     /// Where `pgp` names a file from.
     #[serde(skip)]
     folder: PathBuf,
@@ -44,31 +39,41 @@ pub struct Recipients {
 }
 
 impl Contacts {
-    /// The private folder's addresses take the place of the catalog's. A key in either place applies.
-    pub fn read(catalog: &Path, private: Option<&Path>, project: &str) -> Result<Self> {
-        let listed = Self::in_folder(&catalog.join("projects"), project).context("in the catalog")?;
-        let private =
-            private.map(|folder| Self::in_folder(folder, project)).transpose().context("in --contacts")?;
-        Ok(match (private.flatten(), listed.unwrap_or_default()) {
-            (None, listed) => listed,
-            (Some(private), listed) => {
-                let (pgp, folder) = match private.pgp {
-                    Value::Null => (listed.pgp, listed.folder),
-                    own => (own, private.folder),
-                };
-                match private.primary_contact {
-                    Value::Null if private.auto_ccs.is_null() => Self { pgp, folder, ..listed },
-                    Value::Null => Self { pgp, folder, auto_ccs: private.auto_ccs, ..listed },
-                    primary_contact => Self { pgp, folder, primary_contact, auto_ccs: private.auto_ccs },
-                }
-            }
-        })
+    pub fn in_catalog(catalog: &Path, project: &str) -> Result<Self> {
+        Ok(Self::in_folder(&catalog.join("projects"), project).context("in the catalog")?.unwrap_or_default())
+    }
+
+    pub fn private(folder: &Path, project: &str) -> Result<Option<Self>> {
+        Self::in_folder(folder, project).context("in --contacts")
+    }
+
+    /// The projects that have a file in a private folder, whether or not it can be read.
+    pub fn private_projects(folder: &Path) -> Vec<String> {
+        let entries =
+            WRAPPERS.into_iter().flat_map(|wrapper| folder.join(wrapper).read_dir()).flatten().flatten();
+        let names =
+            entries.filter(|entry| entry.path().is_dir()).flat_map(|entry| entry.file_name().into_string());
+        names.filter(|project| !matches!(Self::in_folder(folder, project), Ok(None))).collect()
+    }
+
+    /// Private addresses take the place of the catalog's. A key in either place applies.
+    pub fn overridden_by(mut self, private: Self) -> Self {
+        if !private.pgp.is_null() {
+            (self.pgp, self.folder) = (private.pgp, private.folder);
+        }
+        if !private.primary_contact.is_null() {
+            (self.primary_contact, self.auto_ccs) = (private.primary_contact, private.auto_ccs);
+        } else if !private.auto_ccs.is_null() {
+            self.auto_ccs = private.auto_ccs;
+        }
+        self.others.extend(private.others);
+        self
     }
 
     fn in_folder(projects: &Path, project: &str) -> Result<Option<Self>> {
         // A folder that is gone must not pass for a project with no contact.
         ensure!(projects.is_dir(), "the folder of projects is missing");
-        let names = ["", "projects/"]
+        let names = WRAPPERS
             .into_iter()
             .flat_map(|wrapper| ["yaml", "yml"].map(|end| format!("{wrapper}{project}/project.{end}")));
         for name in names {
@@ -78,13 +83,18 @@ impl Contacts {
                 read => read.with_context(|| format!("cannot read {name}"))?,
             };
             let contacts: Option<Self> = parse_yaml(&yaml).map_err(|cause| anyhow!("{name}: {cause}"))?;
-            return Ok(contacts.map(|contacts| Self { folder: file.with_file_name(""), ..contacts }));
+            return Ok(Some(Self { folder: file.with_file_name(""), ..contacts.unwrap_or_default() }));
         }
         Ok(None)
     }
 
+    /// Whether it says `n/a`, or something that is no address and may mean the same.
+    pub fn may_be_withheld(&self) -> bool {
+        !is_blank(&self.primary_contact) && mailbox(&self.primary_contact).is_err()
+    }
+
     /// Whether the project has asked that nobody be told.
-    pub fn is_withheld(&self) -> bool {
+    fn is_withheld(&self) -> bool {
         self.primary_contact.as_str().is_some_and(|contact| contact.trim().eq_ignore_ascii_case("n/a"))
     }
 
@@ -115,6 +125,12 @@ impl Contacts {
 
     fn key(&self) -> Result<Option<Key>> {
         if self.pgp.is_null() {
+            // A key under a name that is nearly right must not be overlooked.
+            let is_of_a_key =
+                |name: &&String| ["pgp", "gpg"].iter().any(|word| name.to_lowercase().contains(word));
+            if let Some(name) = self.others.keys().find(is_of_a_key) {
+                bail!("`{name:.80}` is not read; give the key as `pgp`");
+            }
             return Ok(None);
         }
         let expected = "give an armoured public key, or the name of a key's file beside project.yaml";
@@ -154,7 +170,8 @@ mod tests {
             std::fs::create_dir_all(root.path().join(folder)).unwrap();
             std::fs::write(root.path().join(folder).join("project.yaml"), yaml).unwrap();
         }
-        Contacts::read(root.path(), Some(&root.path().join("private")), "p").unwrap()
+        let private = Contacts::private(&root.path().join("private"), "p").unwrap().unwrap();
+        Contacts::in_catalog(root.path(), "p").unwrap().overridden_by(private)
     }
 
     fn addresses(contacts: &Contacts) -> Vec<String> {
@@ -177,11 +194,26 @@ mod tests {
     }
 
     #[test]
+    fn only_an_address_or_none_at_all_rules_out_n_a() {
+        for (contact, expected) in
+            [("n/a", true), ("NA", true), ("[n/a]", true), ("", false), ("a@example.org", false)]
+        {
+            assert_eq!(
+                read(&format!("primary_contact: {contact}"), "").may_be_withheld(),
+                expected,
+                "{contact}"
+            );
+        }
+    }
+
+    #[test]
     fn private_addresses_replace_the_catalogs_and_do_not_drop_its_key() {
         let (listed, private) =
             ("primary_contact: n/a\nauto_ccs: [old@example.org]", "primary_contact: a@example.org");
         assert_eq!(addresses(&read(listed, private)), ["a@example.org"]);
-        assert!(read("gpg: missing.asc", private).recipients(true).is_err());
+        for name in ["pgp", "gpg", "PGP_KEY", "openpgp-fingerprint"] {
+            assert!(read(&format!("{name}: missing.asc"), private).recipients(true).is_err(), "{name}");
+        }
     }
 
     #[test]

@@ -1,11 +1,14 @@
 //! OpenPGP. The library checks signatures, and leaves expiry, revocation and a key's purpose to us.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pgp::composed::{ArmorOptions, Deserializable, MessageBuilder, SignedPublicKey, SignedPublicSubKey};
 use pgp::crypto::sym::SymmetricKeyAlgorithm;
 use pgp::packet::{PublicKey, PublicSubkey, Signature, SignatureType};
 use pgp::types::{KeyDetails, Tag, Timestamp};
+use proofhouse_model::decode_text;
 use rand_core::OsRng;
+
+pub const ARMOUR: &str = "-----BEGIN PGP";
 
 /// The part of a certificate that may be encrypted to now.
 pub enum Key {
@@ -15,7 +18,13 @@ pub enum Key {
 
 impl Key {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let text = decode_text(bytes);
+        let bytes = match text.matches(ARMOUR).count() {
+            0 => bytes,
+            1 => text.as_bytes(),
+            // The library would read only the first, and so miss a newer key or a revocation.
+            blocks => bail!("there are {blocks} armoured blocks; export one key"),
+        };
         let read = SignedPublicKey::from_reader_many(bytes)
             .and_then(|(keys, _)| keys.collect::<Result<Vec<_>, _>>());
         let keys = read.ok().filter(|keys| !keys.is_empty()).context("it is not an OpenPGP public key")?;

@@ -16,8 +16,6 @@ use proofhouse_store::{BlobLost, Mail, Topic};
 use super::contacts::Recipients;
 use crate::Service;
 
-/// Twice encoded, as in an encrypted mail, this stays under the 25 MB that most servers take.
-const MAX_ATTACHED: usize = 12 << 20;
 const BLAND_SUBJECT: &str = "A message from Proofhouse";
 const SOURCES: &str = "sources.tar.gz";
 
@@ -28,20 +26,19 @@ pub struct Letter {
 }
 
 impl Service {
-    pub(super) async fn letter(&self, mail: &Mail) -> Result<Letter> {
+    /// With up to `room` bytes of attachments.
+    pub(super) async fn letter(&self, mail: &Mail, room: usize) -> Result<Letter> {
         match &mail.topic {
             Topic::BuildProblem { problem } => Ok(Letter::of_build_problem(&mail.harness, problem)),
             Topic::Finding { finding } => {
-                self.letter_of_finding(
-                    &self.database.finding(*finding).await?.context("the finding is gone")?,
-                )
-                .await
+                let finding = self.database.finding(*finding).await?.context("the finding is gone")?;
+                self.letter_of_finding(&finding, room).await
             }
         }
     }
 
-    async fn letter_of_finding(&self, finding: &Finding) -> Result<Letter> {
-        let (mut room, mut attachments, mut left_out) = (MAX_ATTACHED, Vec::new(), Vec::new());
+    async fn letter_of_finding(&self, finding: &Finding, mut room: usize) -> Result<Letter> {
+        let (mut attachments, mut left_out) = (Vec::new(), Vec::new());
         let mut read = async |blob: Digest| match self.blobs.get(blob).await {
             Ok(bytes) => Ok(room.checked_sub(bytes.len()).inspect(|left| room = *left).map(|_| bytes)),
             // The project should hear of it all the same.

@@ -7,7 +7,7 @@ mod smtp;
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use chrono::{TimeDelta, Utc};
 use lettre::Address;
 use proofhouse_model::finding::{Delivery, DeliveryState};
@@ -17,27 +17,44 @@ pub use smtp::Smtp;
 
 use crate::{Service, within_hours};
 use contacts::{Contacts, Recipients};
+use smtp::is_too_large;
 
 /// How often to see whether a mail has come due again.
 const TICK: Duration = Duration::from_secs(2);
+/// Twice encoded, as in an encrypted mail, this stays under the 25 MB that most servers take.
+const MAX_ATTACHED: usize = 12 << 20;
 /// A mail that the SMTP server has not taken for this long raises an alarm.
 const OVERDUE: TimeDelta = TimeDelta::hours(1);
 
 impl Service {
     async fn contacts(&self, project: &str) -> Result<Contacts> {
-        // A sync may be halfway through a checkout.
-        let _still = self.last_read.lock().await;
-        Contacts::read(self.settings.catalog.root(), self.settings.outside.contacts.as_deref(), project)
+        let listed = {
+            // A sync may be halfway through a checkout.
+            let _still = self.last_read.lock().await;
+            Contacts::in_catalog(self.settings.catalog.root(), project)?
+        };
+        let folder = self.settings.outside.contacts.as_deref();
+        if let Some(private) = folder.map_or(Ok(None), |folder| Contacts::private(folder, project))? {
+            return Ok(listed.overridden_by(private));
+        }
+        ensure!(
+            !self.database.has_private_contacts(project).await?,
+            "{project}/project.yaml is gone from --contacts; put it back, or leave an empty one to go by the catalog"
+        );
+        Ok(listed)
     }
 
     pub(crate) async fn keep_holds(&self, every: Duration) -> Result<()> {
         loop {
             let mut events = self.events.subscribe();
             let round = async {
+                if let Some(folder) = &self.settings.outside.contacts {
+                    self.database.note_private_contacts(&Contacts::private_projects(folder)).await?;
+                }
                 for project in self.database.projects_with_private_findings().await? {
                     // Contacts that cannot be read may say `n/a`.
                     let is_withheld =
-                        self.contacts(&project).await.map_or(true, |contacts| contacts.is_withheld());
+                        self.contacts(&project).await.map_or(true, |contacts| contacts.may_be_withheld());
                     self.database.set_hold(&project, is_withheld).await?;
                 }
                 Ok(())
@@ -117,12 +134,21 @@ impl Service {
         if missing.is_empty() {
             return Ok(());
         }
-        let message = self.letter(mail).await?.into_message(mail.id, &smtp.from, recipients)?.formatted();
+        let message_with = async |room| {
+            anyhow::Ok(
+                self.letter(mail, room).await?.into_message(mail.id, &smtp.from, recipients)?.formatted(),
+            )
+        };
+        let message = message_with(MAX_ATTACHED).await?;
         // One refused address fails a whole transaction, so after a failure each gets its own.
         let at_once = if mail.delivery.state == DeliveryState::Retrying { 1 } else { missing.len() };
         let mut outcome = Ok(());
         for addresses in missing.chunks(at_once) {
-            match smtp.send(addresses, &message).await {
+            let sent = match smtp.send(addresses, &message).await {
+                Err(refusal) if is_too_large(&refusal) => smtp.send(addresses, &message_with(0).await?).await,
+                sent => sent,
+            };
+            match sent {
                 Ok(()) => delivered_to.extend(addresses.iter().map(ToString::to_string)),
                 failed => outcome = failed,
             }

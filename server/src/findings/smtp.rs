@@ -4,6 +4,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use lettre::address::Envelope;
 use lettre::message::Mailbox;
+use lettre::transport::smtp;
 use lettre::{Address, AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 use reqwest::Url;
 
@@ -34,6 +35,11 @@ impl Smtp {
         let sent = tokio::time::timeout(SENDING_TIME, self.transport.send_raw(&envelope, message)).await;
         Ok(sent.context("the SMTP server does not answer")?.map(drop)?)
     }
+}
+
+/// Whether the server has refused a mail for its size.
+pub(super) fn is_too_large(refusal: &anyhow::Error) -> bool {
+    refusal.downcast_ref().and_then(smtp::Error::status).is_some_and(|code| u16::from(code) == 552)
 }
 
 /// Mail leaves this host in the clear only if the URL says so.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{catalog, proof, refutation};
-use crate::support::{Dev, proofhouse, run};
+use crate::support::{Dev, Tree, proofhouse, run, text};
 use crate::{assert_accepted, example, examples_catalog, path_of};
 
 #[tokio::test]
@@ -12,7 +12,9 @@ async fn new_uploads_wait_for_the_harness_or_with_no_contact_wanted_for_the_proj
     let catalog = catalog(&projects).folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
     assert_accepted(&dev.check(&proof("told/a/right")).await);
-    let mixed = dev.check(&refutation("told").and(proof("told/a/also_right"))).await;
+    let mixed = dev
+        .check(&refutation("told").and(proof("told/a/also_right")).with("proofs/told/a/fix.patch", ""))
+        .await;
     assert_accepted(&mixed);
     for tree in
         [refutation("secret"), proof("secret/a/right"), proof("secret/b/right"), proof("told/b/right")]
@@ -49,6 +51,9 @@ async fn new_uploads_wait_for_the_harness_or_with_no_contact_wanted_for_the_proj
             .1
             .contains("secret/a/wrong\tprivate\tno_contact")
     );
+    let out = Tree::default().folder();
+    assert_eq!(command(&["export", mixed["id"].as_str().unwrap(), "--out", text(out.path())]).0, 0);
+    assert!(Tree::read(out.path()).0.keys().all(|path| path.starts_with("proofs/told/a/also_right/")));
     assert_eq!(command(&["findings", "publish", told["id"].as_str().unwrap()]).0, 0);
     dev.wait_for_status("told/a/wrong", "refuted").await;
     dev.wait_for_status("told/a/also_right", "proved").await;

@@ -16,6 +16,10 @@ async fn mailing(catalog: &Path, server: &MailServer, flags: &[&str]) -> Dev {
     Dev::set_up_by(TempDir::new().unwrap(), catalog, |dev| server.receive_from(dev.args(flags))).await
 }
 
+fn as_powershell_saves(text: &str) -> Vec<u8> {
+    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 /// Waits for the mail about a project's newest finding to be in `state`, and returns the finding.
 async fn delivery(dev: &Dev, project: &str, state: &str) -> Value {
     let is_its = |finding: &Value| finding["statement"].as_str().unwrap().starts_with(&format!("{project}/"));
@@ -54,7 +58,7 @@ async fn a_counterexample_goes_to_every_contact_once_and_again_with_its_first_pa
     let patch = "--- a/number.c\r\n+++ b/number.c\n";
     for tree in [
         example("counterexample"),
-        sent.clone().with("patches/fix.patch", patch),
+        sent.clone().with(&format!("{TRAP_FOLDER}/patches/fix.patch"), patch),
         sent.with("other.diff", ""),
     ] {
         assert_accepted(&dev.contributor("other").check(&tree).await);
@@ -62,13 +66,9 @@ async fn a_counterexample_goes_to_every_contact_once_and_again_with_its_first_pa
     assert_eq!(delivery(&dev, "tiny", "sent").await["id"], finding["id"]);
     let mail = server.mail();
     assert_eq!((mail.len(), dev.findings().await.len()), (2, 1));
-    assert!(
-        mail.iter().any(|mail| mail
-            .attachments
-            .0
-            .get("fix.patch")
-            .is_some_and(|bytes| bytes == patch.as_bytes()))
-    );
+    assert!(mail.iter().any(|mail| {
+        mail.attachments.0.get("patches-fix.patch").is_some_and(|bytes| bytes == patch.as_bytes())
+    }));
 }
 
 #[tokio::test]
@@ -88,9 +88,7 @@ async fn with_a_key_only_the_primary_contact_is_told_and_only_gpg_can_read_it() 
         ("secret", "primary_contact: n/a\nauto_ccs: [b@example.org]"),
         ("silent", ""),
     ];
-    let catalog = catalog(&projects)
-        .with("projects/filed/key.asc", format!("\u{feff}{}", filed.replace('\n', "\r\n")))
-        .folder();
+    let catalog = catalog(&projects).with("projects/filed/key.asc", as_powershell_saves(&filed)).folder();
     let dev = mailing(catalog.path(), &server, &[]).await;
     for (project, state) in
         [("secret", "no_contact"), ("silent", "no_contact"), ("inline", "sent"), ("filed", "sent")]
@@ -138,6 +136,14 @@ async fn an_unusable_key_or_address_holds_the_mail_until_it_is_put_right() {
             "unsupported algorithm",
         ),
         ("revoked", with_key(&revoked), "it is revoked"),
+        (
+            "joined",
+            format!(
+                "primary_contact: a@example.org\npgp: {}",
+                json!(gpg.export(&key("good", ["never"; 2])).repeat(2))
+            ),
+            "2 armoured blocks",
+        ),
         ("broken", r#"primary_contact: "a@example.org\r\nBcc: thief@example.org""#.into(), "not one address"),
         (
             "copy",
@@ -201,6 +207,40 @@ async fn no_mail_is_lost_to_a_killed_server_an_outage_or_another_address() {
 }
 
 #[tokio::test]
+async fn a_mail_that_is_too_large_goes_without_its_files() {
+    let (catalog, server) =
+        (catalog(&[("p", "primary_contact: a@example.org")]).folder(), MailServer::start().await);
+    let dev = mailing(catalog.path(), &server, &[]).await;
+    assert_accepted(&dev.check(&refutation("p").with("proofs/p/a/fix.patch", "+\n".repeat(1 << 20))).await);
+    delivery(&dev, "p", "sent").await;
+    let [mail] = &server.mail()[..] else { panic!("{:#?}", server.mail()) };
+    assert!(mail.text.contains("could not be attached: Refutation.v, fix.patch"), "{}", mail.text);
+}
+
+#[tokio::test]
+async fn a_server_that_lacks_the_private_contacts_does_not_go_by_the_catalog() {
+    let (catalog, server) =
+        (catalog(&[("p", "primary_contact: a@example.org")]).folder(), MailServer::start().await);
+    let contacts = Tree::default().with("p/project.yaml", "primary_contact: n/a").folder();
+    let flags = ["--contacts", text(contacts.path())];
+    let dev = mailing(catalog.path(), &server, &flags).await;
+    for tree in [refutation("p"), proof("p/b/right")] {
+        assert_accepted(&dev.check(&tree).await);
+    }
+    delivery(&dev, "p", "no_contact").await;
+
+    let dev = Dev::set_up_by(dev.stop(), catalog.path(), |dev| server.receive_from(dev)).await;
+    let held = delivery(&dev, "p", "held").await;
+    assert!(held["delivery"]["cause"].as_str().unwrap().contains("gone from --contacts"), "{held}");
+    assert_eq!((dev.status_of("p/b/right").await.as_str(), server.mail().len()), ("open", 0));
+
+    Tree::default().with("p/project.yaml", "").write_into(contacts.path());
+    let dev = Dev::set_up_by(dev.stop(), catalog.path(), |dev| server.receive_from(dev.args(flags))).await;
+    delivery(&dev, "p", "sent").await;
+    dev.wait_for_status("p/b/right", "proved").await;
+}
+
+#[tokio::test]
 async fn a_build_problem_goes_to_the_primary_contact_once() {
     let contacts = "primary_contact: a@example.org\nauto_ccs: [b@example.org]";
     let pinned = format!("\nbuilds: {{plain: {{bytes: 1, sha256: '{}'}}}}", "0".repeat(64));
@@ -213,6 +253,9 @@ async fn a_build_problem_goes_to_the_primary_contact_once() {
     for id in ["p/a/right", "p/b/right", "p/a/also_right", "p/b/also_right"] {
         assert_eq!(verdicts(&dev.check(&proof(id)).await), ["error"]);
     }
+    Tree::default().with("toolchain/allowed-axioms.txt", "None.other").write_into(catalog.path());
+    dev.sync().await;
+    assert_eq!(verdicts(&dev.check(&proof("p/a/right")).await), ["error"]);
     let all_sent = async || {
         let problems = dev.get("/api/v1/build-problems").await.json()["items"].as_array().unwrap().clone();
         problems.iter().all(|problem| problem["delivery"]["state"] == "sent").then_some(problems.len())

@@ -14,22 +14,40 @@ use crate::{assert_accepted, example, examples_catalog, path_of};
 const NO_ID: &str = "00000000-0000-4000-8000-000000000000";
 const CONTACT: &str = "security@example.org";
 
-/// The ids that somebody who knew of the findings would try.
+const HELD: &str = "bytes/run-length/never_longer";
+const CASES: usize = 8;
+
+/// The ids that somebody who knew of the findings would try, and last that of the stranger's own submission.
 #[derive(Clone, Copy)]
 struct Guesses<'a> {
-    ids: [&'a str; 4],
+    ids: [&'a str; CASES],
     secrets: &'a Tree,
+}
+
+/// An honest proof in the refutation's harness.
+fn held_proof() -> Tree {
+    let step = "simpl. destruct (encode rest) as [|[] runs]; [|destruct (_ =? _)]; simpl in *; lia.";
+    let file = format!("proofs/{HELD}/Proof.v");
+    example("broken").replacing(&file, "Theorem", "From Stdlib Require Import Arith Lia.\nTheorem").replacing(
+        &file,
+        "exact IH.",
+        step,
+    )
 }
 
 /// Every route of the API's description, for each statement and id.
 async fn routes(client: &Client, guesses: Guesses<'_>) -> Vec<(String, Method, String)> {
     let input = Digest::of(&guesses.secrets.0[&format!("{TRAP_FOLDER}/input.bin")]).to_string();
     let (description, mut routes) = (client.get("/openapi.json").await.json(), Vec::new());
-    let cases = [
+    let cases: [_; CASES] = [
         (TRAP, "PROOFS.md"),
         ("tiny/number/ubsan_agrees", "proofs.tsv"),
         ("bytes/run-length/always_shorter", "STATUS.md"),
         (TRAP, "statements.tsv"),
+        ("buffer/units/append", "none"),
+        ("buffer/lemmas/previous_is_an_index", "none"),
+        (HELD, "none"),
+        ("bytes/run-length/round_trip", "none"),
     ];
     for (number, (id, (statement, table))) in guesses.ids.into_iter().zip(cases).enumerate() {
         let names = ["{project}", "{harness}", "{name}"].into_iter().zip(statement.split('/'));
@@ -102,29 +120,38 @@ async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
     let (finder, stranger) = (dev.contributor("finder"), dev.contributor("stranger"));
     assert_accepted(&finder.check(&example("honest")).await);
+    let own = stranger.check(&example("broken")).await;
     // The chart and the times on the pages then stand still.
-    sqlx::query("UPDATE results SET decided_at = now() - interval '1000 days'")
-        .execute(&dev.database().await)
-        .await
-        .unwrap();
-    let secrets = &example("counterexample").and(example("refutation"));
-    let views = async |ids| {
+    let long_ago = "UPDATE results SET decided_at = now() - interval '1000 days';
+        UPDATE submissions SET created_at = created_at - interval '1000 days', finished_at = finished_at - interval '1000 days'";
+    sqlx::raw_sql(long_ago).execute(&dev.database().await).await.unwrap();
+    let private =
+        ["counterexample", "refutation", "unit-proofs-overflow", "lemmas-counterexample"].map(example);
+    let secrets = &private.iter().cloned().fold(held_proof(), Tree::and);
+    let views = async |mut ids: [_; CASES]| {
+        ids[CASES - 1] = own["id"].as_str().unwrap();
         [view(&dev.public(), Guesses { ids, secrets }).await, view(&stranger, Guesses { ids, secrets }).await]
     };
-    let before = views([NO_ID; 4]).await;
+    let before = views([NO_ID; CASES]).await;
     assert!(before[0].contains_key(&format!("/badges/{TRAP}.svg")), "{:#?}", before[0].keys());
     assert!(before[0]["/"].contains("<svg"), "{}", before[0]["/"]);
+    assert!(before[1][&format!("GET /api/v1/submissions/{{id}}/events {}", CASES - 1)].starts_with("200"));
 
-    let sent = [finder.check(&example("counterexample")).await, finder.check(&example("refutation")).await];
-    let findings = dev.findings().await;
-    let ids = [&sent[0], &findings[0], &sent[1], &findings[1]].map(|private| private["id"].as_str().unwrap());
+    let mut sent = Vec::new();
+    for tree in private.iter().chain([&held_proof()]) {
+        sent.push(finder.check(tree).await);
+    }
+    assert_accepted(&sent[4]);
+    let findings = dev.findings().await.split_off(2);
+    let ids = [&sent[0], &findings[0], &sent[1], &findings[1], &sent[2], &sent[3], &sent[4], &own]
+        .map(|private| private["id"].as_str().unwrap());
     for (before, after) in before.iter().zip(views(ids).await) {
         assert_eq!(Vec::from_iter(before.keys()), Vec::from_iter(after.keys()));
         after.iter().for_each(|(name, text)| assert_eq!(*text, before[name], "{name}"));
     }
     let metrics = dev.get("/metrics").await.text;
     assert!(metrics.contains("proofhouse_verdicts_total"), "{metrics}");
-    for name in ["tiny", "ubsan", "run-length", "always_shorter"].iter().chain(&ids) {
+    for name in ["tiny", "ubsan", "run-length", "always_shorter", "buffer"].iter().chain(&ids) {
         assert!(!metrics.contains(name), "{name}");
     }
 
@@ -137,7 +164,7 @@ async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
             .await
             .iter()
             .map(|finding| finding["submissions"].as_array().unwrap().len())
-            .eq([2, 2])
+            .eq([1, 1, 2, 2])
     );
 
     finder.publish(&findings[1]).await.assert_problem(403, "maintainer");
