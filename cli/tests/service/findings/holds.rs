@@ -27,6 +27,13 @@ async fn new_uploads_wait_for_the_harness_or_with_no_contact_wanted_for_the_proj
         assert_eq!(dev.status_of(id).await, "open", "{id}");
     }
     assert_eq!(dev.public().get(&format!("{}/sources", path_of(&mixed))).await.status, 404);
+    let command = |words: &[&str]| {
+        run(proofhouse(words).args(["--server", &dev.url, "--token", dev.token.as_ref().unwrap()]))
+    };
+    let out = Tree::default().folder();
+    let (status, output) = command(&["export", mixed["id"].as_str().unwrap(), "--out", text(out.path())]);
+    assert_eq!(status, 0, "{output}");
+    assert!(Tree::read(out.path()).0.keys().all(|path| path.starts_with("proofs/told/a/also_right/")));
 
     // What was public comes back when it is judged again, and a committed proof is not held.
     let statements = "projects/told/a/Statements.v";
@@ -43,17 +50,11 @@ async fn new_uploads_wait_for_the_harness_or_with_no_contact_wanted_for_the_proj
     let [secret, told] = &dev.findings().await[..] else { panic!("there are not two findings") };
     assert!(dev.get("/findings").await.text.contains("No SMTP server is set"));
     assert_eq!([&secret["delivery"]["state"], &told["delivery"]["state"]], ["no_contact", "waiting"]);
-    let command = |words: &[&str]| {
-        run(proofhouse(words).args(["--server", &dev.url, "--token", dev.token.as_ref().unwrap()]))
-    };
     assert!(
         command(&["findings", "list", "--state", "private"])
             .1
             .contains("secret/a/wrong\tprivate\tno_contact")
     );
-    let out = Tree::default().folder();
-    assert_eq!(command(&["export", mixed["id"].as_str().unwrap(), "--out", text(out.path())]).0, 0);
-    assert!(Tree::read(out.path()).0.keys().all(|path| path.starts_with("proofs/told/a/also_right/")));
     assert_eq!(command(&["findings", "publish", told["id"].as_str().unwrap()]).0, 0);
     dev.wait_for_status("told/a/wrong", "refuted").await;
     dev.wait_for_status("told/a/also_right", "proved").await;

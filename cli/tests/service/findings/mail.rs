@@ -214,7 +214,11 @@ async fn a_mail_that_is_too_large_goes_without_its_files() {
     assert_accepted(&dev.check(&refutation("p").with("proofs/p/a/fix.patch", "+\n".repeat(1 << 20))).await);
     delivery(&dev, "p", "sent").await;
     let [mail] = &server.mail()[..] else { panic!("{:#?}", server.mail()) };
-    assert!(mail.text.contains("could not be attached: Refutation.v, fix.patch"), "{}", mail.text);
+    assert!(
+        mail.text.contains("could not be attached: Refutation.v, proof.yaml, fix.patch"),
+        "{}",
+        mail.text
+    );
 }
 
 #[tokio::test]

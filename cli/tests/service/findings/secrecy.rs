@@ -87,8 +87,11 @@ async fn routes(client: &Client, guesses: Guesses<'_>) -> Vec<(String, Method, S
 
 /// All that a client can get: every route, and whatever the pages lead to.
 async fn view(client: &Client, guesses: Guesses<'_>) -> BTreeMap<String, String> {
-    let (links, clock) =
-        (Regex::new(r#"(?:href|src)="(/[^"]*)""#).unwrap(), Regex::new(r"\d\d:\d\d UTC").unwrap());
+    // A log's event ids are places in time as well.
+    let (links, clock) = (
+        Regex::new(r#"(?:href|src)="(/[^"]*)""#).unwrap(),
+        Regex::new(r"\d\d:\d\d UTC|event: output\nid: .*").unwrap(),
+    );
     let files = examples_catalog().and(guesses.secrets.clone()).0;
     let manifest = Value::from_iter(files.iter().map(|(path, bytes)| (path, Digest::of(bytes).to_string())));
     let (mut pending, mut followed, mut seen) =
