@@ -9,6 +9,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use crate::engine::EngineName;
 use crate::{
     AccountName, Claim, ClaimResult, CommitId, Diagnostic, Digest, HarnessId, InvalidName, Progress, State,
     Submission, SubmissionId, Verdict,
@@ -110,6 +111,8 @@ pub struct PlannedProofs {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct BaseProof {
     pub claim: Claim,
+    #[serde(default)]
+    pub engine: EngineName,
     pub axioms: Vec<String>,
 }
 

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use proofhouse_model::catalog::{Expectation, Harness, Kind, Layout, Statement, Status, settled_by};
 use proofhouse_model::counterexample::EXPECTATION;
+use proofhouse_model::engine::EngineName;
 use proofhouse_model::pull_request::{BaseProof, Check, HarnessPlan, Plan, PlannedProofs};
 use proofhouse_model::upload::is_litter;
 use proofhouse_model::{
@@ -234,6 +235,7 @@ impl Planner<'_> {
         };
         let before = harness.statements.iter().filter(has_one).map(|statement| BaseProof {
             claim: Claim { statement: statement.id.clone(), kind: ClaimKind::Counterexample, bound: None },
+            engine: EngineName::Runs,
             axioms: Vec::new(),
         });
         // The tree also has the folders of nothing but litter, which an upload leaves out.
@@ -249,8 +251,11 @@ impl Planner<'_> {
         self.refuse_contradictions(&harness, &expectations, &changed).await?;
         let mut axioms = self.checks.service.database.committed_axioms(id).await?;
         let claims = harness.committed.values().filter_map(|committed| committed.claim.clone().ok());
-        let before = claims
-            .map(|claim| BaseProof { axioms: axioms.remove(&claim.statement).unwrap_or_default(), claim });
+        let before = claims.map(|claim| BaseProof {
+            engine: harness.sources.engine(),
+            axioms: axioms.remove(&claim.statement).unwrap_or_default(),
+            claim,
+        });
         self.check(&harness, ClaimKind::Proves, before.collect(), &[]).await
     }
 

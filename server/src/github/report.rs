@@ -1,6 +1,6 @@
 //! A check, in words.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proofhouse_model::catalog::Status;
 use proofhouse_model::engine::{EngineName, figures_in_words};
@@ -17,8 +17,9 @@ const MAX_LISTED: usize = 100;
 pub fn title(check: &Check) -> String {
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let (plan, progress) = (&check.plan, check.progress());
-    let lost = changes(check).lost.len();
-    let lost = if lost == 0 { String::new() } else { format!("; {lost} no longer proved") };
+    let lost = String::from_iter(
+        changes(check).lost.iter().map(|(was, ids)| format!("; {} no longer {was}", ids.len())),
+    );
     let noun =
         if check.results().all(|result| result.engine == EngineName::Rocq) { "proof" } else { "claim" };
     match check.state() {
@@ -49,7 +50,8 @@ pub fn title(check: &Check) -> String {
 #[derive(Default)]
 pub struct Changes<'a> {
     pub gained: Vec<&'a ClaimResult>,
-    pub lost: Vec<&'a StatementId>,
+    /// By what they were, such as `proved`.
+    pub lost: BTreeMap<String, Vec<&'a StatementId>>,
     pub axioms: Vec<(&'a StatementId, &'a String)>,
     pub bounds: Vec<(&'a BaseProof, &'a ClaimResult)>,
 }
@@ -70,7 +72,13 @@ pub fn changes(check: &Check) -> Changes<'_> {
         changes.axioms.extend(added.map(|axiom| (&new.statement, axiom)));
     }
     let stays = |old: &&BaseProof| check.results().any(|new| is_same(old, new) && !new.is_refused());
-    changes.lost.extend(before().filter(|old| !stays(old)).map(|old| &old.claim.statement));
+    for BaseProof { claim, engine, .. } in before().filter(|old| !stays(old)) {
+        let was = match engine.status(claim.kind) {
+            Status::Refuted | Status::Counterexample => Status::Proved,
+            status => status,
+        };
+        changes.lost.entry(was.to_string()).or_default().push(&claim.statement);
+    }
     changes
 }
 
@@ -141,7 +149,7 @@ fn opening(check: &Check, link: Option<&str>) -> String {
     Vec::from_iter(time.into_iter().chain([link])).join(" ")
 }
 
-fn comparison(check: &Check) -> impl Iterator<Item = String> {
+fn comparison(check: &Check) -> Vec<String> {
     let Changes { gained, lost, axioms, bounds } = changes(check);
     let gained = |status| {
         let with_bound = |result: &&ClaimResult| match &result.bound {
@@ -155,8 +163,8 @@ fn comparison(check: &Check) -> impl Iterator<Item = String> {
         .into_iter()
     };
     let bound = |bound: &Option<_>| bound.as_ref().map_or("none".into(), code);
-    [
-        list("No longer proved", lost.iter().map(code)),
+    let lost = lost.iter().map(|(was, ids)| list(&format!("No longer {was}"), ids.iter().map(code)));
+    let others = [
         list("Newly proved", gained(Status::Proved)),
         list("Newly refuted", gained(Status::Refuted)),
         list("Axioms added", axioms.iter().map(|(id, axiom)| format!("{} uses {}", code(id), code(axiom)))),
@@ -169,9 +177,8 @@ fn comparison(check: &Check) -> impl Iterator<Item = String> {
         list("New counterexamples", gained(Status::Counterexample)),
         list("Newly model-checked", gained(Status::ModelChecked)),
         list("Newly solver-checked", gained(Status::SolverChecked)),
-    ]
-    .into_iter()
-    .flatten()
+    ];
+    lost.chain(others).flatten().collect()
 }
 
 /// Never more than an eighth of the summary, so that no list pushes out another.

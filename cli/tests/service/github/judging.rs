@@ -239,3 +239,13 @@ async fn code_is_checked_in_a_pull_request_and_its_failing_values_stay_out_of_it
     assert!(scene.dev.get(&path_of(&check["submissions"][0])).await.text.contains("added = "));
     assert_eq!(scene.dev.findings().await.len(), 0);
 }
+
+#[tokio::test]
+async fn a_lemma_that_is_removed_is_not_said_to_have_been_proved() {
+    let scene = Scene::start(&crate::examples_catalog().and(crate::example("lemmas")), true, &[]).await;
+    let head = scene.push(1, Remote::BRANCH, &Tree::default(), &["proofs/buffer/lemmas/room_never_wraps"]);
+    scene.announce(1, "opened").await;
+    let run = scene.run(&head, 1).await;
+    assert_run(&run, "success", &["### No longer solver-checked\n\n- `buffer/lemmas/room_never_wraps`"]);
+    assert!(!run.to_string().contains("proved"), "{run:#}");
+}
