@@ -3,7 +3,7 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
-use proofhouse_model::engine::{Details, Report};
+use proofhouse_model::engine::{Details, Recipe, Report};
 use proofhouse_model::{
     Checker, Claim, Digest, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Verdict,
 };
@@ -54,8 +54,14 @@ pub struct Room {
 
 impl Database {
     /// Takes a queued submission that there is room for: by priority, then one that someone waits for, then from
-    /// the account with the fewest running, then the oldest. A worker whose `rules` are not the active ones takes none.
-    pub async fn take_submission(&self, rules: Rules, room: Room) -> Result<Option<Assignment>> {
+    /// the account with the fewest running, then the oldest. A worker takes none if its `rules` are not the
+    /// active ones, or those of one of its `engines` are outdated.
+    pub async fn take_submission(
+        &self,
+        rules: Rules,
+        engines: &[Recipe],
+        room: Room,
+    ) -> Result<Option<Assignment>> {
         let lease = Lease::new();
         type Row = (
             Uuid,
@@ -82,7 +88,9 @@ impl Database {
              UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2,
                     started_at = coalesce(started_at, now())
              FROM usable_checkers checker
-             WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3 AND id = (
+             WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3
+               AND NOT EXISTS (SELECT FROM engines WHERE engines.rules > ($7::integer[])[array_position($6::text[], name)])
+               AND id = (
                  SELECT first.id
                  FROM (
                      SELECT account, purpose FROM senders, LATERAL (
@@ -107,6 +115,8 @@ impl Database {
         .bind(rules.0.bytes())
         .bind(room.per_account as i64)
         .bind(room.is_crowded)
+        .bind(Vec::from_iter(engines.iter().map(|recipe| recipe.engine.to_string())))
+        .bind(Vec::from_iter(engines.iter().map(|recipe| i32::from(recipe.rules))))
         .fetch_optional(&self.queue)
         .await?;
         Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, image)| Assignment {

@@ -64,7 +64,10 @@ impl<E: Executor> Worker<E> {
                 per_account: MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots),
                 is_crowded: places.available_permits() < RESERVED_PLACES,
             };
-            match self.across_outages(|| self.database.take_submission(rules(), room)).await {
+            match self
+                .across_outages(|| self.database.take_submission(rules(), &engines::RECIPES, room))
+                .await
+            {
                 Ok(Some(assignment)) => return assignment,
                 Ok(None) => {}
                 Err(error) => tracing::warn!("cannot take a submission: {error}"),

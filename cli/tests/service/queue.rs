@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use proofhouse_model::engine::Report;
+use proofhouse_model::engine::{Recipe, Report};
 use proofhouse_model::step::{Ending, Outcome, Step};
 use proofhouse_model::{Digest, Judgement, Purpose, Verdict};
-use proofhouse_store::{Conclusion, StepState};
+use proofhouse_rocq::toolchain::rules;
+use proofhouse_store::{Conclusion, Room, StepState};
+use proofhouse_worker::engines::RECIPES;
 
 use crate::support::bare_queue::BareQueue;
 
@@ -142,4 +144,17 @@ async fn a_failure_stands_for_its_submission_under_a_new_driver_and_for_no_other
     assert!(queue.claim().await.is_none());
     queue.enqueue(&queue.submission("prover").await, &step).await;
     assert!(queue.claim().await.is_some());
+}
+
+#[tokio::test]
+async fn a_worker_with_outdated_rules_of_an_engine_takes_no_submission() {
+    let (queue, older) = (BareQueue::start(false).await, &RECIPES[1]);
+    let newer = Recipe { rules: older.rules + 1, ..*older };
+    queue.database.offer_engine(&newer, BareQueue::image()).await.unwrap();
+    queue.submit("prover", Purpose::Request).await;
+    let take = async |own: &[Recipe]| {
+        let room = Room { per_account: 1, is_crowded: false };
+        queue.database.take_submission(rules(), own, room).await.unwrap().is_some()
+    };
+    assert_eq!([take(&RECIPES).await, take(&[newer]).await], [false, true]);
 }

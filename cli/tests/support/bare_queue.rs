@@ -81,7 +81,7 @@ impl BareQueue {
 
     pub async fn take(&self) -> Assignment {
         let room = Room { per_account: u16::MAX.into(), is_crowded: false };
-        self.database.take_submission(rules(), room).await.unwrap().unwrap()
+        self.database.take_submission(rules(), &[], room).await.unwrap().unwrap()
     }
 
     /// A step that does nothing, and has `number` as its argument.
