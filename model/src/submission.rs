@@ -182,10 +182,9 @@ impl Job {
         }
     }
 
-    /// Where the files are that stand for a claim's code, by preference: its own folder, `lib/`, and beside them.
+    /// Where the files are that stand for a claim's code, by preference. [`Claim::proof_digest`] covers them all.
     pub fn code_for<'a>(&'a self, claim: &Claim) -> impl Iterator<Item = (&'a String, &'a Digest)> + use<'a> {
-        let beside = self.files.iter().filter(|(path, _)| !path.contains('/'));
-        claim.own_files(&self.files).chain(in_folder(&self.files, "lib")).chain(beside)
+        claim.own_files(&self.files).chain(in_folder(&self.files, "lib"))
     }
 }
 

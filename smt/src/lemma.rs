@@ -7,7 +7,8 @@ use crate::syntax::{Command, Fault, Term, parse};
 pub const SIGNATURES: &str = "signatures.smt2";
 const SORTS: [&str; 3] = ["define-sort", "declare-datatype", "declare-datatypes"];
 /// With these, a file can be given to a solver as it stands. We ask our own questions.
-const IGNORED: [&str; 6] = ["set-logic", "set-info", "check-sat", "get-model", "get-value", "exit"];
+const IGNORED: [&str; 7] =
+    ["set-logic", "set-option", "set-info", "check-sat", "get-model", "get-value", "exit"];
 
 pub struct Signatures {
     /// The commands that define sorts.

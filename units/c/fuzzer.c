@@ -71,6 +71,23 @@ void proofhouse_assert(int holds, const char *what, const char *file, int line) 
     }
 }
 
+/* The global variables of the harness and the code. CBMC starts with their first values, and so must each run. */
+extern uint64_t __start_proofhouse_state[], __stop_proofhouse_state[];
+
+/* No memcpy, since ASan guards the gaps between the variables. */
+__attribute__((no_sanitize("address", "undefined", "coverage"))) static void reset_state(void) {
+    static uint64_t *first;
+    volatile uint64_t *state = __start_proofhouse_state;
+    size_t count = __stop_proofhouse_state - __start_proofhouse_state;
+    if (!first) {
+        first = malloc(count * sizeof *first);
+        for (size_t at = 0; at < count; at++)
+            first[at] = state[at];
+    }
+    for (size_t at = 0; at < count; at++)
+        state[at] = first[at];
+}
+
 static void report(void) {
     fprintf(stderr, "stat::complete_runs: %lu\n", complete_runs);
 }
@@ -84,6 +101,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    reset_state();
     unread = data;
     unread_size = size;
     if (setjmp(assumption_failed) == 0) {

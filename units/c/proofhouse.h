@@ -36,9 +36,11 @@ void proofhouse_assert(int holds, const char *what, const char *file, int line);
 
 #else
 
-/* To CBMC, a variable that is not initialised has any value. */
-#define ANY(type, name) \
-    type name;          \
+/* To CBMC, a variable that is not initialised has any bytes, but a _Bool has only two values. */
+#define PROOFHOUSE_IS_BOOL(item) _Generic((item), _Bool: 1, default: 0)
+#define ANY(type, name)                                                          \
+    type name;                                                                   \
+    __CPROVER_assume(!PROOFHOUSE_IS_BOOL(name) || *(unsigned char *)&name <= 1); \
     __CPROVER_input(#name, name)
 #define ANY_UP_TO(type, name, most)                 \
     uint64_t proofhouse_##name;                     \
@@ -46,10 +48,13 @@ void proofhouse_assert(int holds, const char *what, const char *file, int line);
     __CPROVER_input(#name, proofhouse_##name);      \
     type name = (type)proofhouse_##name
 /* A trace would show a bare array as a pointer. */
-#define ANY_ARRAY(type, name, count)                            \
-    struct { type proofhouse_items[count]; } proofhouse_##name; \
-    __CPROVER_input(#name, proofhouse_##name);                  \
-    type *name = proofhouse_##name.proofhouse_items
+#define ANY_ARRAY(type, name, count)                                                       \
+    struct { type proofhouse_items[count]; } proofhouse_##name;                            \
+    type name[count];                                                                      \
+    __CPROVER_assume(!PROOFHOUSE_IS_BOOL(name[0]) || __CPROVER_forall {                    \
+        size_t at; at < (count) ==> ((unsigned char *)&proofhouse_##name)[at] <= 1 });     \
+    __CPROVER_input(#name, proofhouse_##name);                                             \
+    __CPROVER_array_replace(name, proofhouse_##name.proofhouse_items)
 
 #endif
 

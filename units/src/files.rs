@@ -10,6 +10,9 @@ use proofhouse_model::{Claim, Diagnostic, Digest, Files, Job, Judgement, Positio
 /// Of the seeds from each side.
 const MAX_SEEDS: usize = 5000;
 
+/// Submitted files, each with its path from the harness's proof folder.
+type Code<'a> = BTreeMap<String, (&'a String, Digest)>;
+
 pub struct UnitFiles<'a> {
     job: &'a Job,
     /// These four are names of C files.
@@ -19,8 +22,7 @@ pub struct UnitFiles<'a> {
     pub code: Vec<String>,
     /// The catalog's C files among those, and all its headers.
     pub trusted: Files,
-    /// The submitted ones, each with its path from the harness's proof folder.
-    submitted: BTreeMap<String, (&'a String, Digest)>,
+    submitted: Code<'a>,
     pub seeds: Files,
 }
 
@@ -31,6 +33,57 @@ fn is_header(path: &str) -> bool {
 /// A submitted C file's name as `harness.yaml` has it.
 pub fn as_listed(name: &str) -> &str {
     name.strip_prefix("code/").unwrap_or(name)
+}
+
+fn refused(job: &Job, path: &str, message: String) -> Stop {
+    let fault = Diagnostic::new(message).at(job.submitted_path(path), None);
+    Stop::Judged(Judgement::rejected(Reason::BadSubmission, fault))
+}
+
+/// The folder that holds one of a task's `code` files: the statement's, `lib/`, or else whatever it was wrapped in.
+fn folder_of(job: &Job, claim: &Claim, file: &str) -> Result<String, Stop> {
+    let homes = [format!("{}/", claim.statement.name), "lib/".into()];
+    if let Some(home) = homes.into_iter().find(|home| job.files.contains_key(&format!("{home}{file}"))) {
+        return Ok(home);
+    }
+    let mut folders = job
+        .code_for(claim)
+        .filter_map(|(path, _)| path.strip_suffix(file))
+        .filter(|folder| folder.ends_with('/'));
+    match (folders.next(), folders.next()) {
+        (Some(folder), None) => Ok(folder.into()),
+        (Some(first), Some(second)) => {
+            Err(refused(job, &format!("{second}{file}"), format!("there is {first}{file} too; send one")))
+        }
+        (None, _) => Err(refused(
+            job,
+            &format!("lib/{file}"),
+            format!("this is missing, and {} needs it", claim.statement),
+        )),
+    }
+}
+
+/// A task's C files with the headers in their folders, and then those in `lib/`.
+fn find_code<'a>(job: &'a Job, claim: &Claim, task: &UnitProof) -> Result<Code<'a>, Stop> {
+    let under = |folder: String| {
+        let named = move |(path, blob): (&'a String, &Digest)| {
+            Some((format!("code/{}", path.strip_prefix(&folder)?), (path, *blob)))
+        };
+        job.code_for(claim).filter_map(named)
+    };
+    let mut code = Code::new();
+    for file in &task.code {
+        let is_needed = |name: &str| is_header(name) || as_listed(name) == file;
+        for (name, (path, blob)) in under(folder_of(job, claim, file)?).filter(|(name, _)| is_needed(name)) {
+            if let Some((other, _)) = code.insert(name, (path, blob)).filter(|(_, other)| *other != blob) {
+                return Err(refused(job, path, format!("there is {other} too, and it differs; send one")));
+            }
+        }
+    }
+    for (name, header) in under("lib/".into()).filter(|(name, _)| is_header(name)) {
+        code.entry(name).or_insert(header);
+    }
+    Ok(code)
 }
 
 impl<'a> UnitFiles<'a> {
@@ -49,34 +102,7 @@ impl<'a> UnitFiles<'a> {
             return Err(Stop::Catalog(format!("{} is missing", missing.replacen("catalog/", &folder, 1))));
         }
 
-        let mut submitted = BTreeMap::new();
-        for file in &task.code {
-            let root_of = |path: &'a String| {
-                path.strip_suffix(file.as_str()).filter(|root| root.is_empty() || root.ends_with('/'))
-            };
-            let at_home = [format!("{name}/"), "lib/".into()]
-                .into_iter()
-                .find(|root| job.files.contains_key(&format!("{root}{file}")));
-            // Failing those, whatever folder it was wrapped in.
-            let root = at_home
-                .or_else(|| job.code_for(claim).find_map(|(path, _)| root_of(path).map(Into::into)))
-                .ok_or_else(|| {
-                    let missing =
-                        Diagnostic::new(format!("this is missing, and {} needs it", claim.statement));
-                    Stop::Judged(Judgement::rejected(
-                        Reason::BadSubmission,
-                        missing.at(job.submitted_path(&format!("lib/{file}")), None),
-                    ))
-                })?;
-            for (path, blob) in job.code_for(claim) {
-                let inner = path.strip_prefix(&root).filter(|inner| inner == file || is_header(inner));
-                let inner = inner.or_else(|| path.strip_prefix("lib/").filter(|inner| is_header(inner)));
-                inner
-                    .into_iter()
-                    .for_each(|inner| _ = submitted.entry(format!("code/{inner}")).or_insert((path, *blob)));
-            }
-        }
-
+        let submitted = find_code(job, claim, task)?;
         let (kept, own) = (format!("corpus/{name}/"), format!("{name}/corpus/"));
         let from_the_catalog = catalog().filter(|(path, _)| path.starts_with(&kept)).map(|(_, blob)| blob);
         let sent =

@@ -107,7 +107,14 @@ impl Checking<'_> {
         if !has_crashed {
             return Ok(None);
         }
-        let (what, report) = messages::crash(&log).unwrap_or(("a crash", ""));
+        let (what, report) = messages::crash(&log).unwrap_or(("a crash".into(), ""));
+        // Within the bound, CBMC tells the two apart.
+        if report.contains("pc points to the zero page") {
+            let message =
+                "libFuzzer: a call to a function that has no body and no stub, or to a null pointer";
+            let call = self.unit.files.diagnostic(message, messages::places(report));
+            return Err(Stop::Judged(Judgement::rejected(Reason::NoBody, call)));
+        }
         let crash = self.unit.files.diagnostic(
             format!("libFuzzer: {}", what.trim_start_matches("libFuzzer: ")),
             messages::places(report),

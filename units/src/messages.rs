@@ -1,5 +1,6 @@
 //! What compilers, sanitizers and libFuzzer print.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use proofhouse_model::engine::Figures;
@@ -18,15 +19,18 @@ pub fn first_error(log: &str) -> Option<(&str, &str)> {
     log.lines().find_map(|line| Some((line.split_once("error: ")?.1, line)))
 }
 
-/// What a sanitizer or libFuzzer calls a crash, and its report from there on.
-pub fn crash(log: &str) -> Option<(&str, &str)> {
+/// What a sanitizer or libFuzzer calls a crash, with no value in it, and its report from there on.
+pub fn crash(log: &str) -> Option<(Cow<'_, str>, &str)> {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"-?\b[0-9](?:e[+-]|[\w.])*"));
     static HEADLINE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?m)^.*(?:: runtime error: (?P<what>.*)|ERROR: (?P<tool>(?:AddressSanitizer|libFuzzer): [\w -]*?)(?: on .*|:.*| \(.*)?)$",
         )
     });
     let found = HEADLINE.captures(log)?;
-    Some((found.name("what").or(found.name("tool"))?.as_str(), &log[found.get(0)?.start()..]))
+    let what = found.name("what").or(found.name("tool"))?.as_str();
+    let what = if what.starts_with("assertion ") { what.into() } else { VALUE.replace_all(what, "N") };
+    Some((what, &log[found.get(0)?.start()..]))
 }
 
 /// From libFuzzer's last words, and from `llvm-cov export`.
@@ -48,11 +52,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_crash_is_named_without_its_addresses() {
+    fn a_crash_is_named_without_its_addresses_or_values() {
         let log = "INFO: code/b.c:1\n==9==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x5 at pc 0x6\n #1 0x7 in f /in/code/a.c:12:5\n";
         let (what, report) = crash(log).unwrap();
         assert_eq!(
-            (what, places(report).next()),
+            (&*what, places(report).next()),
             ("AddressSanitizer: heap-buffer-overflow", Some(("code/a.c", 12)))
         );
         assert_eq!(
@@ -61,5 +65,8 @@ mod tests {
                 .0,
             "assertion a < b"
         );
+        let overflow =
+            "code/a.c:2:9: runtime error: signed integer overflow: -2147483647 - 2 in type 'int32_t'";
+        assert_eq!(crash(overflow).unwrap().0, "signed integer overflow: N - N in type 'int32_t'");
     }
 }

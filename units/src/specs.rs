@@ -23,18 +23,19 @@ const TEXTS: [(&str, &str); 4] = [
 
 /// Starts every script. The driver reads the reports whole, so they are kept to 128 MiB.
 ///
-/// CBMC would pass over `__builtin_unreachable` and the second argument of `__builtin_expect`, and has no model of the
-/// tables behind the macros of `<ctype.h>`. Only status 1 is a compiler's refusal.
+/// CBMC would pass over `__builtin_unreachable` and the second argument of `__builtin_expect`, and has no model of
+/// `isfinite`, or of the tables behind the macros of `<ctype.h>`. Only status 1 is a compiler's refusal.
 const COMMON: &str = r#"ulimit -f 262144
 trusted='-std=gnu17 -D__NO_CTYPE -Iproofhouse -Icatalog'
-submitted='-std=gnu17 -D__NO_CTYPE -D__STDC_NO_VLA__=1 -Icatalog -Icode
-    -D__builtin_unreachable=__builtin_trap -D__builtin_expect(value,hint)=((void)(hint),(long)(value))'
+submitted='-std=gnu17 -D__NO_CTYPE -D__STDC_NO_VLA__=1 -Icatalog -Icode -Icode/include
+    -D__builtin_unreachable=__builtin_trap -D__builtin_expect(value,hint)=((void)(hint),(long)(value))
+    -D__builtin_isfinite(value)=(!__builtin_isnan((value)*0))'
 compiles() { "$@" || { status=$?; exit $((status == 1 ? 65 : status)); }; }
 "#;
 
 /// The catalog's paths are plain words, so each list of them is one argument.
 const BUILD_TRUSTED: &str = r#"own=$1 stubs=$2
-clang -fsyntax-only -DPROOFHOUSE_FUZZER $trusted $own $stubs
+clang -r -DPROOFHOUSE_FUZZER $trusted $own $stubs -o /tmp/own.o
 : >/tmp/nothing.c
 link() { program=$1; shift; goto-cc $trusted "$@" -o "$program"; }
 list() { goto-instrument --json-ui --show-symbol-table "$1" >/out/$2; }
@@ -70,12 +71,22 @@ check properties --unwinding-assertions --drop-unused-functions --pointer-overfl
 if [ $found = nothing ]; then check reached --no-standard-checks --malloc-may-fail --malloc-fail-null --cover assertion
 else check failure --no-unwinding-assertions --drop-unused-functions --pointer-overflow-check --stop-on-fail "$@"; fi"#;
 
-/// A function that nobody defines crashes if it is called, which is how CBMC has it too.
+/// The harness and the code become one object. It shares only `harness`, so a stub of the C library is none to
+/// libFuzzer, and its variables lie together for `fuzzer.c` to reset. A function that nobody defines is a null pointer.
+///
+/// A crash counts only if its input crashes alone.
 const FUZZ: &str = r#"length=$1 own=$2 code=$3 n=0
-compile() { n=$((n + 1)); clang -c -g -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all "$@" -o /tmp/$n.o; }
+compile() {
+    n=$((n + 1))
+    clang -c -g -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+        -fno-sanitize-address-globals-dead-stripping "$@" -o /tmp/$n.o
+}
 for file in $own; do compile -DPROOFHOUSE_FUZZER $trusted $file; done
 for file in $code; do compiles compile -fprofile-instr-generate -fcoverage-mapping -fno-caret-diagnostics $submitted $file; done
-compiles clang -O1 -DPROOFHOUSE_FUZZER $trusted proofhouse/fuzzer.c /tmp/*.o -fsanitize=fuzzer,address,undefined \
+echo 'SECTIONS { proofhouse_state : { *(.data .bss) . = ALIGN(8); QUAD(0) } }' >/tmp/state.ld
+compiles ld -r -T /tmp/state.ld /tmp/*.o -o /tmp/unit
+objcopy --keep-global-symbol=harness /tmp/unit
+clang -O1 -DPROOFHOUSE_FUZZER $trusted proofhouse/fuzzer.c /tmp/unit -fsanitize=fuzzer,address,undefined \
     -fprofile-instr-generate -no-pie -Wl,--unresolved-symbols=ignore-all -o /tmp/fuzzer
 mkdir /tmp/corpus /tmp/seeds; [ ! -d seeds ] || cp seeds/* /tmp/seeds
 cd /tmp
@@ -87,7 +98,9 @@ if ./fuzzer $limits $length -seed=1 -max_len=4096 -len_control=0 -verbosity=0 -p
     llvm-cov show -instr-profile=counts fuzzer >/out/coverage
 elif [ -f crash-* ]; then
     cat crash-* >/out/crash
-    PROOFHOUSE_VALUES=/out/values ./fuzzer $limits crash-* 2>/dev/null || true
+    if PROOFHOUSE_VALUES=/out/values ./fuzzer $limits crash-* 2>/dev/null; then
+        echo 'A crash did not repeat with its input alone. Does the code keep state outside its global variables?'; exit 1
+    fi
     echo crashed >/out/figures
 elif [ -f timeout-* ]; then exit 75
 else tail -c 1500 log; exit 1; fi

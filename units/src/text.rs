@@ -31,8 +31,8 @@ const ATTRIBUTES: &str = "access aligned alloc_align alloc_size always_inline ar
     format format_arg hot leaf malloc may_alias mode noinline nonnull nonstring noreturn nothrow packed pure regparm returns_nonnull \
     returns_twice sentinel transparent_union unused used visibility warn_unused_result warning weak";
 /// Those that CBMC reads as GCC does, each also with a suffix for its type. It drops the arguments of some others.
-const BUILTINS: &str = "add_overflow bswap16 bswap32 bswap64 clz ctz ffs free huge_val inf isinf_sign isnan mul_overflow nan offsetof popcount \
-    sub_overflow trap types_compatible_p va_arg va_copy va_end va_list va_start";
+const BUILTINS: &str = "add_overflow bswap16 bswap32 bswap64 clz ctz ffs free huge_val inf isinf_sign isnan isnormal \
+    mul_overflow nan offsetof popcount signbit sub_overflow trap types_compatible_p va_arg va_copy va_end va_list va_start";
 
 /// Goes by the bare text, strings and all, so that it does not matter how CBMC would split it into tokens.
 pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
@@ -41,7 +41,9 @@ pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
         let alternatives = [
             INTRINSIC,
             // How the system's headers choose between versions of a function.
-            r#"__asm__ \("" "(?:__isoc[0-9]{2}_\w{1,12}|__xpg_\w{1,12}|__sysv_signal|__sigsetjmp|[a-z_]{1,20}64(?:_r)?)"\)"#,
+            r#"__asm__ \((?:"" )?"(?:__(?:isoc[0-9]{2}|xpg|posix)_\w{1,12}|__sysv_signal|__sigsetjmp|sched_yield|pthread_mutex\w{1,20}|[a-z_]{1,20}64(?:_r)?)"\)"#,
+            // To GCC these are names like any other, and CBMC's scanner drops them.
+            r"(?P<dropped>\b(?:__aligned(?:__)?|__?cdecl(?:__)?|__?(?:std|fast|this|clr|vector)call|__w64)\b)",
             r"#pragma (?:GCC diagnostic|GCC visibility|pack)\b",
             r"(?P<attribute>\b__attribute(?:__)?\b)",
             r"(?P<builtin>\b__builtin_\w*)",
@@ -62,14 +64,15 @@ pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
     }
     let refuse = |word: Captures| {
         let whole = word.get(0)?;
-        let message =
-            match ["intrinsic", "attribute", "builtin", "other"].map(|kind| word.name(kind).is_some()) {
-                [true, ..] => intrinsic(whole.as_str()),
-                [_, true, ..] => unmodelled(unlisted_attribute(&bare[whole.end()..])?),
-                [_, _, true, _] if !is_listed_builtin(whole.as_str()) => unmodelled(whole.as_str()),
-                [.., true] => unmodelled(whole.as_str().trim_end_matches(['(', ' '])),
-                _ => return None,
-            };
+        let is = |kind| word.name(kind).is_some();
+        let message = match whole.as_str() {
+            text if is("intrinsic") => intrinsic(text),
+            _ if is("attribute") => unmodelled(unlisted_attribute(&bare[whole.end()..])?),
+            text if is("builtin") && !is_listed_builtin(text) => unmodelled(text),
+            text if is("dropped") && !is_followed_by_an_attribute(&bare[..whole.start()]) => unmodelled(text),
+            text if is("other") => unmodelled(text.trim_end_matches(['(', ' '])),
+            _ => return None,
+        };
         Some((whole.start(), message))
     };
     let (offset, message) = WORD.captures_iter(&bare).find_map(refuse)?;
@@ -88,6 +91,13 @@ fn unmodelled(words: &str) -> String {
 fn is_listed_builtin(word: &str) -> bool {
     let suffix_after = |listed| word.strip_prefix("__builtin_")?.strip_prefix(listed);
     BUILTINS.split_whitespace().filter_map(suffix_after).any(|suffix| ["", "l", "ll", "f"].contains(&suffix))
+}
+
+/// Whether `text` ends in a list of attributes, where the next one's name goes.
+fn is_followed_by_an_attribute(text: &str) -> bool {
+    static OPEN_LIST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\b__attribute(?:__)?\s*\(\s*\((?:[\w\s,]|\([\w\s,]*\))*$"));
+    OPEN_LIST.is_match(&text[text.floor_char_boundary(text.len().saturating_sub(300))..])
 }
 
 /// The first in the list that `text` starts with, as in `((pure, format(printf, 1, 2)))`. A list with no end is refused too.
@@ -136,6 +146,8 @@ mod tests {
             "int a __attribute__((unused",
             "#pragma redefine_extname good bad",
             "goto *label;",
+            "int a __attribute__((unused)), b = ((__aligned__ + 1));",
+            "int a __attribute__((aligned(__w64 + 8)));",
             r#"char *s = R"x(")x";"#,
         ];
         for text in refused {

@@ -1,6 +1,6 @@
 //! One claim's way to its last two steps. Each method reads the steps of one round, and asks for those of the next.
 
-use proofhouse_model::catalog::{Task, UnitProof};
+use proofhouse_model::catalog::{Fuzzing, Task, UnitProof};
 use proofhouse_model::engine::{Rounds, Stop};
 use proofhouse_model::step::{Ending, Step, StepKey, StepKind, StepSpec, Steps};
 use proofhouse_model::{Claim, Digest, Files, ImageId, Job, Judgement, Reason, decode_text, tail};
@@ -39,6 +39,13 @@ impl<'a> Unit<'a> {
         let Some(Task::UnitProof(task)) = job.sources.tasks.get(&claim.statement.name) else {
             return Err(Stop::Judged(Judgement::error("the statement is no longer a unit proof")));
         };
+        if let Fuzzing::Seconds(seconds) = task.fuzz
+            && u64::from(seconds.get()) >= job.policy.limits.time.as_secs()
+        {
+            let cause =
+                format!("the catalog asks for {seconds}s of fuzzing, and a step may not run that long");
+            return Err(Stop::Judged(Judgement::error(cause)));
+        }
         let files = UnitFiles::find(job, claim, task)?;
         for (name, blob) in files.submitted() {
             refuse_text(

@@ -40,7 +40,10 @@ impl Sources {
 
     /// The catalog's share of a verdict's basis.
     pub fn digest(&self) -> Digest {
-        Digest::of_json(self)
+        match self.engine() {
+            EngineName::Rocq => Digest::of_json(self),
+            _ => Digest::of_json(&(&self.files, &self.tasks)),
+        }
     }
 }
 

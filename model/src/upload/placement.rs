@@ -84,6 +84,8 @@ struct Root<'a> {
     prefix: &'a str,
     /// Set when the files of a single statement were sent with no folder around them.
     loose_files_of: Option<&'a StatementName>,
+    /// Whether the paths are a repository's, so that each file is where its sender means it to be.
+    is_exact: bool,
 }
 
 impl<'a> Root<'a> {
@@ -92,14 +94,14 @@ impl<'a> Root<'a> {
             let folder = layout.proofs(harness) + "/";
             let start = |path: &'a String| Some(&path[..component_offset(path, &folder)? + folder.len()]);
             if let Some(prefix) = sent.keys().find_map(start) {
-                return Self { layout, prefix, loose_files_of: None };
+                return Self { layout, prefix, loose_files_of: None, is_exact: true };
             }
         }
         let layout = Layout::TopLevel;
         // Paths with a `proofs` folder in them are repository paths, of some other harness.
         let outside_lib = |path: &&String| component_offset(path, "lib/").is_none();
         if sent.keys().filter(outside_lib).any(|path| component_offset(path, "proofs/").is_some()) {
-            return Self { layout, prefix: "/", loose_files_of: None };
+            return Self { layout, prefix: "/", loose_files_of: None, is_exact: true };
         }
         let folder_with = |mains: &[&str]| {
             sent.keys()
@@ -111,9 +113,9 @@ impl<'a> Root<'a> {
         let above = claimed.iter().find_map(|name| strip_components(main_folder, &format!("{name}/")));
         let has_lib_inside = sent.keys().any(|path| path.starts_with(&format!("{main_folder}lib/")));
         if claimed.len() == 1 && (above.is_none() || has_lib_inside) {
-            Self { layout, prefix: main_folder, loose_files_of: claimed.first() }
+            Self { layout, prefix: main_folder, loose_files_of: claimed.first(), is_exact: false }
         } else {
-            Self { layout, prefix: above.unwrap_or(""), loose_files_of: None }
+            Self { layout, prefix: above.unwrap_or(""), loose_files_of: None, is_exact: false }
         }
     }
 
@@ -121,9 +123,15 @@ impl<'a> Root<'a> {
         let path = sent_path.strip_prefix(self.prefix)?;
         Some(match self.loose_files_of {
             Some(name) if !path.starts_with("lib/") => format!("{name}/{path}"),
+            None if !self.is_exact && !path.contains('/') && is_code(path) => format!("lib/{path}"),
             _ => path.to_owned(),
         })
     }
+}
+
+/// For unit proofs or lemmas.
+fn is_code(path: &str) -> bool {
+    [".c", ".h", ".smt2"].iter().any(|end| path.ends_with(end))
 }
 
 /// Where `part` first stands in `path` at the start of a component.
@@ -182,6 +190,16 @@ mod tests {
         let sent = paths.iter().map(|path| (path.to_string(), Digest::of(path))).collect();
         let placed = place(&sent, &"p/h".parse().unwrap(), &["s".parse().unwrap()].into());
         placed.map(|placed| placed.files.into_keys().collect()).map_err(|refusal| refusal.detail)
+    }
+
+    #[test]
+    fn loose_code_for_several_statements_is_their_library() {
+        let placed = |path: &str| {
+            let claimed = ["s", "t"].map(|name| name.parse().unwrap()).into();
+            let placed = place(&[(path.into(), Digest::of(""))].into(), &"p/h".parse().unwrap(), &claimed);
+            Vec::from_iter(placed.unwrap().files.into_keys())
+        };
+        assert_eq!([placed("a.c"), placed("proofs/p/h/a.c")], [["lib/a.c"], ["a.c"]]);
     }
 
     #[test]

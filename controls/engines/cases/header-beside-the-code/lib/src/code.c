@@ -1,0 +1,5 @@
+#include "step.h"
+
+int increment(int number) {
+    return number + STEP;
+}

@@ -1,0 +1,3 @@
+int increment(int number) {
+    return number + 1;
+}

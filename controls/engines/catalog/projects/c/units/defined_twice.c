@@ -1,0 +1,4 @@
+int leeway;
+
+void harness(void) {
+}

@@ -1,0 +1,5 @@
+#include "api.h"
+
+void harness(void) {
+    increment(0);
+}
