@@ -80,12 +80,19 @@ pub enum Command {
         /// The second image in which a proof must pass [default: none]
         #[arg(long, value_name = "IMAGE")]
         confirm_image: Option<String>,
-        /// The image of another engine than Rocq [default: as before]
-        #[arg(long, value_name = "ENGINE=IMAGE", value_parser = engine_image, value_delimiter = ',')]
-        engine_image: Vec<(&'static engine::Recipe, String)>,
         /// Activate it even if it has no screen for known kernel bugs
         #[arg(long)]
         allow_unscreened: bool,
+        #[command(flatten)]
+        database: DatabaseOptions,
+    },
+    /// Do the same for another engine than Rocq
+    ActivateEngine {
+        #[arg(value_name = "ENGINE=IMAGE", value_parser = engine_image)]
+        engine_image: (&'static engine::Recipe, String),
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
         database: DatabaseOptions,
     },
@@ -127,7 +134,7 @@ pub async fn run(command: Command) -> Result<()> {
             terminal::answer(json, &json!({ "loaded": loaded.trim() }), loaded.trim());
         }
         Command::Inspect { name } => inspect(&docker, &name.image, name.json).await?,
-        Command::Activate { name, confirm_image, engine_image, allow_unscreened, database } => {
+        Command::Activate { name, confirm_image, allow_unscreened, database } => {
             let database = database.open().await?;
             let ready = async |name: &str| {
                 let image = docker.image(name).await?.identity;
@@ -146,13 +153,6 @@ pub async fn run(command: Command) -> Result<()> {
                 "{} has no screen for known kernel bugs; take the risk with --allow-unscreened",
                 name.image
             );
-            for (engine, name) in engine_image {
-                let image = docker.image(&name).await?.identity;
-                database.activate_engine(engine, image).await?;
-                database
-                    .audit(AT_THE_DATABASE, &format!("activated the image {image} for {}", engine.engine))
-                    .await?;
-            }
             database.confirm_with(confirming.transpose()?).await?;
             database.activate_image(image).await?;
             database.audit(AT_THE_DATABASE, &format!("activated the image {image}")).await?;
@@ -161,6 +161,13 @@ pub async fn run(command: Command) -> Result<()> {
                 &json!({ "identity": image }),
                 format!("the active image is {image}"),
             );
+        }
+        Command::ActivateEngine { engine_image: (recipe, name), json, database } => {
+            let (database, image) = (database.open().await?, docker.image(&name).await?.identity);
+            database.activate_engine(recipe, image).await?;
+            let deed = format!("activated the image {image} for {}", recipe.engine);
+            database.audit(AT_THE_DATABASE, &deed).await?;
+            terminal::answer(json, &json!({ "identity": image }), deed);
         }
     }
     Ok(())

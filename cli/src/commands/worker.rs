@@ -57,7 +57,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         if !database.offer_engine(recipe, image).await? {
             tracing::warn!(
                 "this worker's image for the engine `{}` is not the service's, so it gets none of its steps; \
-                 bring that image here with `proofhouse image import`, or run `proofhouse image activate --engine-image`",
+                 bring that image here with `proofhouse image import`, or run `proofhouse image activate-engine`",
                 recipe.engine
             );
         }

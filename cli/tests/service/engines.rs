@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Dev, Tree, eventually, proofhouse, repository, run, text};
+use crate::support::{Client, Dev, Image, Tree, eventually, proofhouse, repository, run, text};
 use crate::{assert_accepted, example, examples_catalog, path_of, verdicts};
 
 const APPEND: &str = "buffer/units/append";
@@ -189,6 +189,23 @@ async fn a_failure_that_only_a_sweep_finds_is_a_private_finding_too() {
     assert_eq!(dev.status_of(APPEND).await, "model-checked");
     dev.publish(&found).await.json();
     assert_eq!(dev.status_of(APPEND).await, "falsified");
+}
+
+#[tokio::test]
+async fn another_image_of_an_engine_takes_only_its_verdicts_with_it() {
+    const USUAL: &str = "proofhouse-smt:1";
+    let (catalog, image) = (repository("examples/catalog"), Image::derived_from(USUAL, "smt", "touch /new"));
+    let dev = Dev::with_catalog(&catalog, &["--engine-image", &format!("smt={}", image.0)]).await;
+    for name in ["honest", "lemmas"] {
+        assert_accepted(&dev.check(&example(name)).await);
+    }
+    let activate = ["image", "activate-engine", &format!("smt={USUAL}"), "--data", text(dev.data.path())];
+    assert_eq!(run(&mut proofhouse(&activate)).0, 0);
+    assert_ne!(dev.status_of(PREVIOUS).await, "solver-checked");
+    assert_eq!(dev.status_of("bytes/run-length/round_trip").await, "proved");
+
+    let dev = Dev::in_folder(dev.stop(), &catalog, &[]).await;
+    dev.wait_for_status(PREVIOUS, "solver-checked").await;
 }
 
 #[tokio::test]

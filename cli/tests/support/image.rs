@@ -12,8 +12,12 @@ impl Image {
 
     /// The checker image, as it is after `script`.
     pub fn derived(purpose: &str, script: &str) -> Self {
+        Self::derived_from(IMAGE, purpose, script)
+    }
+
+    pub fn derived_from(base: &str, purpose: &str, script: &str) -> Self {
         let image = Self::named(purpose);
-        let container = output_of("docker", &["create", "--network=none", IMAGE, "sh", "-ec", script]);
+        let container = output_of("docker", &["create", "--network=none", base, "sh", "-ec", script]);
         output_of("docker", &["start", "--attach", container.trim()]);
         output_of("docker", &["commit", container.trim(), &image.0]);
         output_of("docker", &["rm", container.trim()]);
