@@ -1,0 +1,274 @@
+open Names
+open Mod_declarations
+
+type target =
+  | Foreign of { library : string; name : string }
+  | Local of declaration
+
+and declaration = {
+  id : int;
+  name : string;
+  hidden : bool;
+  source : source;
+  scope : scope;
+  realized : realization option Lazy.t;
+}
+
+and source =
+  | Constant of Declarations.constant_body
+  | Primitive_type of string * Declarations.constant_body
+  | Block of Declarations.mutual_inductive_body
+
+and realization = { seal : int; counterpart : target }
+and scope = { bound : value ModPath.Map.t; world : world }
+
+and world = {
+  own : Vo_file.t;
+  load : DirPath.t -> Vo_file.t;
+  libraries : (string, value) Hashtbl.t;
+  mutable declarations : int;
+  mutable seals : int;
+}
+
+and value =
+  | Structure of structure
+  | Functor of (site -> value -> value)
+
+and structure = {
+  fields : structure_body;
+  site : site;
+  objects : (Id.t, target Lazy.t) Hashtbl.t;
+  modules : (Id.t, value Lazy.t) Hashtbl.t;
+  implementation : value option;  (** Of a module that is written [Module M : T. ... End M]. *)
+}
+
+(** Where a structure's declarations go. [path] is innermost first. *)
+and site = { path : Id.t list; visibility : visibility }
+
+and visibility =
+  | Visible
+  | Hidden
+  | Visible_in of string  (** Another library, whose export has them. *)
+
+(** What realizes a signature's fields. *)
+type seal = { number : int; behind : value Lazy.t }
+
+let enter site label = { site with path = label :: site.path }
+let hide site = { site with visibility = Hidden }
+let name_at site label = String.concat "." (List.rev_map Id.to_string (label :: site.path))
+let bind path value scope = { scope with bound = ModPath.Map.add path value scope.bound }
+
+let member table label = function
+  | Structure structure when Hashtbl.mem (table structure) label ->
+      Lazy.force (Hashtbl.find (table structure) label)
+  | Structure _ | Functor _ -> failwith ("no module in scope has the field " ^ Id.to_string label)
+
+let object_in = member (fun structure -> structure.objects)
+let module_in = member (fun structure -> structure.modules)
+
+let new_seal world behind =
+  world.seals <- world.seals + 1;
+  { number = world.seals - 1; behind }
+
+let seal_within seal label = { seal with behind = lazy (module_in label (Lazy.force seal.behind)) }
+
+let rec is_bound scope (path : ModPath.t) =
+  ModPath.Map.mem path scope.bound
+  || match path with MPdot (parent, _) -> is_bound scope parent | MPfile _ | MPbound _ -> false
+
+let foreign name =
+  let rec within labels : ModPath.t -> target = function
+    | MPdot (parent, label) -> within (Id.to_string label :: labels) parent
+    | MPfile library -> Foreign { library = DirPath.to_string library; name = String.concat "." labels }
+    | MPbound _ -> failwith (KerName.to_string name ^ " is not in scope")
+  in
+  within [ Id.to_string (KerName.label name) ] (KerName.modpath name)
+
+(** Rocq does not keep the resolvers deep inside an implementation up to date. A block's name for
+    itself is, and an aliased constant is a definition in any case. *)
+let name_for_itself (block : Declarations.mutual_inductive_body) =
+  match Declareops.dest_recarg block.mind_packets.(0).mind_recargs with
+  | Mrec (RecArgInd (name, _)) -> Some (MutInd.canonical name)
+  | Mrec (RecArgPrim _) | Norec -> None
+
+let constant_source world name (body : Declarations.constant_body) =
+  let registered : Retroknowledge.action -> source option = function
+    | Register_type (kind, constant) when KerName.equal (Constant.user constant) name ->
+        Some (Primitive_type (CPrimitives.op_or_type_to_string (OT_type kind), body))
+    | Register_type _ | Register_ind _ -> None
+  in
+  List.find_map registered (mod_retroknowledge (Vo_file.body world.own))
+  |> Option.default (Constant body)
+
+let is_hidden_axiom = function
+  | Local { hidden = true; source = Constant { const_body = Undef _; _ }; realized; _ } ->
+      Option.is_empty (Lazy.force realized)
+  | Local _ | Foreign _ -> false
+
+let rec has_assumptions : module_signature -> bool = function
+  | MoreFunctor (_, _, result) -> has_assumptions result
+  | NoFunctor fields ->
+      fields
+      |> List.exists (function
+           | _, Declarations.SFBconst { const_body = Undef _; _ } -> true
+           | _, SFBmodule body -> has_assumptions (mod_type body)
+           | _ -> false)
+
+(** Whether the stored result of an application lacks something that [redone] has. It does if the
+    functor is sealed, or was itself a parameter. Otherwise the application is never redone. *)
+let rec lacks_bodies fields redone =
+  fields
+  |> List.exists @@ function
+     | label, Declarations.SFBconst { const_body = Undef _; _ } ->
+         not (is_hidden_axiom (object_in label (Lazy.force redone)))
+     | label, SFBmodule body -> (
+         match (mod_expr body, mod_type body) with
+         | (Struct _ | Algebraic _), _ -> false
+         | (Abstract | FullStruct), NoFunctor fields ->
+             lacks_bodies fields (lazy (module_in label (Lazy.force redone)))
+         | (Abstract | FullStruct), signature -> has_assumptions signature)
+     | _ -> false
+
+let rec find_module scope (path : ModPath.t) =
+  match (ModPath.Map.find_opt path scope.bound, path) with
+  | Some value, _ -> value
+  | None, MPdot (parent, label) -> module_in label (find_module scope parent)
+  | None, MPfile name -> foreign_library scope.world name
+  | None, MPbound _ -> failwith (ModPath.to_string path ^ " is not in scope")
+
+and find_object scope name = object_in (KerName.label name) (find_module scope (KerName.modpath name))
+
+and canonical_object scope name =
+  if is_bound scope (KerName.modpath name) then find_object scope name else foreign name
+
+and foreign_library world name =
+  let key = DirPath.to_string name in
+  if not (Hashtbl.mem world.libraries key) then
+    Hashtbl.add world.libraries key (library world (Visible_in key) (world.load name));
+  Hashtbl.find world.libraries key
+
+and library world visibility file =
+  let scope = { bound = ModPath.Map.empty; world } in
+  stored_module scope { path = []; visibility } (ModPath.MPfile (Vo_file.name file)) (Vo_file.body file)
+
+(** The module that [body] describes, where terms call it [path]. *)
+and stored_module scope site path body =
+  match mod_type body with
+  | MoreFunctor _ -> stored_functor scope site path body
+  | NoFunctor fields -> (
+      let signature ?implementation seal =
+        structure ?implementation scope site path (mod_delta body) seal fields
+      in
+      let sealed behind = Some (new_seal scope.world behind) in
+      match mod_expr body with
+      | Struct (resolver, hidden_fields) ->
+          let implementation = structure scope (hide site) path resolver None hidden_fields in
+          signature ~implementation (sealed (Lazy.from_val implementation))
+      | Algebraic (MENoFunctor expression) ->
+          let redone = lazy (evaluate scope (hide site) expression) in
+          let is_alias = match expression with MEident _ -> true | MEapply _ | MEwith _ -> false in
+          let is_sealed = is_alias || Option.has_some (mod_type_alg body) || lacks_bodies fields redone in
+          signature (if is_sealed then sealed redone else None)
+      | Algebraic (MEMoreFunctor _) -> failwith "a functor has the type of a structure"
+      | Abstract | FullStruct ->
+          let original = Mod_subst.mp_of_delta (mod_delta body) path in
+          signature (if ModPath.equal original path then None else sealed (lazy (find_module scope original))))
+
+(** Applying it gives its implementation. The signature is stored wherever it is applied. *)
+and stored_functor scope site path body =
+  let rec abstract : 'a. (scope -> site -> 'a -> value) -> scope -> site -> (_, 'a) Declarations.functorize -> value =
+   fun result scope site -> function
+    | NoFunctor inner -> result scope site inner
+    | MoreFunctor (parameter, _, inner) ->
+        Functor (fun site argument -> abstract result (bind (MPbound parameter) argument scope) site inner)
+  in
+  let fields resolver scope site = structure scope site path resolver None in
+  let site = hide site in
+  match mod_expr body with
+  | Algebraic expression ->
+      abstract evaluate scope site (Modops.annotate_module_expression expression (mod_type body))
+  | Struct (resolver, hidden_fields) ->
+      abstract (fields resolver) scope site (Modops.annotate_struct_body hidden_fields (mod_type body))
+  | Abstract | FullStruct -> abstract (fields (mod_delta body)) scope site (mod_type body)
+
+and evaluate scope site : _ Declarations.module_alg_expr -> value = function
+  | MEident path -> find_module scope path
+  | MEapply (applied, argument) -> (
+      match evaluate scope site applied with
+      | Functor apply -> apply site (find_module scope argument)
+      | Structure _ -> failwith "a structure is applied")
+  | MEwith _ -> failwith "a module is constrained as if it were a signature"
+
+and structure ?implementation scope site path resolver seal fields =
+  let objects = Hashtbl.create 16 and modules = Hashtbl.create 1 in
+  let value = Structure { fields; site; objects; modules; implementation } in
+  let scope = bind path value scope in
+  let add_object label ~canonical source =
+    Hashtbl.replace objects label
+      (lazy
+        (let name = KerName.make path label in
+         let canonical = canonical name in
+         if KerName.equal canonical name then declare scope site seal label (source name)
+         else canonical_object scope canonical))
+  in
+  let resolved = Mod_subst.kn_of_delta resolver in
+  let add (label, (field : structure_field_body)) =
+    match field with
+    | SFBconst body ->
+        add_object label ~canonical:resolved (fun name -> constant_source scope.world name body)
+    | SFBmind block ->
+        let canonical name =
+          if site.visibility <> Hidden || Mod_subst.has_root_delta_resolver path resolver then resolved name
+          else Option.default name (name_for_itself block)
+        in
+        add_object label ~canonical (fun _ -> Block block)
+    | SFBmodule body -> Hashtbl.replace modules label (lazy (submodule scope site path seal label body))
+    | SFBmodtype _ | SFBrules _ -> ()
+  in
+  List.iter add fields;
+  value
+
+and submodule scope site parent seal label body =
+  let site = enter site label and path = ModPath.MPdot (parent, label) in
+  match (Option.map (fun seal -> seal_within seal label) seal, mod_type body) with
+  | None, _ -> stored_module scope site path body
+  | (Some _ as seal), NoFunctor fields -> structure scope site path (mod_delta body) seal fields
+  | Some seal, MoreFunctor _ -> Lazy.force seal.behind
+
+and declare scope site seal label source =
+  let name = name_at site label in
+  match site.visibility with
+  | Visible_in library -> Foreign { library; name }
+  | Visible | Hidden ->
+      let realize seal = { seal = seal.number; counterpart = object_in label (Lazy.force seal.behind) } in
+      let id = scope.world.declarations in
+      scope.world.declarations <- id + 1;
+      Local { id; name; hidden = site.visibility = Hidden; source; scope; realized = lazy (Option.map realize seal) }
+
+let iter ~load ~declaration ~alias own =
+  let rec visit = function
+    | Functor _ -> ()
+    | Structure { fields; site; implementation; _ } as value ->
+        Option.iter visit implementation;
+        fields
+        |> List.iter @@ fun (label, (field : structure_field_body)) ->
+           match field with
+           | SFBconst _ | SFBmind _ -> (
+               match (object_in label value, site.visibility) with
+               | Local local, Hidden -> declaration local
+               | Local local, _ when local.name = name_at site label && not local.hidden -> declaration local
+               | Foreign _, Hidden -> ()
+               | target, _ -> alias (name_at site label) target)
+           | SFBmodule body when not (Modops.is_functor (mod_type body)) -> visit (module_in label value)
+           | SFBmodule _ | SFBmodtype _ | SFBrules _ -> ()
+  in
+  visit (library { own; load; libraries = Hashtbl.create 8; declarations = 0; seals = 0 } Visible own)
+
+(* A canonical name can be out of date where a path means something else inside a seal than outside,
+   so it serves only for other libraries, which it saves reading. *)
+let resolve scope ~user ~canonical =
+  if is_bound scope (KerName.modpath user) then find_object scope user else canonical_object scope canonical
+
+let constant scope name = resolve scope ~user:(Constant.user name) ~canonical:(Constant.canonical name)
+let block scope name = resolve scope ~user:(MutInd.user name) ~canonical:(MutInd.canonical name)
+let find_constant scope name = try Some (find_object scope (Constant.user name)) with Failure _ -> None

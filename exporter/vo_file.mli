@@ -1,0 +1,20 @@
+(** A compiled library. Its large parts are read when first needed. Like Rocq's compiler, this
+    trusts the file's layout. *)
+
+open Names
+
+type t
+
+(** A file is missing or is not what it should be. This is no fault of any one declaration. *)
+exception Unreadable of string
+
+val read : string -> t
+
+(** Reads the library of that name. *)
+val find : Load_path.t -> string -> t
+
+val name : t -> DirPath.t
+val requires : t -> string list
+val body : t -> Mod_declarations.module_body
+val constraints : t -> PConstraints.t
+val proof : t -> Opaqueproof.opaque_handle -> Opaqueproof.opaque_proofterm
