@@ -50,8 +50,9 @@ and visibility =
   | Hidden
   | Visible_in of string  (** Another library, whose export has them. *)
 
-(** What realizes a signature's fields. *)
-type seal = { number : int; behind : value Lazy.t }
+(** What realizes a signature's fields. [root] is the module that was sealed as a whole. *)
+type seal = { number : int; root : ModPath.t; behind : value Lazy.t }
+
 
 let enter site label = { site with path = label :: site.path }
 let hide site = { site with visibility = Hidden }
@@ -66,9 +67,9 @@ let member table label = function
 let object_in = member (fun structure -> structure.objects)
 let module_in = member (fun structure -> structure.modules)
 
-let new_seal world behind =
+let new_seal world root behind =
   world.seals <- world.seals + 1;
-  { number = world.seals - 1; behind }
+  { number = world.seals - 1; root; behind }
 
 let seal_within seal label = { seal with behind = lazy (module_in label (Lazy.force seal.behind)) }
 
@@ -105,28 +106,20 @@ let is_hidden_axiom = function
       Option.is_empty (Lazy.force realized)
   | Local _ | Foreign _ -> false
 
-let rec has_assumptions : module_signature -> bool = function
-  | MoreFunctor (_, _, result) -> has_assumptions result
-  | NoFunctor fields ->
-      fields
-      |> List.exists (function
-           | _, Declarations.SFBconst { const_body = Undef _; _ } -> true
-           | _, SFBmodule body -> has_assumptions (mod_type body)
-           | _ -> false)
-
 (** Whether the stored result of an application lacks something that [redone] has. It does if the
     functor is sealed, or was itself a parameter. Otherwise the application is never redone. *)
 let rec lacks_bodies fields redone =
   fields
   |> List.exists @@ function
      | label, Declarations.SFBconst { const_body = Undef _; _ } ->
-         not (is_hidden_axiom (object_in label (Lazy.force redone)))
+         (* A failure comes again when the field is written, and makes it unsupported. *)
+         (try not (is_hidden_axiom (object_in label (Lazy.force redone))) with Failure _ -> true)
      | label, SFBmodule body -> (
          match (mod_expr body, mod_type body) with
          | (Struct _ | Algebraic _), _ -> false
          | (Abstract | FullStruct), NoFunctor fields ->
              lacks_bodies fields (lazy (module_in label (Lazy.force redone)))
-         | (Abstract | FullStruct), signature -> has_assumptions signature)
+         | (Abstract | FullStruct), MoreFunctor _ -> Signature.is_incomplete body)
      | _ -> false
 
 let rec find_module scope (path : ModPath.t) =
@@ -159,7 +152,7 @@ and stored_module scope site path body =
       let signature ?implementation seal =
         structure ?implementation scope site path (mod_delta body) seal fields
       in
-      let sealed behind = Some (new_seal scope.world behind) in
+      let sealed behind = Some (new_seal scope.world path behind) in
       match mod_expr body with
       | Struct (resolver, hidden_fields) ->
           let implementation = structure scope (hide site) path resolver None hidden_fields in
@@ -171,8 +164,14 @@ and stored_module scope site path body =
           signature (if is_sealed then sealed redone else None)
       | Algebraic (MEMoreFunctor _) -> failwith "a functor has the type of a structure"
       | Abstract | FullStruct ->
+          (* Where a functor is included, Rocq forgets the expressions that mention its parameters. *)
           let original = Mod_subst.mp_of_delta (mod_delta body) path in
-          signature (if ModPath.equal original path then None else sealed (lazy (find_module scope original))))
+          let was_sealed = mod_expr body == FullStruct && Option.has_some (mod_type_alg body) in
+          signature
+            (if not (ModPath.equal original path) then sealed (lazy (find_module scope original))
+             else if was_sealed && Signature.is_incomplete body then
+               sealed (lazy (failwith "Rocq drops its implementation where the functor around it is included"))
+             else None))
 
 (** Applying it gives its implementation. The signature is stored wherever it is applied. *)
 and stored_functor scope site path body =
@@ -222,18 +221,39 @@ and structure ?implementation scope site path resolver seal fields =
           else Option.default name (name_for_itself block)
         in
         add_object label ~canonical (fun _ -> Block block)
-    | SFBmodule body -> Hashtbl.replace modules label (lazy (submodule scope site path seal label body))
+    | SFBmodule body ->
+        let origins = lazy (Signature.origins path resolver fields) in
+        Hashtbl.replace modules label (lazy (submodule scope site path origins seal label body))
     | SFBmodtype _ | SFBrules _ -> ()
   in
   List.iter add fields;
   value
 
-and submodule scope site parent seal label body =
+and submodule scope site parent origins seal label body =
   let site = enter site label and path = ModPath.MPdot (parent, label) in
+  let as_stored () = stored_module scope site path body in
   match (Option.map (fun seal -> seal_within seal label) seal, mod_type body) with
-  | None, _ -> stored_module scope site path body
+  | None, NoFunctor _ -> as_stored ()
   | (Some _ as seal), NoFunctor fields -> structure scope site path (mod_delta body) seal fields
-  | Some seal, MoreFunctor _ -> Lazy.force seal.behind
+  | None, MoreFunctor _ -> (
+      let included = if Signature.is_incomplete body then Lazy.force origins else [] in
+      match List.find_map (functor_in scope label) included with Some value -> value | None -> as_stored ())
+  | Some seal, (MoreFunctor _ as signature) ->
+      let is_sibling other = ModPath.subpath seal.root other && not (ModPath.subpath path other) in
+      if not (Signature.mentions ~wanted:is_sibling signature) then Lazy.force seal.behind
+      else if not (Signature.is_incomplete body) then as_stored ()
+      else
+        (* Its implementation fits its type only while the seal is open, and a seal never reopens. *)
+        let reason = "the type of the functor " ^ ModPath.to_string path ^ " mentions a field of its sealed module" in
+        Functor (fun _ _ -> failwith reason)
+
+and functor_in scope label path =
+  match find_module scope path with
+  | Structure { modules; _ } -> (
+      match Option.map Lazy.force (Hashtbl.find_opt modules label) with
+      | Some (Functor _) as found -> found
+      | Some (Structure _) | None -> None)
+  | Functor _ -> None
 
 and declare scope site seal label source =
   let name = name_at site label in
