@@ -107,7 +107,7 @@ let is_hidden_axiom = function
   | Local _ | Foreign _ -> false
 
 (** Whether the stored result of an application lacks something that [redone] has. It does if the
-    functor is sealed, or was itself a parameter. Otherwise the application is never redone. *)
+    functor is sealed, or was itself a parameter. Otherwise the application is not redone. *)
 let rec lacks_bodies fields redone =
   fields
   |> List.exists @@ function

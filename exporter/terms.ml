@@ -112,7 +112,8 @@ and add terms reading depth term next =
       sub scrutinee @@ fun scrutinee ->
       map clause branches @@ fun branches ->
       let parameters = Array.append (Array.map variable variables) parameters in
-      node (Case ({ info with ci_ind }, instance, parameters, (return, reading.mark relevance), NoInvert, scrutinee, branches))
+      let return = (return, reading.mark relevance) in
+      node (Case ({ info with ci_ind }, instance, parameters, return, NoInvert, scrutinee, branches))
   | Fix (which, block) -> functions block @@ fun block -> node (Fix (which, block))
   | CoFix (which, block) -> functions block @@ fun block -> node (CoFix (which, block))
   | Proj (projection, relevance, record) ->
