@@ -81,10 +81,14 @@ pub enum Finding {
         constraints: Vec<String>,
     },
     /// The theorem is missing or has another type, or is a refutation that orders the statement's universes.
-    WrongStatement { why: String },
+    WrongStatement {
+        why: String,
+    },
     ForbiddenAxioms(Vec<Name>),
     /// Something that it rests on cannot be used.
     Refused(Refusal),
     /// The catalog's fault: the statement is missing, or is no proposition.
-    BadStatement { why: String },
+    BadStatement {
+        why: String,
+    },
 }

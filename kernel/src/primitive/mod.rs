@@ -16,7 +16,7 @@ use strum::EnumString;
 pub use array::{Array, MAX_ARRAY_LENGTH};
 pub use float::FloatOp;
 pub use int::IntOp;
-pub use string::StringOp;
+pub use string::{MAX_STRING_LENGTH, StringOp};
 
 #[derive(Clone, Debug)]
 pub enum Literal {

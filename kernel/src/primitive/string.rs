@@ -4,7 +4,7 @@ use strum::EnumString;
 
 use super::{Answer, Data, Literal};
 
-pub(super) const MAX_LENGTH: usize = 16_777_211;
+pub const MAX_STRING_LENGTH: usize = 16_777_211;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -35,7 +35,7 @@ impl StringOp {
         let string = |bytes: &[u8]| Answer::Literal(String(bytes.into()));
         Some(match (self, arguments) {
             (Self::Make, [Int(length), Int(byte)]) => {
-                string(&vec![*byte as u8; at_most(*length, MAX_LENGTH)])
+                string(&vec![*byte as u8; at_most(*length, MAX_STRING_LENGTH)])
             }
             (Self::Length, [String(text)]) => Answer::int(text.len() as u64),
             (Self::Get, [String(text), Int(index)]) => {
@@ -46,7 +46,7 @@ impl StringOp {
                 string(&rest[..at_most(*length, rest.len())])
             }
             (Self::Cat, [String(first), String(second)]) => {
-                let room = MAX_LENGTH.saturating_sub(first.len());
+                let room = MAX_STRING_LENGTH.saturating_sub(first.len());
                 string(&[first, &second[..room.min(second.len())]].concat())
             }
             (Self::Compare, [String(first), String(second)]) => Answer::comparison(first.cmp(second)),

@@ -1,0 +1,9 @@
+//! Reads the format of `docs/export-format.md`. Any bytes may arrive here.
+
+mod declarations;
+mod file;
+mod reader;
+mod terms;
+
+pub use declarations::{Decoder, strategies, uses};
+pub use file::{Body, Head, PREAMBLE, Reference, head_length};

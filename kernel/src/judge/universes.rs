@@ -1,0 +1,103 @@
+//! Finds the constraints that a theorem adds between the levels that its statement's meaning depends on.
+//!
+//! A statement can be true under one order of its levels and false under another. If a refutation adds no
+//! constraint between them, its other levels can be copied and fitted to any order that a proof chooses, and
+//! the two would prove `False` together. So they are not both accepted.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::goal::Stated;
+use crate::declaration::{Declared, Definition, Entry};
+use crate::environment::Environment;
+use crate::fault::Result;
+use crate::library::Origin;
+use crate::term::{Global, Syntax, Term};
+use crate::universe::{Constraint, Level, Scope, Universe};
+
+pub fn added(environment: &Environment, stated: &Stated, with_the_theorem: &Scope) -> Result<Vec<String>> {
+    let alone = Scope::new(&environment.libraries.hierarchy(&stated.libraries)?, &stated.polymorphism)?;
+    let mut levels = levels_of(environment, stated.statement)?;
+    levels.extend((0..stated.polymorphism.levels).map(Level::Bound));
+    // Only a bound level can come to be Set, or be shown not to be.
+    levels.insert(Level::Set);
+    let pairs = levels.iter().flat_map(|&below| levels.iter().map(move |&above| (below, above)));
+    let added = pairs.filter(|&(below, above)| with_the_theorem.implies(below, above, false)).filter_map(
+        |(below, above)| {
+            let strict = with_the_theorem.implies(below, above, true);
+            (!alone.implies(below, above, strict)).then_some(Constraint { below, above, strict })
+        },
+    );
+    Ok(Vec::from_iter(BTreeSet::from_iter(
+        added.map(|constraint| environment.libraries.show_constraint(constraint)),
+    )))
+}
+
+/// Every level in the catalog's part of a statement. Of the image's libraries, only those that are quantified
+/// over or passed: the level in `fun A : Type => ...`, or in `list`'s parameter, limits where it can be used
+/// and not what it means.
+fn levels_of(environment: &Environment, statement: Global) -> Result<BTreeSet<Level>> {
+    let (mut to_visit, mut seen) = (vec![statement], FxHashSet::from_iter([statement]));
+    let mut levels = BTreeSet::new();
+    while let Some(global) = to_visit.pop() {
+        let is_whole = environment.library_of(global).origin != Origin::Image;
+        let (mut terms, mut visited) = (parts_of(environment, global, is_whole)?, FxHashSet::default());
+        while let Some(term) = terms.pop() {
+            if !visited.insert(term.address()) {
+                continue;
+            }
+            let universes = match &term.kind {
+                Syntax::Sort(sort) => std::slice::from_ref(sort.universe()),
+                syntax => syntax.instance().map_or(&[][..], |instance| instance.universes()),
+            };
+            levels.extend(
+                universes
+                    .iter()
+                    .flat_map(Universe::parts)
+                    .map(|part| part.0)
+                    .filter(|it| matches!(it, Level::Global(_))),
+            );
+            match &term.kind {
+                Syntax::Constant(used, _) => to_visit.extend(seen.insert(*used).then_some(*used)),
+                Syntax::Inductive(used, _) => to_visit.extend(seen.insert(used.block).then_some(used.block)),
+                syntax if is_whole => syntax.for_each_child(|child, _| terms.push(child)),
+                Syntax::Function(binder) => terms.push(&binder.body),
+                Syntax::Cast { term, .. } => terms.push(term),
+                Syntax::Let { value, body, .. } => terms.extend([value, body]),
+                Syntax::Match(it) => {
+                    terms.extend(it.branches.iter().map(|branch| &branch.body).chain([&it.scrutinee]))
+                }
+                Syntax::Fix(all, _) | Syntax::Cofix(all, _) => {
+                    terms.extend(all.iter().map(|function| &function.body))
+                }
+                syntax => syntax.for_each_child(|child, _| terms.push(child)),
+            }
+        }
+    }
+    Ok(levels)
+}
+
+fn parts_of(environment: &Environment, global: Global, is_whole: bool) -> Result<Vec<&Term>> {
+    let mut parts = Vec::new();
+    match &environment.declaration(global)?.kind {
+        Declared::Constant(constant) => {
+            parts.extend(is_whole.then_some(&constant.ty));
+            if let Definition::Transparent = constant.definition {
+                parts.push(environment.body(global)?);
+            }
+        }
+        Declared::Block(block) => {
+            parts.extend(block.types.iter().map(|ty| &ty.ty).filter(|_| is_whole));
+            for constructor in block.types.iter().flat_map(|ty| &ty.constructors) {
+                let fields = constructor.fields.entries.iter();
+                parts.extend(
+                    fields.map(|(Entry::Assume { ty: term, .. } | Entry::Define { value: term, .. })| term),
+                );
+                parts.extend(&constructor.indices);
+            }
+        }
+        Declared::Unsupported(_) => {}
+    }
+    Ok(parts)
+}

@@ -1,0 +1,39 @@
+//! The state in which one declaration is checked. Evaluation, conversion and typing are its methods.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use crate::conversion::Comparisons;
+use crate::environment::Environment;
+use crate::term::Global;
+use crate::typing::Types;
+use crate::universe::Scope;
+use crate::value::Val;
+
+pub struct Machine<'e> {
+    pub environment: &'e Environment,
+    pub universes: Scope,
+    /// The block that is being checked, of which nothing may be taken for granted.
+    pub defining: Option<Global>,
+    /// Whether conversion computes with the compiled evaluator.
+    pub is_compiling: Cell<bool>,
+    /// One value for each monomorphic constant, so that it is computed once.
+    pub constants: RefCell<FxHashMap<Global, Val>>,
+    pub comparisons: Comparisons,
+    pub types: Types,
+}
+
+impl<'e> Machine<'e> {
+    pub fn new(environment: &'e Environment, universes: Scope) -> Self {
+        Self {
+            environment,
+            universes,
+            defining: None,
+            is_compiling: Cell::new(false),
+            constants: RefCell::default(),
+            comparisons: Comparisons::new(environment.next_serial()),
+            types: Types::default(),
+        }
+    }
+}
