@@ -69,7 +69,7 @@ let parameters_and_types terms universes block out =
 
 let write nodes universes out block =
   let after_nodes = Wire.to_string (parameters_and_types (Terms.create nodes universes) universes block) in
-  Wire.flag out (block.mind_finite = CoFinite);
+  Wire.nat out ((if block.mind_finite = CoFinite then 1 else 0) + if block.mind_private = None then 0 else 2);
   context_and_universes universes out block;
   Nodes.flush out nodes;
   Buffer.add_string out after_nodes

@@ -43,6 +43,8 @@ pub enum Definition {
 
 pub struct Block {
     pub is_coinductive: bool,
+    /// Only its own library may match on it. Axioms about it may rely on that.
+    pub is_private: bool,
     pub polymorphism: Polymorphism,
     pub universes: BlockUniverses,
     pub parameters: Telescope,

@@ -74,6 +74,8 @@ pub struct Binder {
 }
 
 pub struct Match {
+    /// Whether the type is from another library than the match.
+    pub is_foreign: bool,
     pub on: Inductive,
     pub instance: Instance,
     pub parameters: Box<[Term]>,

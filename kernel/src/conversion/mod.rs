@@ -131,7 +131,7 @@ impl Machine<'_> {
     }
 
     /// From the last, where terms most often differ.
-    fn are_all_equal(&self, left: &[Val], right: &[Val]) -> Result<bool> {
+    pub fn are_all_equal(&self, left: &[Val], right: &[Val]) -> Result<bool> {
         if left.len() != right.len() {
             return Ok(false);
         }

@@ -122,15 +122,29 @@ impl Machine<'_> {
         Ok((variables_for(&ty.indices, it, env), Val::variable(mark)))
     }
 
-    /// Strips a type's products. Returns a new variable for each, and the weak head normal form of the rest.
-    pub fn strip_products(&self, ty: &Val) -> Result<(Vec<Val>, Val)> {
-        let (mut variables, mut ty) = (Vec::new(), self.whnf(ty)?);
+    /// The type of a match, with new variables for the indices and the scrutinee.
+    pub fn any_motive(&self, it: &Match, env: &Env) -> Result<Val> {
+        let (indices, scrutinee) = self.any_case(it, env)?;
+        self.motive(it, env, &indices, scrutinee)
+    }
+
+    /// The weak head normal form of what a type ends in, with new variables for its products.
+    pub fn strip_products(&self, ty: &Val) -> Result<Val> {
+        let mut ty = self.whnf(ty)?;
         while let Some((mark, domain, codomain)) = ty.as_product() {
-            let variable = Val::variable(mark);
-            variables.push(variable.clone());
-            ty = self.whnf(&self.codomain(domain, codomain, variable))?;
+            ty = self.whnf(&self.codomain(domain, codomain, Val::variable(mark)))?;
         }
-        Ok((variables, ty))
+        Ok(ty)
+    }
+
+    /// The type of a function's argument at `position`, with new variables for those before.
+    pub fn domain_at(&self, ty: &Val, position: usize) -> Result<Option<Val>> {
+        let mut ty = self.whnf(ty)?;
+        for _ in 0..position {
+            let Some((mark, domain, codomain)) = ty.as_product() else { break };
+            ty = self.whnf(&self.codomain(domain, codomain, Val::variable(mark)))?;
+        }
+        Ok(ty.as_product().map(|(_, domain, _)| domain.clone()))
     }
 }
 

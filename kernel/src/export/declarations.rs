@@ -95,6 +95,10 @@ impl<'a> Decoder<'a> {
         (self.resolve)(self.uses[self.reader.below(self.uses.len())? as usize])
     }
 
+    pub(super) fn is_at_a_foreign_use(&self) -> Result<bool> {
+        Ok(matches!(self.uses[self.reader.clone().below(self.uses.len())? as usize], Reference::Foreign(_)))
+    }
+
     pub(super) fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         (0..self.reader.length()?).map(|_| item(self)).collect()
     }
@@ -139,7 +143,8 @@ impl<'a> Decoder<'a> {
 
     fn block(&mut self, itself: Global) -> Result<Block> {
         const VARIANCES: [Variance; 3] = [Variance::Irrelevant, Variance::Covariant, Variance::Invariant];
-        let (is_coinductive, polymorphism) = (self.reader.flag()?, self.context()?);
+        let (flags, polymorphism) = (self.reader.below(4)?, self.context()?);
+        let (is_coinductive, is_private) = (flags & 1 != 0, flags & 2 != 0);
         let (universes, own_instance) = match self.reader.below(3)? {
             0 => (BlockUniverses::Invariant, polymorphism.identity()),
             1 => {
@@ -160,7 +165,7 @@ impl<'a> Decoder<'a> {
             self.inductive_type(&head, &parameters)
         });
         let types = types.collect::<Result<_>>()?;
-        Ok(Block { is_coinductive, polymorphism, universes, parameters, types })
+        Ok(Block { is_coinductive, is_private, polymorphism, universes, parameters, types })
     }
 
     fn inductive_type(&mut self, head: &Term, parameters: &Telescope) -> Result<InductiveType> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::fault::{Result, malformed};
 
+#[derive(Clone)]
 pub struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,

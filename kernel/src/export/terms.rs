@@ -60,6 +60,7 @@ impl Decoder<'_> {
                 self.instance()?,
             ),
             10 => Syntax::Match(Rc::new(Match {
+                is_foreign: self.is_at_a_foreign_use()?,
                 on: self.inductive()?,
                 instance: self.instance()?,
                 parameters: self.terms()?,

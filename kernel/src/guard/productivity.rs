@@ -1,6 +1,6 @@
 //! A cofixpoint calls itself only under a constructor, in a recursive field, with nothing left to do after.
 
-use super::trees::{Motive, Tree};
+use super::trees::{Tree, is_dependent};
 use crate::eval::Mode;
 use crate::fault::{Result, Rule};
 use crate::inductive::Family;
@@ -33,7 +33,7 @@ impl<'e> Machine<'e> {
     }
 
     fn tree_built_by(&self, function: &Recursive, env: &Env) -> Result<Tree<'e>> {
-        match self.strip_products(&self.delay(&function.ty, env))?.1.as_inductive() {
+        match self.strip_products(&self.delay(&function.ty, env))?.as_inductive() {
             Some((inductive, ..)) if self.environment.block(inductive.block)?.is_coinductive => {
                 Tree::of(self, inductive)
             }
@@ -103,13 +103,10 @@ impl<'e> Productivity<'_, 'e> {
         is_guarded: bool,
     ) -> Result<()> {
         let machine = self.machine;
-        let (indices, itself) = machine.any_case(it, env)?;
-        self.require_absent(&[scrutinee.clone(), machine.motive(it, env, &indices, itself)?])?;
+        let motive = machine.any_motive(it, env)?;
+        self.require_absent(&[scrutinee.clone(), motive.clone()])?;
         self.require_absent(&machine.delay_all(&it.parameters, env))?;
-        let tree = match Motive::if_dependent(machine, it, env)? {
-            Some(motive) => tree.cast(machine, &motive, &motive.ty)?,
-            None => Some(tree),
-        };
+        let tree = if is_dependent(it) { tree.cast(machine, &motive)? } else { Some(tree) };
         (0..it.branches.len() as u32).try_for_each(|index| {
             let (body, inner) = machine.branch(it, env, index, &machine.any_fields(it, env, index)?)?;
             let branch = machine.delay(body, &inner);

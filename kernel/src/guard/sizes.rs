@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::trees::{Motive, Tree, is_dependent};
+use super::trees::{Tree, is_dependent};
 use crate::eval::Mode;
 use crate::fault::Result;
 use crate::inductive::Family;
@@ -114,14 +114,10 @@ impl<'m, 'e> Sizes<'m, 'e> {
             }
             Origin::Decreasing(argument) => self.of(&argument)?,
             Origin::Passed(argument, position, it, env) => {
-                let mut motive = Motive::if_dependent(self.machine, &it, &env)?
-                    .expect("only such a match renames its arguments");
-                let mut ty = None;
-                for _ in 0..=position {
-                    ty = motive.take_argument(self.machine)?;
-                }
-                let size = self.of(&argument)?;
-                ty.map_or(Ok(Size::Unrelated), |ty| self.cast(size, &motive, &ty))?
+                let (size, ty) = (self.of(&argument)?, self.machine.any_motive(&it, &env)?);
+                self.machine
+                    .domain_at(&ty, position)?
+                    .map_or(Ok(Size::Unrelated), |ty| self.cast(size, &ty))?
             }
         };
         // Reducing the match or the fixpoint that binds the variable may still show a smaller value.
@@ -172,8 +168,7 @@ impl<'m, 'e> Sizes<'m, 'e> {
                 return Ok(size);
             }
         }
-        Motive::if_dependent(machine, it, env)?
-            .map_or(Ok(size), |motive| self.cast(size, &motive, &motive.ty))
+        if is_dependent(it) { self.cast(size, &machine.any_motive(it, env)?) } else { Ok(size) }
     }
 
     /// By induction on the fixpoint's own recursion: its results are no larger than its body is, if those of
@@ -184,7 +179,7 @@ impl<'m, 'e> Sizes<'m, 'e> {
         let machine = self.machine;
         let mut assumed = Size::Absurd;
         // A polymorphic function could return a part of its argument as a value of another type.
-        if machine.strip_products(&machine.delay(&fix.chosen().ty, &fix.env))?.1.as_inductive().is_none() {
+        if machine.strip_products(&machine.delay(&fix.chosen().ty, &fix.env))?.as_inductive().is_none() {
             return Ok(Size::Unrelated);
         }
         for _ in 0..SIZES {
@@ -210,11 +205,9 @@ impl<'m, 'e> Sizes<'m, 'e> {
         Ok(Size::Unrelated)
     }
 
-    fn cast(&self, size: Size<'e>, motive: &Motive, ty: &Val) -> Result<Size<'e>> {
+    fn cast(&self, size: Size<'e>, ty: &Val) -> Result<Size<'e>> {
         let Size::Part { is_strict, tree } = size else { return Ok(size) };
-        Ok(tree
-            .cast(self.machine, motive, ty)?
-            .map_or(Size::Unrelated, |tree| Size::Part { is_strict, tree }))
+        Ok(tree.cast(self.machine, ty)?.map_or(Size::Unrelated, |tree| Size::Part { is_strict, tree }))
     }
 
     fn larger(&self, first: Size<'e>, second: Size<'e>) -> Result<Size<'e>> {

@@ -3,9 +3,9 @@
 use crate::fault::Result;
 use crate::inductive::{Facts, Family};
 use crate::machine::Machine;
-use crate::occurrence::Sought;
+use crate::stack::deep;
 use crate::term::{Inductive, Match};
-use crate::value::{Env, Val};
+use crate::value::Val;
 
 /// A position within some block's values, and all the positions under it.
 #[derive(Clone, Copy)]
@@ -46,54 +46,63 @@ impl<'e> Tree<'e> {
         }
     }
 
-    /// What is left of it when a value passes into or out of a match whose type is `motive`, as `ty`.
+    /// What is left of it when a value passes into or out of a dependent match. `ty` is the type that the
+    /// return clause gives the value, with variables for all that the match can change.
     ///
     /// A match can cast a value to another type, and with extensionality a proof of `False -> P` to a proof
-    /// of `P`, which is no smaller than it was. So the value must stay one of the same inductive type. What that
-    /// holds through its parameters stays smaller only if the cast cannot change them.
-    pub fn cast(self, machine: &Machine<'e>, motive: &Motive, ty: &Val) -> Result<Option<Self>> {
-        let (own, ty) = machine.strip_products(ty)?;
-        let Some((inductive, _, arguments)) =
-            ty.as_inductive().filter(|it| Family::Inductive(it.0) == self.family())
-        else {
-            return Ok(None);
-        };
-        let uniform = &arguments[..machine.facts(inductive.block)?.uniform.min(arguments.len())];
-        let may_change = Sought::Variables(&[&motive.variables[..], &own].concat()).is_in_any(uniform);
-        if may_change { Self::of(machine, inductive).map(Some) } else { Ok(Some(self)) }
-    }
-}
-
-/// The type of a match, for any scrutinee.
-pub struct Motive {
-    pub ty: Val,
-    /// All that may differ between the match's own type and that of a branch.
-    variables: Vec<Val>,
-}
-
-impl Motive {
-    /// `None` if the match has the same type as its branches.
-    pub fn if_dependent(machine: &Machine, it: &Match, env: &Env) -> Result<Option<Self>> {
-        if !is_dependent(it) {
-            return Ok(None);
+    /// of `P`, which is no smaller than it was. So the value must be of one inductive type on both sides. If that
+    /// is not so of all its parts as well, only those stay smaller that do not come through its parameters.
+    pub fn cast(self, machine: &Machine<'e>, ty: &Val) -> Result<Option<Self>> {
+        if self.survives(machine, ty, &mut Vec::new())? {
+            return Ok(Some(self));
         }
-        let (mut variables, scrutinee) = machine.any_case(it, env)?;
-        let ty = machine.motive(it, env, &variables, scrutinee.clone())?;
-        variables.push(scrutinee);
-        Ok(Some(Self { ty, variables }))
+        match machine.strip_products(ty)?.as_inductive() {
+            Some((inductive, ..)) if Family::Inductive(inductive) == self.family() => {
+                Self::of(machine, inductive).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
-    /// Passes it a variable, and gives that argument's type.
-    pub fn take_argument(&mut self, machine: &Machine) -> Result<Option<Val>> {
-        let product = machine.whnf(&self.ty)?;
-        let Some((mark, domain, codomain)) = product.as_product() else { return Ok(None) };
-        let variable = Val::variable(mark);
-        self.variables.push(variable.clone());
-        self.ty = machine.codomain(domain, codomain, variable);
-        Ok(Some(domain.clone()))
+    /// `met` has the containers that are being looked at or have passed, each with its uniform parameters.
+    fn survives(self, machine: &Machine<'e>, ty: &Val, met: &mut Vec<(usize, Vec<Val>)>) -> Result<bool> {
+        machine.environment.spend(1)?;
+        let ty = machine.strip_products(ty)?;
+        let (inductive, instance, arguments) = match (self.family(), ty.as_inductive()) {
+            (Family::Inductive(own), Some(found)) if own == found.0 => found,
+            (Family::Array, _) => {
+                let item = machine.item_of_array(&ty)?.zip(self.child(Family::Array, 0, 0));
+                return item.map_or(Ok(false), |(item, child)| deep(|| child.survives(machine, item, met)));
+            }
+            _ => return Ok(false),
+        };
+        if self.is(Self::of(machine, inductive)?) {
+            return Ok(true);
+        }
+        let uniform = &arguments[..machine.facts(inductive.block)?.uniform.min(arguments.len())];
+        for (_, known) in met.iter().filter(|known| known.0 == self.position) {
+            if machine.are_all_equal(known, uniform)? {
+                return Ok(true);
+            }
+        }
+        met.push((self.position, uniform.to_vec()));
+        let parameters = machine.open_container(inductive, instance, uniform)?;
+        for (constructor, index) in machine.environment.inductive(inductive)?.constructors.iter().zip(0..) {
+            for (field, (_, ty)) in
+                machine.open(&constructor.fields, &parameters)?.assumptions.iter().enumerate()
+            {
+                if let Some(child) = self.child(self.family(), index, field)
+                    && !deep(|| child.survives(machine, ty, met))?
+                {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 }
 
+/// Whether a match may have another type than its branches.
 pub fn is_dependent(it: &Match) -> bool {
     it.motive.body.may_use_innermost(it.motive.binders)
 }

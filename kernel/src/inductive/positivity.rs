@@ -97,8 +97,13 @@ impl Walk<'_, '_> {
             self.require_absent(std::slice::from_ref(domain), "to the left of an arrow")?;
             return deep(|| self.field(&self.machine.codomain(domain, codomain, Val::variable(mark))));
         }
-        match (ty.spine().0.shape(), ty.spine().1) {
-            (Some(Shape::Inductive(own, _)), arguments) if own.block == self.global => {
+        if let Some(item) = self.machine.item_of_array(&ty)? {
+            let children = vec![vec![deep(|| self.field(item))?]];
+            self.positions.push(Position { family: Family::Array, children });
+            return Ok(Some(self.positions.len() - 1));
+        }
+        match ty.as_inductive() {
+            Some((own, _, arguments)) if own.block == self.global => {
                 self.require_absent(arguments, "in its own arguments")?;
                 for (position, (argument, parameter)) in arguments.iter().zip(&self.parameters).enumerate() {
                     if position < self.uniform && !self.machine.whnf(argument)?.is(parameter) {
@@ -107,20 +112,8 @@ impl Walk<'_, '_> {
                 }
                 Ok(Some(own.index as usize))
             }
-            (Some(Shape::Inductive(container, instance)), arguments) => {
-                self.nested(*container, instance, arguments).map(Some)
-            }
-            (Some(Shape::Constant(global, _)), [item])
-                if matches!(
-                    self.machine.environment.constant(*global)?.definition,
-                    Definition::Carrier(Carrier::Array)
-                ) =>
-            {
-                let children = vec![vec![self.field(item)?]];
-                self.positions.push(Position { family: Family::Array, children });
-                Ok(Some(self.positions.len() - 1))
-            }
-            _ => Err(Rule::Positivity
+            Some((container, instance, arguments)) => self.nested(container, instance, arguments).map(Some),
+            None => Err(Rule::Positivity
                 .broken("a type occurs in its own declaration under what is not an inductive type")),
         }
     }
@@ -132,22 +125,36 @@ impl Walk<'_, '_> {
         let split = arguments.split_at_checked(machine.facts(container.block)?.uniform);
         let (uniform, others) = split.ok_or_else(|| Rule::Typing.broken("a container lacks parameters"))?;
         self.require_absent(others, "in a container's varying argument")?;
-        'known: for (_, known, position) in self.containers.iter().rev().filter(|known| known.0 == container)
-        {
-            for (known, argument) in known.iter().zip(uniform) {
-                if !machine.are_equal(known, argument)? {
-                    continue 'known;
-                }
+        for (_, known, position) in self.containers.iter().rev().filter(|known| known.0 == container) {
+            if machine.are_all_equal(known, uniform)? {
+                return Ok(*position);
             }
-            return Ok(*position);
         }
         let position = self.positions.len();
         self.positions.push(Position { family: Family::Inductive(container), children: Vec::new() });
         self.containers.push((container, uniform.to_vec(), position));
-        let parameters = machine.open_with(&block.parameters, &Env::root(instance), |index, mark, _| {
-            Ok(uniform.get(index).cloned().unwrap_or_else(|| Val::variable(mark)))
-        })?;
-        self.positions[position].children = self.constructors(container, &parameters.env)?;
+        let parameters = machine.open_container(container, instance, uniform)?;
+        self.positions[position].children = self.constructors(container, &parameters)?;
         Ok(position)
+    }
+}
+
+impl Machine<'_> {
+    /// The environment of a container's fields, with new variables for the parameters that are not `uniform`.
+    pub fn open_container(&self, container: Inductive, instance: &Instance, uniform: &[Val]) -> Result<Env> {
+        let parameters = &self.environment.block(container.block)?.parameters;
+        let supply = |index: usize, mark, _: &Val| {
+            Ok(uniform.get(index).cloned().unwrap_or_else(|| Val::variable(mark)))
+        };
+        Ok(self.open_with(parameters, &Env::root(instance), supply)?.env)
+    }
+
+    /// The type of the items, if `ty` is that of an array.
+    pub fn item_of_array<'v>(&self, ty: &'v Val) -> Result<Option<&'v Val>> {
+        let (Some(Shape::Constant(global, _)), [item]) = (ty.spine().0.shape(), ty.spine().1) else {
+            return Ok(None);
+        };
+        Ok(matches!(self.environment.constant(*global)?.definition, Definition::Carrier(Carrier::Array))
+            .then_some(item))
     }
 }

@@ -40,6 +40,7 @@ impl Machine<'_> {
             it.parameters.len() == block.parameters.arity,
             "a match has the wrong number of parameters",
         )?;
+        Rule::Matching.require(!(block.is_private && it.is_foreign), "a match is on a private type")?;
         let found = self.types_of_parameters(block, &it.parameters, context, Trust::Check)?;
         let instance = self.instance_of_block(it.on.block, &it.instance, &found)?;
         self.open_with(&block.parameters, &Env::root(&instance), |position, _, expected| {

@@ -2,7 +2,7 @@
 
 use super::Trust;
 use crate::declaration::{Constant, Definition};
-use crate::fault::{Result, Rule};
+use crate::fault::{Fault, Result, Rule};
 use crate::machine::Machine;
 use crate::pinned::Pin;
 use crate::primitive::{ArrayOp, Carrier, Data, Literal, Operation};
@@ -48,8 +48,9 @@ impl Machine<'_> {
     pub fn check_primitive(&self, global: Global, constant: &Constant) -> Result<()> {
         let (expected, levels) = match constant.definition {
             Definition::Carrier(carrier) => {
-                let is_the_one = self.environment.pinned(carrier.into())? == global;
-                Rule::Primitives.require(is_the_one, "a primitive type is declared a second time")?;
+                if self.environment.pinned(carrier.into())? != global {
+                    return Err(Fault::Unsupported("a primitive type other than Corelib's".into()).into());
+                }
                 match carrier {
                     Carrier::Array => (arrow(type_at(Level::Bound(0)), type_at(Level::Bound(0))), 1),
                     _ => (type_at(Level::Set), 0),

@@ -63,7 +63,7 @@ impl Machine<'_> {
         for (position, (_, ty)) in block.parameters.assumptions().enumerate() {
             let Some(declared) = final_sort(ty).filter(|sort| sort.is_open()) else { continue };
             let actual = match found.get(position) {
-                Some(found) => match &self.strip_products(found)?.1.kind {
+                Some(found) => match &self.strip_products(found)?.kind {
                     Kind::Sort(sort) if self.universes.is_prop_or_type(sort.quality()) => sort.clone(),
                     _ => defaults.sort(declared),
                 },
