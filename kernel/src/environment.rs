@@ -17,6 +17,7 @@ use crate::library::{Libraries, Library};
 use crate::pinned::Pins;
 use crate::stack::deep;
 use crate::term::{Global, Inductive, Term};
+use crate::vm::Vm;
 
 pub struct Environment {
     pub libraries: Libraries,
@@ -24,6 +25,7 @@ pub struct Environment {
     /// The unfolding levels that are in force. They are only hints.
     pub strategies: RefCell<FxHashMap<Global, i64>>,
     pub fuel: Cell<u64>,
+    pub vm: RefCell<Vm>,
     contents: FrozenMap<usize, Box<Contents>>,
     slots: FrozenVec<Box<Slot>>,
     serial: Cell<u32>,
@@ -51,6 +53,7 @@ impl Environment {
             pins: Pins::default(),
             strategies: RefCell::default(),
             fuel: Cell::new(u64::MAX),
+            vm: RefCell::default(),
             contents: FrozenMap::new(),
             slots: FrozenVec::new(),
             serial: Cell::new(0),

@@ -10,7 +10,7 @@ use crate::value::Val;
 pub struct Comparisons {
     /// The high half of each class that we give out. Values can outlive a machine, and what it found
     /// holds only under its own constraints.
-    serial: u32,
+    pub serial: u32,
     classes: Cell<u32>,
     /// What is known of pairs of classes, other than that they are equal.
     at_most: RefCell<FxHashSet<(u64, u64)>>,

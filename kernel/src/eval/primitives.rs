@@ -10,7 +10,7 @@ use crate::universe::Instance;
 use crate::value::{ArrayValue, Kind, Val};
 
 /// The number of arguments, and the positions of those that must be computed first.
-fn needs(operation: Operation) -> (usize, std::ops::Range<usize>) {
+pub fn needs(operation: Operation) -> (usize, std::ops::Range<usize>) {
     match operation {
         Operation::Scalar(scalar) => (scalar.signature().0.len(), 0..scalar.signature().0.len()),
         Operation::Array(ArrayOp::Make) => (3, 1..2),
