@@ -23,7 +23,7 @@ pub struct Environment {
     pub libraries: Libraries,
     pub pins: Pins,
     /// The unfolding levels that are in force. They are only hints.
-    pub strategies: RefCell<FxHashMap<Global, i64>>,
+    strategies: RefCell<FxHashMap<Global, i32>>,
     pub fuel: Cell<u64>,
     pub vm: RefCell<Vm>,
     contents: FrozenMap<usize, Box<Contents>>,
@@ -160,12 +160,22 @@ impl Environment {
     /// Takes up the unfolding levels that came into force with this declaration.
     pub fn adopt_strategies(&self, global: Global) -> Result<()> {
         let (library, contents, index) = self.place(global);
+        if index == 0 {
+            self.strategies.borrow_mut().clear();
+        }
         for (reference, level) in export::strategies(contents.body.strategies(index))? {
             if let Ok(constant) = self.resolve(library, contents, reference, contents.body.entries.len()) {
-                self.strategies.borrow_mut().insert(constant, level);
+                self.strategies
+                    .borrow_mut()
+                    .insert(constant, level.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
             }
         }
         Ok(())
+    }
+
+    /// Of two constants, the one with the lower level is unfolded first.
+    pub fn unfolding_level(&self, constant: Global) -> i32 {
+        self.strategies.borrow().get(&constant).copied().unwrap_or(0)
     }
 
     /// Reads a declaration anew, with its body if `whole`, and with each name put through `rename`.

@@ -80,7 +80,6 @@ impl Kernel {
         checked.requires = library.head.requires.iter().filter(is_outside_the_image).cloned().collect();
         let hierarchy = libraries.hierarchy(&[library])?;
         universe::Scope::new(&hierarchy, &universe::Polymorphism::default())?;
-        environment.strategies.borrow_mut().clear();
         for global in environment.declarations_of(library)? {
             environment.fuel.set(self.fuel);
             checked.declarations += 1;

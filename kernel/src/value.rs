@@ -19,8 +19,8 @@ pub struct Val(Rc<Node>);
 
 pub struct Node {
     pub kind: Kind,
-    /// Values that one machine has found convertible have the same number here.
-    pub class: Cell<u64>,
+    /// By which a machine remembers having compared it, without keeping it alive.
+    pub label: Cell<u64>,
 }
 
 pub enum Kind {
@@ -115,7 +115,7 @@ impl Recursion {
 impl Val {
     #[inline]
     pub fn new(kind: Kind) -> Self {
-        Self(Rc::new(Node { kind, class: Cell::new(0) }))
+        Self(Rc::new(Node { kind, label: Cell::new(0) }))
     }
 
     #[inline]

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use crate::conversion::Relation;
-use crate::declaration::{Block, BlockUniverses, Constant, Declared, Definition, Realized};
+use crate::declaration::{Block, BlockUniverses, Constant, Declared, Definition, Realized, Telescope};
 use crate::environment::Environment;
 use crate::fault::{Fault, Result, Rule};
 use crate::machine::Machine;
@@ -85,6 +85,9 @@ impl Machine<'_> {
             form(found) == form(wanted),
             "an inductive type is implemented by one of another form",
         )?;
+        let parameters = self.open(&wanted.parameters, &env)?;
+        let parameters =
+            (self.open_at(&found.parameters, &Env::root(&own), &parameters.arguments())?.env, parameters.env);
         for ((found_type, wanted_type), index) in found.types.iter().zip(&wanted.types).zip(0..) {
             let arity = self.instantiate(&found_type.ty, &found.polymorphism, &own)?;
             self.fit(&arity, &self.delay(&wanted_type.ty, &env), Relation::AtMost)?;
@@ -92,15 +95,34 @@ impl Machine<'_> {
                 own.quality(found_type.sort.quality()) == env.mark(wanted_type.sort.quality());
             let fits = keeps_its_sort || self.eliminates_freely(Inductive { block: by, index }, &own)?;
             Rule::Sealing.require(fits, "a type with data is implemented by a proposition")?;
+            self.fit_lets(&found_type.indices, &wanted_type.indices, &parameters)?;
             for (found, wanted) in found_type.constructors.iter().zip(&wanted_type.constructors) {
                 self.fit(
                     &self.delay(&found.ty, &Env::root(&own)),
                     &self.delay(&wanted.ty, &env),
                     Relation::Equal,
                 )?;
+                self.fit_lets(&found.fields, &wanted.fields, &parameters)?;
             }
         }
         Ok(())
+    }
+
+    /// Lets vanish from a product, but a match binds them, and so must find the same under either name.
+    fn fit_lets(
+        &self,
+        found: &Telescope,
+        wanted: &Telescope,
+        (outer, wanted_outer): &(Env, Env),
+    ) -> Result<()> {
+        let kinds = |it: &Telescope| Vec::from_iter(it.entries.iter().map(std::mem::discriminant));
+        Rule::Sealing
+            .require(kinds(found) == kinds(wanted), "an inductive type is implemented with other lets")?;
+        let wanted = self.open(wanted, wanted_outer)?;
+        let found = self.open_at(found, outer, &wanted.arguments())?;
+        found.entries.iter().zip(&wanted.entries).try_for_each(|((value, ty), (wanted, wanted_type))| {
+            self.fit(ty, wanted_type, Relation::Equal).and_then(|()| self.fit(value, wanted, Relation::Equal))
+        })
     }
 
     fn fit(&self, found: &Val, wanted: &Val, relation: Relation) -> Result<()> {

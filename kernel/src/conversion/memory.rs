@@ -1,64 +1,52 @@
 //! Remembers comparisons, so that shared values are compared once.
+//!
+//! It draws no conclusion from two of them together. An attempt that fails may have compared values of
+//! different types, and among those conversion is not transitive.
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Relation;
 use crate::value::Val;
 
 pub struct Comparisons {
-    /// The high half of each class that we give out. Values can outlive a machine, and what it found
+    /// The high half of each label that we give out. Values can outlive a machine, and what it found
     /// holds only under its own constraints.
     pub serial: u32,
-    classes: Cell<u32>,
-    /// What is known of pairs of classes, other than that they are equal.
-    at_most: RefCell<FxHashSet<(u64, u64)>>,
-    unequal: RefCell<FxHashSet<(u64, u64)>>,
+    labels: Cell<u32>,
+    results: RefCell<FxHashMap<(u32, u32, Relation), bool>>,
 }
 
 impl Comparisons {
     pub fn new(serial: u32) -> Self {
-        Self { serial, classes: Cell::new(0), at_most: RefCell::default(), unequal: RefCell::default() }
+        Self { serial, labels: Cell::new(0), results: RefCell::default() }
     }
 
-    fn class(&self, value: &Val) -> Option<u64> {
-        Some(value.class.get()).filter(|class| class >> 32 == u64::from(self.serial))
+    fn label(&self, value: &Val) -> Option<u32> {
+        let label = value.label.get();
+        (label >> 32 == u64::from(self.serial)).then_some(label as u32)
     }
 
     /// `None` once the numbers have run out.
-    fn classify(&self, value: &Val) -> Option<u64> {
-        self.class(value).or_else(|| {
-            self.classes.set(self.classes.get().checked_add(1)?);
-            value.class.set(u64::from(self.serial) << 32 | u64::from(self.classes.get()));
-            Some(value.class.get())
+    fn labelled(&self, value: &Val) -> Option<u32> {
+        self.label(value).or_else(|| {
+            self.labels.set(self.labels.get().checked_add(1)?);
+            value.label.set(u64::from(self.serial) << 32 | u64::from(self.labels.get()));
+            Some(self.labels.get())
         })
     }
 
-    pub(super) fn are_known_equal(&self, left: &Val, right: &Val) -> bool {
-        left.is(right) || self.class(left).is_some_and(|class| class == right.class.get())
-    }
-
     pub(super) fn recall(&self, left: &Val, right: &Val, relation: Relation) -> Option<bool> {
-        if self.are_known_equal(left, right) {
+        if left.is(right) {
             return Some(true);
         }
-        let pair = (self.class(left)?, self.class(right)?);
-        match relation {
-            Relation::Equal => self.unequal.borrow().contains(&pair).then_some(false),
-            Relation::AtMost => self.at_most.borrow().contains(&pair).then_some(true),
-        }
+        self.results.borrow().get(&(self.label(left)?, self.label(right)?, relation)).copied()
     }
 
     pub(super) fn remember(&self, left: &Val, right: &Val, relation: Relation, holds: bool) {
-        let (Some(first), Some(second)) = (self.classify(left), self.classify(right)) else { return };
-        match (relation, holds) {
-            (Relation::Equal, true) => {
-                [left, right].iter().for_each(|side| side.class.set(first.min(second)))
-            }
-            (Relation::Equal, false) => drop(self.unequal.borrow_mut().insert((first, second))),
-            (Relation::AtMost, true) => drop(self.at_most.borrow_mut().insert((first, second))),
-            (Relation::AtMost, false) => {}
+        if let (Some(left), Some(right)) = (self.labelled(left), self.labelled(right)) {
+            self.results.borrow_mut().insert((left, right, relation), holds);
         }
     }
 }

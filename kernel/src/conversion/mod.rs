@@ -12,16 +12,31 @@ use crate::eval::Mode;
 use crate::fault::{Fault, Result};
 use crate::machine::Machine;
 use crate::stack::deep;
-use crate::term::{Constructor, Field, Syntax, Term};
+use crate::term::{Constructor, Field, Global, Syntax, Term};
 use crate::universe::{Instance, Quality};
 use crate::value::{Env, Kind, Shape, Thunk, Val};
 use crate::vm;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Relation {
     Equal,
     /// The left is a subtype of the right.
     AtMost,
+}
+
+/// A comparison that took less fuel is quicker to repeat.
+const WORTH_REMEMBERING: u64 = 6;
+/// A single step rebuilds all that waits for its result, and the forms between are kept for later comparisons.
+/// After this many, a comparison is a computation, and takes long strides.
+const SINGLE_STEPS: u32 = 32;
+/// The work in single steps after which two sides that keep meeting, and never agree, are simply computed.
+const PATIENCE: u64 = 4_000_000;
+
+/// What one comparison has spent on single steps.
+#[derive(Default)]
+struct Unfolded {
+    steps: u32,
+    work: u64,
 }
 
 impl Machine<'_> {
@@ -37,16 +52,20 @@ impl Machine<'_> {
         if let Some(known) = self.comparisons.recall(&left, &right, relation) {
             return Ok(known);
         }
+        let fuel = self.environment.fuel.get();
         let holds = deep(|| self.relate_forced(left.clone(), right.clone(), relation))?;
-        self.comparisons.remember(&left, &right, relation, holds);
+        if fuel - self.environment.fuel.get() > WORTH_REMEMBERING {
+            self.comparisons.remember(&left, &right, relation, holds);
+        }
         Ok(holds)
     }
 
     /// Unfolds constants in Rocq's order, which proofs are tuned to.
     fn relate_forced(&self, mut left: Val, mut right: Val, relation: Relation) -> Result<bool> {
+        let mut unfolded = Unfolded::default();
         loop {
             self.environment.spend(1)?;
-            if self.comparisons.are_known_equal(&left, &right) {
+            if left.is(&right) {
                 return Ok(true);
             }
             if matches!(left.kind, Kind::Function(..)) || matches!(right.kind, Kind::Function(..)) {
@@ -58,21 +77,29 @@ impl Machine<'_> {
             }
             match (left.unfolds(), right.unfolds()) {
                 (None, None) => return self.relate_rigid(&left, &right, relation),
-                (Some(first), Some(second)) if !self.is_compiling.get() => {
+                (Some(first), Some(second)) if !self.is_compiling.get() && unfolded.work < PATIENCE => {
                     if first == second && self.agree_while_folded(&left, &right)? {
                         return Ok(true);
                     }
-                    let level =
-                        |constant| self.environment.strategies.borrow().get(&constant).copied().unwrap_or(0);
-                    if level(first) < level(second) {
-                        left = self.unfold_once(&left)?;
+                    let levels = [first, second].map(|constant| self.environment.unfolding_level(constant));
+                    if levels[0] < levels[1] {
+                        left = self.unfold_towards(&left, second, levels[1] - 1, &mut unfolded)?;
                     } else {
-                        right = self.unfold_once(&right)?;
+                        right = self.unfold_towards(&right, first, levels[0], &mut unfolded)?;
                     }
                 }
                 _ => (left, right) = (self.compute(&left)?, self.compute(&right)?),
             }
         }
+    }
+
+    /// Unfolds `value`, whose turn it is until it comes to `goal` or to a constant above `level`.
+    fn unfold_towards(&self, value: &Val, goal: Global, level: i32, unfolded: &mut Unfolded) -> Result<Val> {
+        let fuel = self.environment.fuel.get();
+        let next = self.unfold_once(value)?;
+        unfolded.steps += 1;
+        unfolded.work += fuel - self.environment.fuel.get();
+        if unfolded.steps > SINGLE_STEPS { self.force(&next, Mode::Until(goal, level)) } else { Ok(next) }
     }
 
     fn compute(&self, value: &Val) -> Result<Val> {

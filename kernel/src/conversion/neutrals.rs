@@ -21,7 +21,7 @@ impl Machine<'_> {
         let mut layers = smallvec::SmallVec::<[_; 4]>::new();
         let mut pair = Some((left, right));
         while let Some((left, right)) = pair {
-            if self.comparisons.are_known_equal(left, right)
+            if self.comparisons.recall(left, right, Relation::Equal) == Some(true)
                 || !layers.is_empty() && self.is_irrelevant(left)? && self.is_irrelevant(right)?
             {
                 break;

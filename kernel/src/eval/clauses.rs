@@ -137,12 +137,12 @@ impl Machine<'_> {
         Ok(ty)
     }
 
-    /// The type of a function's argument at `position`, with new variables for those before.
-    pub fn domain_at(&self, ty: &Val, position: usize) -> Result<Option<Val>> {
+    /// The type of the argument that a function of type `ty` takes after `arguments`.
+    pub fn domain_after(&self, ty: &Val, arguments: &[Val]) -> Result<Option<Val>> {
         let mut ty = self.whnf(ty)?;
-        for _ in 0..position {
-            let Some((mark, domain, codomain)) = ty.as_product() else { break };
-            ty = self.whnf(&self.codomain(domain, codomain, Val::variable(mark)))?;
+        for argument in arguments {
+            let Some((_, domain, codomain)) = ty.as_product() else { break };
+            ty = self.whnf(&self.codomain(domain, codomain, argument.clone()))?;
         }
         Ok(ty.as_product().map(|(_, domain, _)| domain.clone()))
     }

@@ -24,6 +24,8 @@ use crate::value::{ArrayValue, Codomain, Env, Kind, Recursion, Shape, Thunk, Val
 pub enum Mode {
     /// Stops at a constant.
     Folded,
+    /// Stops at this constant, and at those whose unfolding level is above this.
+    Until(Global, i32),
     Full,
 }
 
@@ -77,7 +79,11 @@ impl Machine<'_> {
             }
             _ => value.clone(),
         };
-        if mode == Mode::Full && forced.unfolds().is_some() { self.unfold_all(&forced) } else { Ok(forced) }
+        if mode != Mode::Folded && forced.unfolds().is_some() {
+            self.unfold(&forced, mode)
+        } else {
+            Ok(forced)
+        }
     }
 
     fn resume(&self, thunk: &std::cell::RefCell<Thunk>, mode: Mode) -> Result<Val> {

@@ -12,23 +12,26 @@ impl Machine<'_> {
         self.unfold(value, Mode::Folded)
     }
 
-    pub(super) fn unfold_all(&self, value: &Val) -> Result<Val> {
-        self.unfold(value, Mode::Full)
-    }
-
-    fn unfold(&self, value: &Val, mode: Mode) -> Result<Val> {
-        let Kind::Neutral(Neutral { shape, unfolds: Some(_), next, last }) = &value.kind else {
+    pub(super) fn unfold(&self, value: &Val, mode: Mode) -> Result<Val> {
+        let Kind::Neutral(Neutral { shape, unfolds: Some(constant), next, last }) = &value.kind else {
             return Ok(value.clone());
         };
-        let known = if mode == Mode::Full { last } else { next };
-        if let Some(result) = known.get() {
-            return Ok(result.clone());
+        if let Mode::Until(goal, level) = mode
+            && (*constant == goal || self.environment.unfolding_level(*constant) > level)
+        {
+            return Ok(value.clone());
         }
+        if let Some(known) = if mode == Mode::Folded { next.get() } else { last.get() } {
+            return Ok(known.clone());
+        }
+        self.environment.spend(1)?;
         let result = deep(|| match next.get() {
             Some(next) => self.unfold(next, mode),
             None => self.unfold_in(shape, mode),
         })?;
-        Ok(known.get_or_init(|| result).clone())
+        let slot = if mode == Mode::Folded || result.unfolds().is_some() { next } else { last };
+        slot.get_or_init(|| result.clone());
+        Ok(result)
     }
 
     fn unfold_in(&self, shape: &Shape, mode: Mode) -> Result<Val> {

@@ -313,7 +313,7 @@ impl<'m, 'e> Calls<'m, 'e> {
         let mut worst = self.in_all(&arguments[uniform..])?;
         for (function, which) in fix.functions.iter().zip(0..) {
             let varying =
-                if which == fix.which { self.sizes.inherited(fix, arguments, uniform) } else { Vec::new() };
+                if which == fix.which { self.sizes.inherited(fix, arguments, uniform)? } else { Vec::new() };
             worst = worst.max(self.in_part(&function.ty, &fix.env)?);
             worst = worst.max(self.in_body(&function.body, &env, &[kept, &varying].concat())?);
         }

@@ -118,15 +118,21 @@ impl<'e> Productivity<'_, 'e> {
     }
 
     /// An inner cofixpoint calls itself only at its own type's recursive fields, where `tree` comes round
-    /// again. With several, we do not follow which stands where, so each gets only what its type gives.
+    /// again, though with other arguments. With several, we do not follow which stands where, so each gets
+    /// only what its type gives.
     fn check_inner(&self, inner: &Recursion, tree: Tree<'e>, is_guarded: bool) -> Result<()> {
         let (machine, env) = (self.machine, inner.under_variables().1);
-        for (function, which) in inner.functions.iter().zip(0..) {
+        let kept = tree.cast(machine, &machine.delay(&inner.chosen().ty, &inner.env))?;
+        let kept = kept.ok_or_else(|| {
+            Rule::Guardedness.broken("an inner cofixpoint builds another type than its place has")
+        })?;
+        for function in inner.functions.iter() {
             self.require_absent(&[machine.delay(&function.ty, &inner.env)])?;
-            let own = machine.tree_built_by(function, &inner.env)?;
-            let fits = which != inner.which || own.family() == tree.family();
-            Rule::Guardedness.require(fits, "an inner cofixpoint builds another type than its place has")?;
-            let tree = if inner.functions.len() == 1 { tree } else { own };
+            let tree = if inner.functions.len() == 1 {
+                kept
+            } else {
+                machine.tree_built_by(function, &inner.env)?
+            };
             self.check(&machine.delay(&function.body, &env), tree, is_guarded)?;
         }
         Ok(())

@@ -37,8 +37,9 @@ pub enum Origin<'e> {
     Field(Val, Constructor, usize),
     /// It is this argument of a dependent match, at this position, as a branch sees it.
     Passed(Val, usize, Rc<Match>, Env),
-    /// It is the decreasing argument of an inner fixpoint, which starts as this value and only shrinks.
-    Decreasing(Val),
+    /// It is the decreasing argument of an inner fixpoint, which starts as this value and only shrinks. Its
+    /// type may change from call to call, so this is a cast to that type, with the varying arguments unknown.
+    Decreasing(Val, Val),
 }
 
 pub struct Sizes<'m, 'e> {
@@ -86,13 +87,18 @@ impl<'m, 'e> Sizes<'m, 'e> {
     }
 
     /// The arguments that the chosen body of an inner fixpoint gets in all its calls, after the first `uniform`.
-    pub fn inherited(&mut self, fix: &Recursion, arguments: &[Val], uniform: usize) -> Vec<Val> {
-        let decreasing = fix.chosen().decreasing as usize;
-        let origin = |position: usize| match arguments.get(position) {
-            Some(argument) if position == decreasing => Origin::Decreasing(argument.clone()),
-            _ => Origin::Sized(Size::Unknown),
-        };
-        (uniform..=decreasing).map(|position| self.variable(origin(position))).collect()
+    pub fn inherited(&mut self, fix: &Recursion, arguments: &[Val], uniform: usize) -> Result<Vec<Val>> {
+        let (machine, decreasing) = (self.machine, fix.chosen().decreasing as usize);
+        let mut varying = Vec::from_iter((uniform..decreasing).map(|_| self.unknown()));
+        let ty = machine.domain_after(
+            &machine.delay(&fix.chosen().ty, &fix.env),
+            &[&arguments[..uniform], &varying].concat(),
+        )?;
+        varying.push(match arguments.get(decreasing).zip(ty) {
+            Some((argument, ty)) => self.variable(Origin::Decreasing(argument.clone(), ty)),
+            None => self.unknown(),
+        });
+        Ok(varying)
     }
 
     pub fn of(&mut self, value: &Val) -> Result<Size<'e>> {
@@ -112,11 +118,14 @@ impl<'m, 'e> Sizes<'m, 'e> {
             Origin::Field(scrutinee, constructor, field) => {
                 self.of(&scrutinee)?.child(Family::Inductive(constructor.of), constructor.index, field)
             }
-            Origin::Decreasing(argument) => self.of(&argument)?,
+            Origin::Decreasing(argument, ty) => {
+                let size = self.of(&argument)?;
+                self.cast(size, &ty)?
+            }
             Origin::Passed(argument, position, it, env) => {
                 let (size, ty) = (self.of(&argument)?, self.machine.any_motive(&it, &env)?);
                 self.machine
-                    .domain_at(&ty, position)?
+                    .domain_after(&ty, &Vec::from_iter((0..position).map(|_| self.unknown())))?
                     .map_or(Ok(Size::Unrelated), |ty| self.cast(size, &ty))?
             }
         };
@@ -178,20 +187,18 @@ impl<'m, 'e> Sizes<'m, 'e> {
         const SIZES: usize = 5;
         let machine = self.machine;
         let mut assumed = Size::Absurd;
-        // A polymorphic function could return a part of its argument as a value of another type.
-        if machine.strip_products(&machine.delay(&fix.chosen().ty, &fix.env))?.as_inductive().is_none() {
-            return Ok(Size::Unrelated);
-        }
+        let ty = machine.delay(&fix.chosen().ty, &fix.env);
         for _ in 0..SIZES {
             let (functions, env) = fix.under_variables();
             self.declare(&functions[fix.which as usize], Origin::Sized(assumed));
-            let inherited = self.inherited(fix, arguments, 0);
+            let inherited = self.inherited(fix, arguments, 0)?;
             let body = self.of(&machine.apply(
                 &machine.delay(&fix.chosen().body, &env),
                 &inherited,
                 Mode::Folded,
             )?)?;
-            let found = self.larger(assumed, body)?;
+            // Each call may return another type.
+            let found = self.larger(assumed, self.cast(body, &ty)?)?;
             match (assumed, found) {
                 (Size::Absurd, Size::Absurd) | (_, Size::Unknown | Size::Unrelated) => return Ok(found),
                 (Size::Part { is_strict, tree }, Size::Part { is_strict: still, tree: left })
@@ -206,7 +213,14 @@ impl<'m, 'e> Sizes<'m, 'e> {
     }
 
     fn cast(&self, size: Size<'e>, ty: &Val) -> Result<Size<'e>> {
-        let Size::Part { is_strict, tree } = size else { return Ok(size) };
+        let (is_strict, tree) = match size {
+            Size::Part { is_strict, tree } => (is_strict, tree),
+            // A function with absurd results is a value all the same, and may be cast to one of any type.
+            Size::Absurd if self.machine.strip_products(ty)?.as_inductive().is_none() => {
+                return Ok(Size::Unrelated);
+            }
+            _ => return Ok(size),
+        };
         Ok(tree.cast(self.machine, ty)?.map_or(Size::Unrelated, |tree| Size::Part { is_strict, tree }))
     }
 

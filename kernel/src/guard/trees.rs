@@ -46,8 +46,8 @@ impl<'e> Tree<'e> {
         }
     }
 
-    /// What is left of it when a value passes into or out of a dependent match. `ty` is the type that the
-    /// return clause gives the value, with variables for all that the match can change.
+    /// What is left of it when a value passes into or out of a dependent match, or an inner fixpoint or cofixpoint.
+    /// `ty` is the value's type there, with variables for all that can change on the way.
     ///
     /// A match can cast a value to another type, and with extensionality a proof of `False -> P` to a proof
     /// of `P`, which is no smaller than it was. So the value must be of one inductive type on both sides. If that
