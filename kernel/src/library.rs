@@ -15,7 +15,7 @@ use crate::api::{EXTENSION, Folders};
 use crate::export::{Body, Head, PREAMBLE, head_length};
 use crate::fault::{Fault, Result, Rule, malformed};
 use crate::stack::deep;
-use crate::universe::{Constraint, Hierarchy, Level};
+use crate::universe::{Constraint, Hierarchy, Level, Quality};
 
 /// From the most trusted. A library may load none of a later origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -154,6 +154,14 @@ impl Libraries {
                 let (owner, number) = self.levels.borrow()[level as usize];
                 format!("{}.{number}", self.owners.borrow()[owner as usize])
             }
+        }
+    }
+
+    pub fn show_quality(&self, quality: Quality) -> String {
+        match quality {
+            Quality::SProp | Quality::Prop | Quality::Type => format!("{quality:?}"),
+            Quality::Bound(index) => format!("s{index}"),
+            Quality::Global(sort) => self.sorts.borrow()[sort as usize].clone(),
         }
     }
 

@@ -110,8 +110,9 @@ impl Sketch<'_, '_> {
             Quality::Prop => "Prop".into(),
             Quality::Type if universe == "Set" => universe,
             Quality::Type => format!("Type@{{{universe}}}"),
-            Quality::Bound(index) => format!("Type@{{s{index}; {universe}}}"),
-            Quality::Global(index) => format!("Type@{{global{index}; {universe}}}"),
+            quality => {
+                format!("Type@{{{}; {universe}}}", self.machine.environment.libraries.show_quality(quality))
+            }
         }
     }
 }

@@ -39,7 +39,9 @@ pub fn check(
         (Declared::Constant(wanted), Declared::Constant(_)) => {
             machine(&wanted.polymorphism)?.fit_constant(realized.by, wanted, body.as_ref())
         }
-        (Declared::Block(wanted), Declared::Block(_)) => {
+        (Declared::Block(wanted), Declared::Block(found)) => {
+            let may_match = !found.is_private || environment.library_of(realized.by).number == library;
+            Rule::Sealing.require(may_match, "a type is implemented by another library's private one")?;
             let bound = if wanted.is_template() { &Polymorphism::default() } else { &wanted.polymorphism };
             machine(bound)?.fit_block(realized.by, wanted, &bound.identity())
         }

@@ -130,11 +130,18 @@ impl Machine<'_> {
 
     /// The weak head normal form of what a type ends in, with new variables for its products.
     pub fn strip_products(&self, ty: &Val) -> Result<Val> {
-        let mut ty = self.whnf(ty)?;
+        self.open_products(ty).map(|(_, rest)| rest)
+    }
+
+    /// The same, after those variables.
+    pub fn open_products(&self, ty: &Val) -> Result<(Vec<Val>, Val)> {
+        let (mut variables, mut ty) = (Vec::new(), self.whnf(ty)?);
         while let Some((mark, domain, codomain)) = ty.as_product() {
-            ty = self.whnf(&self.codomain(domain, codomain, Val::variable(mark)))?;
+            let variable = Val::variable(mark);
+            variables.push(variable.clone());
+            ty = self.whnf(&self.codomain(domain, codomain, variable))?;
         }
-        Ok(ty)
+        Ok((variables, ty))
     }
 
     /// The type of the argument that a function of type `ty` takes after `arguments`.

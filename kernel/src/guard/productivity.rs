@@ -122,7 +122,7 @@ impl<'e> Productivity<'_, 'e> {
     /// only what its type gives.
     fn check_inner(&self, inner: &Recursion, tree: Tree<'e>, is_guarded: bool) -> Result<()> {
         let (machine, env) = (self.machine, inner.under_variables().1);
-        let kept = tree.cast(machine, &machine.delay(&inner.chosen().ty, &inner.env))?;
+        let kept = tree.recur(machine, &machine.delay(&inner.chosen().ty, &inner.env), &[])?;
         let kept = kept.ok_or_else(|| {
             Rule::Guardedness.broken("an inner cofixpoint builds another type than its place has")
         })?;

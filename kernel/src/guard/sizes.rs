@@ -37,9 +37,12 @@ pub enum Origin<'e> {
     Field(Val, Constructor, usize),
     /// It is this argument of a dependent match, at this position, as a branch sees it.
     Passed(Val, usize, Rc<Match>, Env),
-    /// It is the decreasing argument of an inner fixpoint, which starts as this value and only shrinks. Its
-    /// type may change from call to call, so this is a cast to that type, with the varying arguments unknown.
-    Decreasing(Val, Val),
+    /// It is the decreasing argument of an inner fixpoint, which starts as `first` and only shrinks.
+    Decreasing {
+        first: Val,
+        ty: Val,
+        varying: Vec<Val>,
+    },
 }
 
 pub struct Sizes<'m, 'e> {
@@ -95,7 +98,9 @@ impl<'m, 'e> Sizes<'m, 'e> {
             &[&arguments[..uniform], &varying].concat(),
         )?;
         varying.push(match arguments.get(decreasing).zip(ty) {
-            Some((argument, ty)) => self.variable(Origin::Decreasing(argument.clone(), ty)),
+            Some((first, ty)) => {
+                self.variable(Origin::Decreasing { first: first.clone(), ty, varying: varying.clone() })
+            }
             None => self.unknown(),
         });
         Ok(varying)
@@ -118,9 +123,9 @@ impl<'m, 'e> Sizes<'m, 'e> {
             Origin::Field(scrutinee, constructor, field) => {
                 self.of(&scrutinee)?.child(Family::Inductive(constructor.of), constructor.index, field)
             }
-            Origin::Decreasing(argument, ty) => {
-                let size = self.of(&argument)?;
-                self.cast(size, &ty)?
+            Origin::Decreasing { first, ty, varying } => {
+                let size = self.of(&first)?;
+                self.retype(size, &ty, |tree| tree.recur(self.machine, &ty, &varying))?
             }
             Origin::Passed(argument, position, it, env) => {
                 let (size, ty) = (self.of(&argument)?, self.machine.any_motive(&it, &env)?);
@@ -197,8 +202,8 @@ impl<'m, 'e> Sizes<'m, 'e> {
                 &inherited,
                 Mode::Folded,
             )?)?;
-            // Each call may return another type.
-            let found = self.larger(assumed, self.cast(body, &ty)?)?;
+            let found =
+                self.larger(assumed, self.retype(body, &ty, |tree| tree.recur(machine, &ty, &[]))?)?;
             match (assumed, found) {
                 (Size::Absurd, Size::Absurd) | (_, Size::Unknown | Size::Unrelated) => return Ok(found),
                 (Size::Part { is_strict, tree }, Size::Part { is_strict: still, tree: left })
@@ -213,15 +218,24 @@ impl<'m, 'e> Sizes<'m, 'e> {
     }
 
     fn cast(&self, size: Size<'e>, ty: &Val) -> Result<Size<'e>> {
-        let (is_strict, tree) = match size {
-            Size::Part { is_strict, tree } => (is_strict, tree),
-            // A function with absurd results is a value all the same, and may be cast to one of any type.
-            Size::Absurd if self.machine.strip_products(ty)?.as_inductive().is_none() => {
-                return Ok(Size::Unrelated);
+        self.retype(size, ty, |tree| tree.cast(self.machine, ty))
+    }
+
+    /// The size of a value that is seen at `ty`, of which `keep` says what is left of a tree.
+    fn retype(
+        &self,
+        size: Size<'e>,
+        ty: &Val,
+        keep: impl FnOnce(Tree<'e>) -> Result<Option<Tree<'e>>>,
+    ) -> Result<Size<'e>> {
+        Ok(match size {
+            Size::Part { is_strict, tree } => {
+                keep(tree)?.map_or(Size::Unrelated, |tree| Size::Part { is_strict, tree })
             }
-            _ => return Ok(size),
-        };
-        Ok(tree.cast(self.machine, ty)?.map_or(Size::Unrelated, |tree| Size::Part { is_strict, tree }))
+            // A function with absurd results is a value all the same, and may be cast to one of any type.
+            Size::Absurd if self.machine.strip_products(ty)?.as_inductive().is_none() => Size::Unrelated,
+            _ => size,
+        })
     }
 
     fn larger(&self, first: Size<'e>, second: Size<'e>) -> Result<Size<'e>> {

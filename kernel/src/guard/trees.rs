@@ -3,6 +3,7 @@
 use crate::fault::Result;
 use crate::inductive::{Facts, Family};
 use crate::machine::Machine;
+use crate::occurrence::Sought;
 use crate::stack::deep;
 use crate::term::{Inductive, Match};
 use crate::value::Val;
@@ -46,8 +47,8 @@ impl<'e> Tree<'e> {
         }
     }
 
-    /// What is left of it when a value passes into or out of a dependent match, or an inner fixpoint or cofixpoint.
-    /// `ty` is the value's type there, with variables for all that can change on the way.
+    /// What is left of it when a value passes into or out of a dependent match. `ty` is the type that the
+    /// return clause gives the value, with variables for all that the match can replace by an equal.
     ///
     /// A match can cast a value to another type, and with extensionality a proof of `False -> P` to a proof
     /// of `P`, which is no smaller than it was. So the value must be of one inductive type on both sides. If that
@@ -62,6 +63,22 @@ impl<'e> Tree<'e> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// What is left of it for an argument or a result of an inner fixpoint or cofixpoint, of the type `ty`.
+    ///
+    /// That goes from one call to the next by its type's own tree, and may give `varying`, and the arguments of
+    /// `ty`, any other values. If the parameters depend on those, what they hold may be anything by then.
+    pub fn recur(self, machine: &Machine<'e>, ty: &Val, varying: &[Val]) -> Result<Option<Self>> {
+        let (own, ty) = machine.open_products(ty)?;
+        let Some((inductive, _, arguments)) =
+            ty.as_inductive().filter(|it| Family::Inductive(it.0) == self.family())
+        else {
+            return Ok(None);
+        };
+        let uniform = &arguments[..machine.facts(inductive.block)?.uniform.min(arguments.len())];
+        let may_change = Sought::Variables(&[varying, &own].concat()).is_in_any(uniform);
+        if may_change { Self::of(machine, inductive).map(Some) } else { Ok(Some(self)) }
     }
 
     /// `met` has the containers that are being looked at or have passed, each with its uniform parameters.

@@ -14,11 +14,12 @@ use crate::environment::Environment;
 use crate::fault::Result;
 use crate::library::Origin;
 use crate::term::{Global, Syntax, Term};
-use crate::universe::{Constraint, Level, Scope, Universe};
+use crate::universe::{Constraint, Level, Quality, Scope, Universe};
 
 pub fn added(environment: &Environment, stated: &Stated, with_the_theorem: &Scope) -> Result<Vec<String>> {
-    let alone = Scope::new(&environment.libraries.hierarchy(&stated.libraries)?, &stated.polymorphism)?;
-    let mut levels = levels_of(environment, stated.statement)?;
+    let libraries = &environment.libraries;
+    let alone = Scope::new(&libraries.hierarchy(&stated.libraries)?, &stated.polymorphism)?;
+    let (mut levels, mut sorts) = universes_of(environment, stated.statement)?;
     levels.extend((0..stated.polymorphism.levels).map(Level::Bound));
     // Only a bound level can come to be Set, or be shown not to be.
     levels.insert(Level::Set);
@@ -29,35 +30,42 @@ pub fn added(environment: &Environment, stated: &Stated, with_the_theorem: &Scop
             (!alone.implies(below, above, strict)).then_some(Constraint { below, above, strict })
         },
     );
-    Ok(Vec::from_iter(BTreeSet::from_iter(
-        added.map(|constraint| environment.libraries.show_constraint(constraint)),
-    )))
+    let mut added = BTreeSet::from_iter(added.map(|constraint| libraries.show_constraint(constraint)));
+    sorts.extend([Quality::SProp, Quality::Prop, Quality::Type]);
+    for (from, into) in sorts.iter().flat_map(|&from| sorts.iter().map(move |&into| (from, into))) {
+        if with_the_theorem.eliminates(from, into) && !alone.eliminates(from, into) {
+            added.insert(format!("{} -> {}", libraries.show_quality(from), libraries.show_quality(into)));
+        }
+    }
+    Ok(Vec::from_iter(added))
 }
 
-/// Every level in the catalog's part of a statement. Of the image's libraries, only those that are quantified
+/// Every global level and sort in the catalog's part of a statement. Of the image's libraries, only those that are quantified
 /// over or passed: the level in `fun A : Type => ...`, or in `list`'s parameter, limits where it can be used
 /// and not what it means.
-fn levels_of(environment: &Environment, statement: Global) -> Result<BTreeSet<Level>> {
+fn universes_of(
+    environment: &Environment,
+    statement: Global,
+) -> Result<(BTreeSet<Level>, FxHashSet<Quality>)> {
     let (mut to_visit, mut seen) = (vec![statement], FxHashSet::from_iter([statement]));
-    let mut levels = BTreeSet::new();
+    let (mut levels, mut sorts) = (BTreeSet::new(), FxHashSet::default());
     while let Some(global) = to_visit.pop() {
+        let counterpart = environment.declaration(global)?.realized.map(|realized| realized.by);
+        to_visit.extend(counterpart.filter(|counterpart| seen.insert(*counterpart)));
         let is_whole = environment.library_of(global).origin != Origin::Image;
         let (mut terms, mut visited) = (parts_of(environment, global, is_whole)?, FxHashSet::default());
         while let Some(term) = terms.pop() {
             if !visited.insert(term.address()) {
                 continue;
             }
-            let universes = match &term.kind {
-                Syntax::Sort(sort) => std::slice::from_ref(sort.universe()),
-                syntax => syntax.instance().map_or(&[][..], |instance| instance.universes()),
-            };
-            levels.extend(
-                universes
-                    .iter()
-                    .flat_map(Universe::parts)
-                    .map(|part| part.0)
-                    .filter(|it| matches!(it, Level::Global(_))),
-            );
+            if let Syntax::Sort(sort) = &term.kind {
+                levels.extend(sort.universe().parts().map(|part| part.0));
+                sorts.insert(sort.quality());
+            }
+            if let Some(instance) = term.kind.instance() {
+                levels.extend(instance.universes().iter().flat_map(Universe::parts).map(|part| part.0));
+                sorts.extend(instance.qualities());
+            }
             match &term.kind {
                 Syntax::Constant(used, _) => to_visit.extend(seen.insert(*used).then_some(*used)),
                 Syntax::Inductive(used, _) => to_visit.extend(seen.insert(used.block).then_some(used.block)),
@@ -75,7 +83,9 @@ fn levels_of(environment: &Environment, statement: Global) -> Result<BTreeSet<Le
             }
         }
     }
-    Ok(levels)
+    levels.retain(|level| matches!(level, Level::Global(_)));
+    sorts.retain(|sort| matches!(sort, Quality::Global(_)));
+    Ok((levels, sorts))
 }
 
 fn parts_of(environment: &Environment, global: Global, is_whole: bool) -> Result<Vec<&Term>> {
