@@ -60,18 +60,7 @@ impl FloatOp {
         Some(match (self, arguments) {
             (Self::Opp, &[Float(x)]) => float(-x),
             (Self::Abs, &[Float(x)]) => float(x.abs()),
-            (Self::Eq, &[Float(x), Float(y)]) => Answer::bool(x == y),
-            (Self::Lt, &[Float(x), Float(y)]) => Answer::bool(x < y),
-            (Self::Le, &[Float(x), Float(y)]) => Answer::bool(x <= y),
-            (Self::Compare, &[Float(x), Float(y)]) => {
-                x.partial_cmp(&y).map_or(NOT_COMPARABLE, Answer::comparison)
-            }
-            (Self::Equal, &[Float(x), Float(y)]) => Answer::bool(identical(x, y)),
             (Self::Classify, &[Float(x)]) => Answer::Constant(class(x)),
-            (Self::Add, &[Float(x), Float(y)]) => float(x + y),
-            (Self::Sub, &[Float(x), Float(y)]) => float(x - y),
-            (Self::Mul, &[Float(x), Float(y)]) => float(x * y),
-            (Self::Div, &[Float(x), Float(y)]) => float(x / y),
             (Self::Sqrt, &[Float(x)]) => float(x.sqrt()),
             (Self::OfUint63, &[Int(n)]) => float(n as f64),
             (Self::NormfrMantissa, &[Float(x)]) => {
@@ -87,6 +76,25 @@ impl FloatOp {
             }
             (Self::NextUp, &[Float(x)]) => float(x.next_up()),
             (Self::NextDown, &[Float(x)]) => float(x.next_down()),
+            (_, &[Float(x), Float(y)]) => self.on_two(x, y)?,
+            _ => return None,
+        })
+    }
+
+    /// `None` unless it takes two floats.
+    #[inline(always)]
+    pub fn on_two(self, x: f64, y: f64) -> Option<Answer> {
+        let float = |value| Answer::Literal(Literal::Float(value));
+        Some(match self {
+            Self::Eq => Answer::bool(x == y),
+            Self::Lt => Answer::bool(x < y),
+            Self::Le => Answer::bool(x <= y),
+            Self::Compare => x.partial_cmp(&y).map_or(NOT_COMPARABLE, Answer::comparison),
+            Self::Equal => Answer::bool(identical(x, y)),
+            Self::Add => float(x + y),
+            Self::Sub => float(x - y),
+            Self::Mul => float(x * y),
+            Self::Div => float(x / y),
             _ => return None,
         })
     }

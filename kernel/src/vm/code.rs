@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::free::Free;
 use super::word::Word;
-use crate::primitive::{IntOp, Operation};
+use crate::primitive::{FloatOp, IntOp, Operation};
 use crate::term::{Field, Match};
 use crate::universe::{Instance, Quality};
 
@@ -37,6 +37,12 @@ pub enum Op {
     ApplyToRest,
     Return {
         from: Slot,
+    },
+    /// These two save a step where a `Return` would follow.
+    ReturnWord(Word),
+    ReturnBuilt {
+        tag: u32,
+        fields: List,
     },
     Jump(Label),
     Move {
@@ -101,10 +107,17 @@ pub enum Op {
         first: u32,
         field: u32,
     },
-    /// The common case of `Operate`.
+    /// This and `Float` are the common cases of `Operate`.
     Int {
         to: Slot,
         op: IntOp,
+        first: u32,
+        left: Slot,
+        right: Slot,
+    },
+    Float {
+        to: Slot,
+        op: FloatOp,
         first: u32,
         left: Slot,
         right: Slot,

@@ -54,6 +54,13 @@ impl Vm {
             };
         }
 
+        macro_rules! build {
+            ($tag:expr, $fields:expr) => {{
+                let fields = $fields.of(slots).iter().map(|&field| slot!(field));
+                heap.allocate(Word::new(Class::Built, $tag, 0), fields)
+            }};
+        }
+
         let stop = 'run: loop {
             macro_rules! global {
                 ($routine:expr) => {
@@ -104,10 +111,9 @@ impl Vm {
                 Op::Sibling { to, routine } => {
                     set_and_go_on!(to, Word::new(Class::Closure, routine, stack[base].address()))
                 }
-                Op::Build { to, tag, fields } => {
-                    let fields = fields.of(slots).iter().map(|&field| slot!(field));
-                    set_and_go_on!(to, heap.allocate(Word::new(Class::Built, tag, 0), fields))
-                }
+                Op::Build { to, tag, fields } => set_and_go_on!(to, build!(tag, fields)),
+                Op::ReturnBuilt { tag, fields } => give_back!(build!(tag, fields)),
+                Op::ReturnWord(word) => give_back!(word),
                 Op::Close { to, routine, free } => {
                     let free = free.of(slots).iter().map(|&variable| slot!(variable));
                     set_and_go_on!(to, heap.allocate(Word::new(Class::Closure, routine, 0), free))
@@ -140,6 +146,13 @@ impl Vm {
                 }
                 Op::Int { to, op, first, left, right } => {
                     let operands = slot!(left).as_int().zip(slot!(right).as_int());
+                    let Some(answer) = operands.and_then(|(x, y)| op.on_two(x, y)) else {
+                        break Stop::Operand;
+                    };
+                    set_and_go_on!(to, heap.answer(answer, first))
+                }
+                Op::Float { to, op, first, left, right } => {
+                    let operands = heap.as_float(slot!(left)).zip(heap.as_float(slot!(right)));
                     let Some(answer) = operands.and_then(|(x, y)| op.on_two(x, y)) else {
                         break Stop::Operand;
                     };

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use smallvec::SmallVec;
-
 use super::heap::Heap;
 use super::word::{Class, Word};
 use crate::primitive::{Answer, ArrayOp, Literal, MAX_ARRAY_LENGTH, Operation};
@@ -16,11 +14,11 @@ impl Heap {
     pub fn operate(&mut self, operation: Operation, first: u32, arguments: &[Word]) -> Option<Word> {
         match operation {
             Operation::Scalar(op) => {
-                let mut literals = SmallVec::<[Literal; 3]>::new();
-                for &argument in arguments {
-                    literals.push(self.as_literal(argument)?);
+                let mut literals = [const { Literal::Int(0) }; 3];
+                for (literal, &argument) in literals.iter_mut().zip(arguments) {
+                    *literal = self.as_literal(argument)?;
                 }
-                Some(self.answer(op.apply(&literals)?, first))
+                Some(self.answer(op.apply(literals.get(..arguments.len())?)?, first))
             }
             Operation::Array(op) => self.operate_on_array(op, arguments),
         }

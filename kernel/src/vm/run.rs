@@ -19,6 +19,8 @@ use crate::universe::Quality;
 
 /// In words, for the stack and for the heap. A frame's base must fit in 32 bits.
 const MOST_MEMORY: usize = 1 << 31;
+/// In words. Memory that is filled is memory that is used, so the stack is filled a little at a time.
+const ROOM_AT_A_TIME: usize = 1 << 10;
 
 /// The evaluator, at work for one machine.
 pub struct Run<'r> {
@@ -91,7 +93,7 @@ impl Run<'_> {
             return Err(limit("the depth of a computation"));
         }
         if length > self.vm.stack.len() {
-            self.vm.stack.resize(length + length / 4 + 256, Word::NONE);
+            self.vm.stack.resize(length + ROOM_AT_A_TIME, Word::NONE);
         }
         Ok(())
     }

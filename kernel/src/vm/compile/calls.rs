@@ -4,7 +4,7 @@ use super::{Compiler, Target};
 use crate::declaration::Definition;
 use crate::eval::needs;
 use crate::fault::Result;
-use crate::primitive::{Operation, ScalarOp};
+use crate::primitive::{FloatOp, Operation, ScalarOp};
 use crate::term::{Syntax, Term};
 use crate::vm::code::{Callee, Elimination, Op, Slot};
 use crate::vm::program::arities;
@@ -81,7 +81,10 @@ impl Compiler<'_> {
         } else {
             let fields = self.operands(fields, top)?;
             let fields = self.list(&fields);
-            self.produce(target, top, |to| Op::Build { to, tag, fields });
+            match target {
+                Target::Return => self.emit(Op::ReturnBuilt { tag, fields }),
+                Target::Slot(_) => self.produce(target, top, |to| Op::Build { to, tag, fields }),
+            };
         }
         Ok(())
     }
@@ -105,6 +108,9 @@ impl Compiler<'_> {
         let arguments = self.list(&slots);
         let label = self.produce(target, top, |to| match (operation, &slots[..]) {
             (Operation::Scalar(ScalarOp::Int(op)), &[left, right]) => Op::Int { to, op, first, left, right },
+            (Operation::Scalar(ScalarOp::Float(op)), &[left, right]) if op != FloatOp::Ldshiftexp => {
+                Op::Float { to, op, first, left, right }
+            }
             _ => Op::Operate { to, operation, first, arguments },
         });
         let constant = self.routine_of(head)?;

@@ -264,7 +264,10 @@ impl Compiler<'_> {
     }
 
     fn load(&mut self, word: Word, target: Target, top: Slot) {
-        self.produce(target, top, |to| Op::Load { to, word });
+        match target {
+            Target::Return => self.emit(Op::ReturnWord(word)),
+            Target::Slot(_) => self.produce(target, top, |to| Op::Load { to, word }),
+        };
     }
 
     fn deliver(&mut self, from: Slot, target: Target) {
