@@ -52,6 +52,9 @@ Definition guard_before_any_match := both (fun x => (late 0 2 5, late 0 x 0, lat
 Definition behind_a_let :=
   fix f (a n : nat) {struct n} := let b := S a in match n with O => fun c => b + c | S n => f b n end.
 Definition fix_that_returns_a_function := both (fun x => (behind_a_let 0 3 1, behind_a_let 0 (S x) 1)).
+Definition let_among_the_binders : nat -> nat -> nat.
+Proof. fix f 2. intro a. pose (b := S a). intros [ | n]; [exact b | exact (f b n)]. Defined.
+Definition argument_behind_a_let := both (fun x => (let_among_the_binders 0 3, let_among_the_binders 0 (S x))).
 
 (** Cofixpoints *)
 CoInductive stream := Next (head : nat) (tail : stream).

@@ -14,13 +14,15 @@ mod interpret;
 mod operate;
 mod program;
 mod run;
+#[cfg(test)]
+mod tests;
 mod word;
 
 use rustc_hash::FxHashMap;
 
 use crate::fault::{Fault, Result};
 use crate::machine::Machine;
-use crate::value::Val;
+use crate::value::{Kind, Val};
 use heap::Heap;
 use interpret::Caller;
 use program::Program;
@@ -51,6 +53,9 @@ impl Default for Vm {
 
 /// The weak head normal form, as [`Machine::whnf`] would give it.
 pub fn whnf(machine: &Machine, value: &Val) -> Result<Val> {
+    if !matches!(value.kind, Kind::Delayed(_)) && value.unfolds().is_none() {
+        return Ok(value.clone());
+    }
     // The lazy machine may come back here while it builds a stuck term for us.
     let Ok(mut vm) = machine.environment.vm.try_borrow_mut() else {
         return machine.whnf(value);
