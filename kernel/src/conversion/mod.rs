@@ -48,7 +48,10 @@ impl Machine<'_> {
         if left.is(right) || are_the_same_thunk(left, right) {
             return Ok(true);
         }
-        let (left, right) = (self.force(left, Mode::Folded)?, self.force(right, Mode::Folded)?);
+        let force = |value| {
+            if self.is_compiling.get() { vm::whnf(self, value) } else { self.force(value, Mode::Folded) }
+        };
+        let (left, right) = (force(left)?, force(right)?);
         if let Some(known) = self.comparisons.recall(&left, &right, relation) {
             return Ok(known);
         }
