@@ -32,9 +32,11 @@ Module Floats.
   Import Lists PrimFloat.
   Open Scope float_scope.
   Definition positives :=
-    [0; 0x1p-1074; 0x1.8p-1073; 0x1p-1022; 0.5; 0x1.fffffffffffffp-1; 1; 0x1.0000000000001p0; 3; 0x1.fffffffffffffp1023; infinity].
+    [0; 0x1p-1074; 0x1.8p-1073; 0x1p-1022; 0.5; 0x1.fffffffffffffp-1; 1; 0x1.0000000000001p0; 3;
+     0x1.fffffffffffffp1023; infinity].
   Definition all := nan :: positives ++ map opp positives.
-  Definition exponents := [0; 1; 1025; 1026; 1027; 1079; 2100; 2101; 3124; 3125; 4198; 4199; 4203; 9223372036854775807]%uint63.
+  Definition exponents :=
+    [0; 1; 1025; 1026; 1027; 1079; 2100; 2101; 3124; 3125; 4198; 4199; 4203; 9223372036854775807]%uint63.
   Definition unary := both (on1 all [opp; abs; sqrt; next_up; next_down]).
   Definition parts := both (map classify all, map frshiftexp all, map normfr_mantissa all).
   Definition arithmetic := both (on2 all all [add; sub; mul; div]).
@@ -65,7 +67,8 @@ Module Arrays.
           (get d 1, get a 0, get c 1, get b 1, a, b, c, d)).
   Definition nested := both (let a := make 2 (make 1 0) in set a 1 (set (get a 0) 0 1)).
   Definition longest := both (length (make 9223372036854775807 tt)).
-  Definition stuck := both (fun a i x => (get (set (make 2 x) 0 1) 1, get (set a 0 x) 0, get [| x | 0 : nat |] i, make i x)).
+  Definition stuck :=
+    both (fun a i x => (get (set (make 2 x) 0 1) 1, get (set a 0 x) 0, get [| x | 0 : nat |] i, make i x)).
   Definition applied := both (get [| Nat.add 1 | S : nat -> nat |] 0 2).
   Definition across_collections :=
     let a := make 2 0%uint63 in

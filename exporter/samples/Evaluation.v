@@ -47,7 +47,8 @@ Fixpoint total t :=
   let '(Node n l) := t in (fix all l := match l with nil => n | t :: l => total t + all l end) l.
 Definition nested := both (fun t l => total (Node 1 (Node 2 (Node 3 nil :: nil) :: Node 4 l :: t :: nil))).
 
-Fixpoint late (a n b : nat) {struct n} := let c := S a in match b with O => c | S b => match n with O => b | S n => late c n b end end.
+Fixpoint late (a n b : nat) {struct n} :=
+  let c := S a in match b with O => c | S b => match n with O => b | S n => late c n b end end.
 Definition guard_before_any_match := both (fun x => (late 0 2 5, late 0 x 0, late 0 (S x) 1, late 0 1, late 0)).
 Definition behind_a_let :=
   fix f (a n : nat) {struct n} := let b := S a in match n with O => fun c => b + c | S n => f b n end.
@@ -75,7 +76,8 @@ Module Records.
   CoInductive process := { output : nat; rest : process }.
   CoFixpoint count n := {| output := n; rest := count (S n) |}.
   Definition flip {A} (p : point A) := {| x := p.(y A); y := p.(x A) |}.
-  Definition projections := both (fun p : point nat => (flip {| x := 1; y := 2 |}, flip (flip p), both_ways _ (flip p))).
+  Definition projections :=
+    both (fun p : point nat => (flip {| x := 1; y := 2 |}, flip (flip p), both_ways _ (flip p))).
   Definition lazy_projections := both ((count 1).(rest).(rest).(output), (count 1).(rest)).
 End Records.
 
