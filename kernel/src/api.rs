@@ -51,6 +51,7 @@ pub struct Checked {
     /// these, so a caller that caches it must see that its key covers them.
     pub requires: Vec<String>,
     pub declarations: usize,
+    /// Those of its declarations that only rest on one of these are neither checked nor listed.
     pub refused: Vec<Refusal>,
 }
 

@@ -32,6 +32,8 @@ pub use api::*;
 pub use fault::{Fault, Rule, Switch};
 pub use stack::on_a_large_stack;
 
+use rustc_hash::FxHashSet;
+
 use environment::Environment;
 use library::Origin;
 
@@ -80,12 +82,22 @@ impl Kernel {
         checked.requires = library.head.requires.iter().filter(is_outside_the_image).cloned().collect();
         let hierarchy = libraries.hierarchy(&[library])?;
         universe::Scope::new(&hierarchy, &universe::Polymorphism::default())?;
+        let mut unsound = FxHashSet::default();
         for global in environment.declarations_of(library)? {
             environment.fuel.set(self.fuel);
             checked.declarations += 1;
-            if let Err(fault) = check::declaration(environment, &hierarchy, global) {
-                checked.refused.push(Refusal { name: environment.name(global), fault: *fault });
-            }
+            let result = environment
+                .adopt_strategies(global)
+                .and_then(|()| environment.uses(global))
+                .and_then(|uses| {
+                    // What was refused might not even terminate.
+                    let is_worth_checking = !uses.iter().any(|used| unsound.contains(used));
+                    is_worth_checking.then(|| check::declaration(environment, &hierarchy, global)).transpose()
+                });
+            unsound.extend((result != Ok(Some(()))).then_some(global));
+            checked
+                .refused
+                .extend(result.err().map(|fault| Refusal { name: environment.name(global), fault: *fault }));
         }
         Ok(())
     }

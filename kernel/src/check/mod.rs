@@ -14,8 +14,6 @@ use crate::universe::{Hierarchy, Level, Polymorphism, Scope};
 use crate::value::Context;
 
 pub fn declaration(environment: &Environment, hierarchy: &Rc<Hierarchy>, global: Global) -> Result<()> {
-    environment.adopt_strategies(global)?;
-    environment.uses(global)?;
     let (declaration, body) = environment.read(global, true, Ok)?;
     if let Some(switch) = declaration.unchecked {
         return Err(Fault::Unchecked(switch).into());

@@ -60,7 +60,7 @@ impl<'m, 'e> Sizes<'m, 'e> {
         self.origins.insert(value.address(), (value.clone(), origin));
     }
 
-    /// The guard compares no values, so its variables' marks do not matter.
+    /// Marked as relevant, which can only make fewer values equal.
     pub fn variable(&mut self, origin: Origin<'e>) -> Val {
         let variable = Val::variable(Quality::Type);
         self.declare(&variable, origin);
