@@ -10,6 +10,7 @@ demo: build
 
 test: stack
 	@scripts/setup tests
+	@scripts/setup exports $(PROOFHOUSE)
 	cargo test --locked --workspace
 
 check-api: build
@@ -42,6 +43,7 @@ binary:
 # BENCH names the measures to take, such as `make bench BENCH="small queue"`. The default is all.
 bench: build
 	@scripts/setup benchmark
+	@scripts/setup exports $(PROOFHOUSE)
 	cargo bench --locked --bench speed -- $(BENCH)
 
 # SEED chooses the order of the faults, and the submissions.
@@ -57,14 +59,14 @@ lint:
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck -x .ci/run scripts/* deploy/*/*.sh screen/*.sh $$(find examples -name "*.sh") bench/baseline
+	shellcheck -x .ci/run scripts/* deploy/*/*.sh exporter/*.sh $$(find examples -name "*.sh") bench/baseline
 	target/python/bin/ruff check --no-cache bench/workloads
 	target/python/bin/mypy --strict --cache-dir target/python/cache bench/workloads
 
 dist: binary
 	rm -rf dist/$(DIST)
 	mkdir -p dist/$(DIST)
-	cp -RL $(PROOFHOUSE) README.md LICENSE docs examples dist/$(DIST)
+	cp -RL $(PROOFHOUSE) README.md CHANGELOG.md LICENSE docs examples dist/$(DIST)
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -r dist/$(DIST)
 	@echo dist/$(DIST).tar.gz

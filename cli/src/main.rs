@@ -23,12 +23,16 @@ use clap::builder::FalseyValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 
 use commands::{
-    blobs, check, dev, doctor, export, findings, image, index, new, serve, statements, submissions, submit,
-    token, verify, worker,
+    blobs, check, dev, doctor, export, findings, image, index, kernel, new, serve, statements, submissions,
+    submit, token, verify, worker,
 };
 use login::ServerOptions;
 use signals::stop_on_signal;
 use telemetry::TelemetryOptions;
+
+/// The kernel spends much of its time allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Said wherever someone learns how to submit.
 const PUBLICITY: &str =
@@ -80,6 +84,9 @@ enum Command {
     /// Manage the checker image
     #[command(subcommand)]
     Image(image::Command),
+    /// Use our kernel on its own
+    #[command(subcommand)]
+    Kernel(kernel::Command),
     /// Back up or restore stored files
     #[command(subcommand)]
     Blobs(blobs::Command),
@@ -118,6 +125,10 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
         Command::Verify(arguments) => return verify::run(arguments, stop_on_signal()?).await,
         Command::Index(arguments) => return index::run(&arguments),
+        Command::Kernel(kernel::Command::Answer) => return kernel::answer(),
+        Command::Kernel(kernel::Command::Check(arguments)) => {
+            return kernel::check(arguments, stop_on_signal()?).await;
+        }
         Command::Submit(arguments) => return submit::run(arguments).await,
         Command::Status(arguments) => return submissions::status(arguments).await,
         Command::Doctor(arguments) => return doctor::run(arguments).await,

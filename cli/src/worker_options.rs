@@ -40,7 +40,7 @@ pub struct WorkerOptions {
     /// How much of the disk local copies of sources and compiled files may take
     #[arg(long, default_value = "20GiB", value_name = "SIZE")]
     cache_size: ByteSize,
-    /// Start even if the screen for known kernel bugs cannot be built in the image
+    /// Start even if the exporter cannot be built in the image. No Rocq proof is then accepted
     #[arg(long)]
     allow_unscreened: bool,
     /// The runtime for steps' containers, such as gVisor's runsc [default: Docker's own]
@@ -66,7 +66,6 @@ impl WorkerOptions {
         self.image.get_or_insert_with(|| checker.image_name.clone());
         self.confirm_image =
             self.confirm_image.take().or_else(|| Some(checker.confirmed_by.as_ref()?.image_name.clone()));
-        self.allow_unscreened |= checker.screen.is_none();
     }
 
     /// Fails at once if an image that the flags name is missing.
@@ -102,8 +101,8 @@ impl WorkerOptions {
             (named, _) => docker.image(named.as_deref().unwrap_or(DEFAULT_IMAGE)).await?,
         };
         let home = Home::open(data, &docker).await?;
-        let register = async |image: LocalImage, allow_unscreened| {
-            register_checker(&docker, &home, &image, database, blobs, allow_unscreened).await.map(|_| image)
+        let register = async |image: LocalImage, may_lack_exporter| {
+            register_checker(&docker, &home, &image, database, blobs, may_lack_exporter).await.map(|_| image)
         };
         let (mut images, mut confirming) =
             (vec![register(image.clone(), self.allow_unscreened).await?], None);
@@ -111,7 +110,7 @@ impl WorkerOptions {
             images.push(register(docker.image(name).await?, self.allow_unscreened).await?);
         }
         if let Some(name) = &self.confirm_image {
-            // The first image screens. A newer Rocq may well have no use for the screen, nor build it.
+            // Our kernel reads what the first image compiles. The exporter may well not build with a newer Rocq.
             let second = register(docker.image(name).await?, true).await?;
             confirming = Some(second.identity);
             images.push(second);

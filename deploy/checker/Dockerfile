@@ -7,5 +7,6 @@ COPY deploy/checker/packages.txt deploy/checker/finish.sh /tmp/
 RUN apt-get update \
     && xargs apt-get install -y --no-install-recommends </tmp/packages.txt \
     && rm -rf /var/lib/apt/lists/*
-COPY screen /opt/proofhouse/screen
+COPY exporter /opt/proofhouse/exporter
+COPY deploy/checker/*-libraries.sh /opt/proofhouse/
 RUN sh /tmp/finish.sh "$ROCQ_VERSION"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs inside the new image, once its packages are installed and /opt/proofhouse/screen is in place.
+# Runs inside the new image, once its packages are installed and our files are in /opt/proofhouse.
 set -eu
 
 wanted=$1
@@ -9,8 +9,9 @@ if [ "$found" != "$wanted" ]; then
     exit 1
 fi
 
-# A service builds the screen for itself if this one is not from its own sources.
-rm -f /opt/proofhouse/screen/*.yaml
-mkdir -p /opt/proofhouse/bin
-TMPDIR=/tmp sh /opt/proofhouse/screen/build.sh /opt/proofhouse/bin/screen
-chmod -R a+rX /opt/proofhouse
+# A service builds the exporter for itself if this one is not from its own sources.
+cd /opt/proofhouse
+rm -rf exporter/samples
+mkdir -p bin
+TMPDIR=/tmp sh exporter/build.sh /opt/proofhouse/bin/exporter
+sh export-libraries.sh

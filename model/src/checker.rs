@@ -21,6 +21,13 @@ impl fmt::Display for ImageId {
 #[serde(transparent)]
 pub struct Rules(pub Digest);
 
+impl ImageId {
+    /// What a worker offers that has this image, and whose own program follows `rules`.
+    pub fn with_program(self, rules: Rules) -> Self {
+        Self(Digest::of_json(&(self, rules)))
+    }
+}
+
 /// An image, made ready to check proofs under one version of the rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Checker {
@@ -29,16 +36,30 @@ pub struct Checker {
     pub image_name: String,
     pub rocq_version: String,
     pub rules: Rules,
-    /// The screen's executable, built for this image. `None` under `--allow-unscreened`.
+    /// `None` if it cannot be built in this image. Our kernel then has nothing to read, and accepts nothing.
+    #[serde(default)]
+    pub exporter: Option<Exporter>,
+    /// Only in the receipts of 0.1.0: the program that looked for known bugs of Rocq's kernel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screen: Option<Digest>,
     /// A second image, in which a proof must pass as well.
     #[schema(no_recursion)]
     pub confirmed_by: Option<Box<Checker>>,
 }
 
+/// The program that writes compiled files in our kernel's format, built for one image.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Exporter {
+    pub executable: Digest,
+    /// What it was built from.
+    pub sources: Digest,
+    /// Whether the image holds the exports of its own libraries. If not, steps make those that are needed.
+    pub has_libraries: bool,
+}
+
 impl Checker {
     /// This image's share of a verdict's basis.
     pub fn digest(&self) -> Digest {
-        Digest::of_json(&(self.image, self.rules, self.screen.is_some()))
+        Digest::of_json(&(self.image, self.rules, self.exporter.is_some()))
     }
 }

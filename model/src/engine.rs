@@ -74,8 +74,6 @@ pub struct Report {
     pub judgements: Vec<Judgement>,
     pub details: BTreeMap<StatementName, Details>,
     pub timing: Timing,
-    /// By Rocq issue.
-    pub open_kernel_bugs: Option<Vec<u32>>,
     /// Why the catalog's own files do not build.
     pub build_problem: Option<String>,
 }
@@ -119,6 +117,8 @@ pub struct Details {
     pub kept: Files,
     /// Set if the judgement may reveal a vulnerability.
     pub finding: Option<FindingReport>,
+    /// Whether it compiles, in an image that can do no more. That is enough only for a confirming image.
+    pub is_only_compiled: bool,
 }
 
 /// What a verdict has to be read with, such as `unwinding_bound`.

@@ -21,7 +21,7 @@ mod submission;
 mod text;
 mod verdict;
 
-pub use checker::{Checker, ImageId, Rules};
+pub use checker::{Checker, Exporter, ImageId, Rules};
 pub use digest::{Digest, Files, Hasher};
 pub use fraction::Fraction;
 pub use names::{

@@ -40,7 +40,7 @@ pub fn is_rocq_identifier(text: &str) -> bool {
     text != "_" && is_word(text, 200, |c| c.is_alphabetic() || c == '_', "0123456789'")
 }
 
-/// Whether `text` can start a catalog's logical paths. The prime is kept for the wrapper's own.
+/// Whether `text` can start a catalog's logical paths.
 pub(crate) fn is_namespace(text: &str) -> bool {
     is_rocq_identifier(text) && !text.contains('\'')
 }

@@ -30,7 +30,10 @@ pub struct Receipt {
     pub binaries: Files,
     pub checker: Checker,
     pub axioms: Vec<String>,
-    /// By Rocq issue. `None` if the image's Rocq version was unknown to the service.
+    /// Those that the proof adds between the statement's own universes.
+    #[serde(default)]
+    pub universe_constraints: Vec<String>,
+    /// The bugs of Rocq's kernel that the verdict is exposed to, by Rocq issue. Only receipts of 0.1.0 have any.
     pub open_kernel_bugs: Option<Vec<u32>>,
 }
 

@@ -11,12 +11,16 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
-use crate::{Digest, Files, ImageId, Progress};
+use crate::{Digest, Files, ImageId, Progress, Rules};
 
 /// Where a step finds its inputs, read-only. It is also the step's current folder.
 pub const INPUT_ROOT: &str = "/in";
 /// Where a step finds its declared outputs, as empty files that it may write to.
 pub const OUTPUT_ROOT: &str = "/out";
+/// What a step has written here ends its log if it fails or reaches a limit, to say how far it got.
+pub const FAILURE_NOTE: &str = "/tmp/.failure-note";
+/// The command that runs the worker's own program, in a step that [asks for it](StepSpec::program).
+pub const PROGRAM: &str = "/in/.proofhouse/program/run";
 /// The most that a step may print.
 pub const MAX_LOG: ByteSize = ByteSize::mb(4);
 /// The most that a step may write to its scratch folder, and to each output.
@@ -55,6 +59,9 @@ pub struct StepSpec {
     /// Further inputs, written for this step.
     pub texts: BTreeMap<String, String>,
     pub outputs: BTreeMap<String, OutputKind>,
+    /// If the step runs [`PROGRAM`]: the rules that it must follow. They stand for its bytes in the key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<Rules>,
 }
 
 impl StepSpec {
@@ -68,7 +75,13 @@ impl StepSpec {
             inputs,
             texts: BTreeMap::new(),
             outputs: output_files.iter().map(|name| (name.to_string(), OutputKind::File)).collect(),
+            program: None,
         }
+    }
+
+    /// What a worker must offer to be given this step.
+    pub fn required_image(&self) -> ImageId {
+        self.program.map_or(self.image, |rules| self.image.with_program(rules))
     }
 
     /// The cache key. It hashes the whole spec, so nothing that a step sees can be left out of it.
@@ -97,6 +110,7 @@ pub enum StepKind {
     /// which would show that someone else had submitted to the harness.
     Statements,
     Compile,
+    /// Our kernel's check of compiled files.
     Recheck,
     Judge,
     /// Finds the proof goals at an error. No verdict rests on it.
@@ -192,6 +206,15 @@ impl Outcome {
             _ => None,
         }
     }
+
+    /// The files of an output that is a [tree](OutputKind::Tree), by their paths in it.
+    pub fn tree<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, Digest)> {
+        let outputs = if let Ending::Succeeded { outputs } = &self.ending { Some(outputs) } else { None };
+        let member = move |(path, blob): (&'a String, &Digest)| {
+            Some((path.strip_prefix(name)?.strip_prefix('/')?, *blob))
+        };
+        outputs.into_iter().flatten().filter_map(member)
+    }
 }
 
 impl From<Ending> for Outcome {
@@ -241,6 +264,13 @@ pub trait Steps: Send + Sync {
 
     fn read(&self, blob: Digest) -> impl Future<Output = anyhow::Result<Vec<u8>>> + Send;
 
+    /// At most the first `length` bytes, for a blob whose size a submission chooses.
+    fn read_start(
+        &self,
+        blob: Digest,
+        length: ByteSize,
+    ) -> impl Future<Output = anyhow::Result<Vec<u8>>> + Send;
+
     /// An output or a log as text. Empty if there is none.
     fn read_text(&self, blob: Option<Digest>) -> impl Future<Output = anyhow::Result<String>> + Send {
         async move {
@@ -285,11 +315,13 @@ mod tests {
             inputs: inputs("A.vo", "bytes"),
             texts: BTreeMap::new(),
             outputs: BTreeMap::new(),
+            program: None,
         };
         let entry = || BTreeMap::from([("name".to_owned(), "value".to_owned())]);
         let variants = [
             spec.clone(),
             StepSpec { image: ImageId(Digest::of("other")), ..spec.clone() },
+            StepSpec { program: Some(Rules(Digest::of("rules"))), ..spec.clone() },
             StepSpec { script: "false".into(), ..spec.clone() },
             StepSpec { arguments: vec!["ab".into()], ..spec.clone() },
             StepSpec { environment: entry(), ..spec.clone() },

@@ -274,10 +274,13 @@ pub struct ClaimResult {
     pub verdict: Option<Verdict>,
     pub reason: Option<Reason>,
     pub axioms: Vec<String>,
+    /// For an accepted proof: the constraints that it adds between the statement's own universes.
+    #[serde(default)]
+    pub universe_constraints: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
     /// For an accepted counterexample: the agreements that it shows false as well.
     pub settles: Vec<StatementId>,
-    /// For an accepted proof: whether its terms were screened for the kernel's known bugs.
+    /// For an accepted proof: whether its terms were guarded against the bugs of Rocq's kernel. Ours always does that.
     pub screened: Option<bool>,
     /// The digest of all that the verdict rests on.
     pub basis: Option<Digest>,
@@ -321,6 +324,9 @@ impl fmt::Display for ClaimResult {
         }
         self.settles.iter().try_for_each(|agreement| write!(f, "\n  also settles {agreement}"))?;
         self.axioms.iter().try_for_each(|axiom| write!(f, "\n  uses the axiom {axiom}"))?;
+        self.universe_constraints
+            .iter()
+            .try_for_each(|added| write!(f, "\n  needs the universe constraint {added}"))?;
         self.diagnostics
             .iter()
             .try_for_each(|diagnostic| write!(f, "\n  {}", diagnostic.to_string().replace('\n', "\n    ")))

@@ -150,6 +150,8 @@ impl fmt::Display for Diagnostic {
 pub enum Judgement {
     Accepted {
         axioms: Vec<String>,
+        /// Those that it adds between the statement's own universes.
+        universe_constraints: Vec<String>,
         /// The files that it rests on, beside the Rocq files in its own folder.
         library: Vec<String>,
     },
@@ -222,6 +224,13 @@ impl Judgement {
     pub fn axioms(&self) -> &[String] {
         match self {
             Self::Accepted { axioms, .. } => axioms,
+            _ => &[],
+        }
+    }
+
+    pub fn universe_constraints(&self) -> &[String] {
+        match self {
+            Self::Accepted { universe_constraints, .. } => universe_constraints,
             _ => &[],
         }
     }

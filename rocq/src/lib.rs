@@ -2,17 +2,17 @@
 //!
 //! Nothing here runs Rocq. [`Rocq`] asks for steps through [`Steps`](proofhouse_model::step::Steps).
 
-pub mod known_bugs;
+pub mod kernel;
 #[cfg(any(test, feature = "properties"))]
 pub mod properties;
+pub mod survey;
 pub mod toolchain;
 
 mod check;
-mod report;
+mod messages;
 mod skeleton;
 mod source;
 mod specs;
-mod wrapper;
 
 pub use check::Rocq;
 pub use skeleton::skeleton;

@@ -1,13 +1,9 @@
 //! What holds of our parsers on any input. `fuzz/` searches for exceptions, and the tests here sample.
 
-use std::collections::BTreeSet;
-
 use proofhouse_model::upload::{clean_path, place};
 use proofhouse_model::{Digest, Position};
 
-use crate::report::assumptions::{Audit, audit};
-use crate::report::context::{self, Context};
-use crate::report::messages::last_error;
+use crate::messages::last_error;
 use crate::source::{Modules, Visible, find_declaration, proof_before, scan};
 
 /// The lint refuses whatever is refused without it, and every position lies in the file.
@@ -35,19 +31,6 @@ pub fn of_dependencies(bytes: &[u8]) {
             assert!(format!(".{module}").ends_with(&format!(".{}", require.name)));
             assert!(visible.iter().any(|theory| module.starts_with(theory.prefix)));
         }
-    }
-}
-
-/// No text around it hides a forbidden axiom, or a check that was off.
-pub fn of_reports(bytes: &[u8]) {
-    let (text, allowed) = (String::from_utf8_lossy(bytes), BTreeSet::from(["S.classic".to_owned()]));
-    if let Audit::Clean(axioms) = audit(&text, &allowed) {
-        assert!(axioms.iter().all(|axiom| allowed.contains(axiom)));
-    }
-    let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
-    assert!(!matches!(audit(&format!("{before}\nA.bad : False\n{after}"), &allowed), Audit::Clean(_)));
-    if context::read(&text) == Context::Safe {
-        assert!(text.matches("<none>").count() >= 3 && text.contains("Set is predicative"));
     }
 }
 
@@ -105,11 +88,6 @@ mod tests {
         #[test]
         fn dependencies(text in texts(include_str!("../../fuzz/dictionaries/dependencies"))) {
             super::of_dependencies(&text);
-        }
-
-        #[test]
-        fn reports(text in texts(include_str!("../../fuzz/dictionaries/reports"))) {
-            super::of_reports(&text);
         }
 
         #[test]

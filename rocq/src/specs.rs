@@ -3,47 +3,71 @@
 //! Under the input root, module `A.B.C` is the file `A/B/C.v` or `A/B/C.vo`, whatever its path in a
 //! repository. Rocq writes only to `/tmp`, and a script copies what is kept once Rocq has ended well.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use proofhouse_model::step::{INPUT_ROOT, InputsId, OUTPUT_ROOT, OutputKind, StepKey, StepSpec};
-use proofhouse_model::{Checker, Digest};
+use proofhouse_kernel::{EXTENSION, Folders, Name};
+use proofhouse_model::step::{
+    FAILURE_NOTE, INPUT_ROOT, InputsId, OUTPUT_ROOT, OutputKind, StepKey, StepSpec,
+};
+use proofhouse_model::{Checker, Claim, ClaimKind, Digest, Files};
 
-use crate::wrapper::{self, REPORT, ROOT};
+use crate::kernel::{self, Question};
+use crate::toolchain::OUTPUT;
 
-/// Where a re-check finds the screen among its inputs.
-pub const SCREEN: &str = ".proofhouse/screen";
+/// Where a step finds the exporter among its inputs.
+const EXPORTER: &str = ".proofhouse/exporter";
 
 pub const COMPILED: &str = "vo";
-pub const ASSUMPTIONS: &str = "assumptions";
-pub const CONTEXT: &str = "context";
+pub const EXPORT: &str = "export";
 pub const GOALS: &str = "goals";
+/// Trees, of compiled files and of exports.
 pub const BUILT: &str = "built";
+pub const EXPORTS: &str = "exports";
 
 /// The longest that the goals at an error may delay a rejection.
 pub const GOALS_TIME: Duration = Duration::from_mins(1);
 
-/// The statuses with which a script says which of its commands refused. Any other is our own failure.
+/// The statuses with which a script says what the submission has run into. Any other is our own failure.
 pub const COMPILER_REFUSED: i64 = 71;
-pub const CHECKER_REFUSED: i64 = 72;
-pub const SCREEN_REFUSED: i64 = 73;
 pub const DISK_LIMIT: i64 = 74;
+/// Ends the log of a step that the exporter has stopped, by an error or at a limit. That is our failure too.
+pub const EXPORTER_FAILED: &str = "the exporter did not finish";
 
 /// Rocq's default minor heap of 256 MB costs a short run more time to touch than it saves.
 const OCAML_RUNTIME: &str = "s=4M,o=200";
 
 const COMPILE: &str = "rocq compile -q -noglob -w -deprecated-native-compiler-option -native-compiler no";
-const CHECK: &str = "rocq check -silent -o -bytecode-compiler yes";
 
 /// The path of a module's file under the input root, without its extension.
 pub fn module_path(module: &str) -> String {
     module.replace('.', "/")
 }
 
-/// Ends a script with `status` if Rocq exited with an error (1) or an anomaly (129).
-fn or_refuse(status: i64) -> String {
+/// The path of a module's export in `folder`.
+pub fn export_path(folder: &str, module: &str) -> String {
+    format!("{folder}/{}.{EXTENSION}", module_path(module))
+}
+
+/// Ends a script if Rocq exited with an error (1) or an anomaly (129), or wrote too much.
+fn or_refuse() -> String {
     const FILE_TOO_LARGE: i64 = 128 + 25;
-    format!("|| case $? in 1 | 129) exit {status} ;; {FILE_TOO_LARGE}) exit {DISK_LIMIT} ;; *) exit ;; esac")
+    format!(
+        "|| case $? in 1 | 129) exit {COMPILER_REFUSED} ;; {FILE_TOO_LARGE}) exit {DISK_LIMIT} ;; *) exit ;; esac"
+    )
+}
+
+/// The commands that run the exporter.
+fn export(arguments: &str) -> String {
+    format!("echo {EXPORTER_FAILED} >{FAILURE_NOTE}\n{INPUT_ROOT}/{EXPORTER} {arguments}")
+}
+
+/// Runs the exporter on libraries, and keeps what it writes. It takes `options` before its folder, and `prefixes` after.
+fn export_libraries(options: &str, prefixes: &str) -> String {
+    format!(
+        "mkdir /tmp/exports\n{}\n\
+         cd /tmp/exports && find * -type f | tar -cf {OUTPUT_ROOT}/{EXPORTS} -T -",
+        export(&format!("libraries {options} /tmp/exports {prefixes} >/dev/null"))
+    )
 }
 
 /// Makes the steps for one checker and catalog.
@@ -53,15 +77,23 @@ pub struct Specs<'a> {
 }
 
 impl Specs<'_> {
-    /// Compiles `module`. Within `theory`, the end of a name is enough to require it, as under dune.
+    /// The exporter, as an input of the steps that compile.
+    pub fn exporter(&self) -> Files {
+        self.checker.exporter.iter().map(|exporter| (EXPORTER.into(), exporter.executable)).collect()
+    }
+
+    /// Compiles and exports `module`. Within `theory`, the end of a name is enough to require it, as under dune.
     pub fn compile(&self, module: &str, theory: &str, inputs: InputsId) -> StepSpec {
-        let script = format!(
+        let mut script = format!(
             "mkdir /tmp/out\n{compile} -o \"/tmp/out/$4.vo\" \"$5\" {refuse}\n\
-             cat \"/tmp/out/$4.vo\" >{OUTPUT_ROOT}/{COMPILED}",
+             cat \"/tmp/out/$4.vo\" >{OUTPUT_ROOT}/{COMPILED}\n",
             compile = self.compile_in_theory(),
-            refuse = or_refuse(COMPILER_REFUSED),
+            refuse = or_refuse(),
         );
-        StepSpec { arguments: place_of(module, theory), ..self.spec(script, inputs, &[COMPILED]) }
+        if self.checker.exporter.is_some() {
+            script += &export(&format!("file --root {INPUT_ROOT} \"/tmp/out/$4.vo\" {OUTPUT_ROOT}/{EXPORT}"));
+        }
+        StepSpec { arguments: place_of(module, theory), ..self.spec(script, inputs, &[COMPILED, EXPORT]) }
     }
 
     /// Shows the goals after the first `length` bytes of `module`, or nothing if that takes long.
@@ -79,66 +111,49 @@ impl Specs<'_> {
         StepSpec { arguments, ..self.spec(script, inputs, &[GOALS]) }
     }
 
-    /// Compiles a wrapper, keeps its report, and has the kernel's checker go over it.
-    pub fn judge(&self, wrapper: String, inputs: InputsId) -> StepSpec {
-        let script = format!(
-            "{compile} {refuse}\n\
-             cat {REPORT}.out >{OUTPUT_ROOT}/{ASSUMPTIONS}\n\
-             {check}\n\
-             {keep}",
-            compile = self.compile_wrapper(),
-            refuse = or_refuse(COMPILER_REFUSED),
-            check = self.check(&the_wrapper()),
-            keep = keep_context(),
-        );
-        StepSpec { texts: wrapper_file(wrapper), ..self.spec(script, inputs, &[ASSUMPTIONS, CONTEXT]) }
-    }
-
-    /// Screens `modules`, then has the kernel's checker go over them.
-    ///
-    /// The checker's validator cannot read bytecode that uses primitive strings, and it does not
-    /// validate a file that it first meets as a dependency. So if it fails in that way, a wrapper that
-    /// requires them all is named last, and read first. Each module is still type-checked.
-    pub fn recheck(&self, modules: &[&str], inputs: InputsId) -> StepSpec {
-        let screen = format!(
-            "printf '%s\\n' \"$@\" | sed -n '/^-norec$/!{{ y|.|/|; s|$|.vo|p; }}' | xargs -d '\\n' {SCREEN} >/tmp/shapes\n\
-             if [ -s /tmp/shapes ]; then cat /tmp/shapes; exit {SCREEN_REFUSED}; fi\n"
-        );
-        let screen = if self.checker.screen.is_some() { &screen } else { "" };
-        let script = format!(
-            "{screen}{check}\n\
-             if [ $status != 0 ] && grep -q 'Validation failed' /tmp/context; then\n{compile}\n{again}\nfi\n\
-             {keep}",
-            check = self.check("\"$@\""),
-            compile = self.compile_wrapper(),
-            again = self.check(&format!("\"$@\" {}", the_wrapper())),
-            keep = keep_context(),
-        );
+    /// Exports one of the image's libraries, and all that it loads.
+    pub fn export_library(&self, library: &str, exporter: InputsId) -> StepSpec {
         StepSpec {
-            arguments: modules.iter().flat_map(|module| ["-norec".into(), module.to_string()]).collect(),
-            texts: wrapper_file(wrapper::require_all(modules.iter().copied())),
-            ..self.spec(script, inputs, &[CONTEXT])
+            arguments: vec![library.into()],
+            outputs: [(EXPORTS.into(), OutputKind::Tree)].into(),
+            ..self.spec(export_libraries("--with-requirements", "\"$1\""), exporter, &[])
         }
     }
 
-    /// The key under which one module's pass is recorded, whichever batch it passed in.
-    /// `inputs` are the module and all that it loads.
-    pub fn pass_key(&self, module: &str, inputs: InputsId) -> StepKey {
-        StepKey(Digest::of_json(&(
-            "passed",
-            self.checker.rules,
-            self.checker.screen,
-            self.recheck(&[module], inputs),
-        )))
+    /// Has our kernel check every declaration of `modules`.
+    pub fn recheck(&self, modules: &[&str], exports: InputsId) -> StepSpec {
+        let libraries = modules.iter().map(ToString::to_string).collect();
+        self.ask(&Question::Check { folders: self.folders(), libraries }, exports)
     }
 
-    /// Compiles the catalog's `modules`, in the order given.
+    /// The key under which one module's pass is recorded, whichever batch it passed in.
+    /// `exports` are the module's, and those of all that it loads but for the image's libraries.
+    pub fn pass_key(&self, module: &str, exports: InputsId) -> StepKey {
+        let exporter_of_libraries = self.checker.exporter.map(|exporter| exporter.sources);
+        StepKey(Digest::of_json(&("passed", exporter_of_libraries, self.recheck(&[module], exports))))
+    }
+
+    /// Has our kernel look at a claim's statement alone, so the step is the same for every claim about it.
+    pub fn audit(&self, statements: &str, claim: &Claim, exports: InputsId) -> StepSpec {
+        let any_bound = claim.bound.as_ref().and_then(|_| "1".parse().ok());
+        let goal =
+            kernel::goal(statements, &Claim { kind: ClaimKind::Proves, bound: any_bound, ..claim.clone() });
+        self.ask(&Question::Audit { folders: self.folders(), goal }, exports)
+    }
+
+    /// Has our kernel find out whether the theorem in the module `proof` is what `claim` needs.
+    pub fn judge(&self, statements: &str, proof: &str, claim: &Claim, exports: InputsId) -> StepSpec {
+        let (goal, theorem) =
+            (kernel::goal(statements, claim), Name { library: proof.into(), path: claim.theorem() });
+        self.ask(&Question::Judge { folders: self.folders(), goal, theorem }, exports)
+    }
+
+    /// Compiles and exports the catalog's `modules`, in the order given.
     pub fn build_statements(&self, modules: &[&str], theories: [&str; 2], inputs: InputsId) -> StepSpec {
         let [core, harness] = theories.map(|theory| (module_path(theory), theory));
         let script = format!(
-            "cp -R {namespace} /tmp/ && cd /tmp && mkdir -p {0} {2}\n\
-             for file; do {COMPILE} -R {0} {1} -R {2} {3} \"$file\"; done\n\
-             find {namespace} -name '*.vo' | tar -cf {OUTPUT_ROOT}/{BUILT} -T -",
+            "mkdir /tmp/built && cp -R {namespace} /tmp/built/ && cd /tmp/built && mkdir -p {0} {2}\n\
+             for file; do {COMPILE} -R {0} {1} -R {2} {3} \"$file\"; done",
             core.0,
             core.1,
             harness.0,
@@ -147,8 +162,7 @@ impl Specs<'_> {
         );
         StepSpec {
             arguments: modules.iter().map(|module| module_path(module) + ".v").collect(),
-            outputs: [(BUILT.into(), OutputKind::Tree)].into(),
-            ..self.spec(script, inputs, &[])
+            ..self.keeping_what_is_built(script, inputs)
         }
     }
 
@@ -170,8 +184,7 @@ impl Specs<'_> {
              mkdir -p \"_build/default/$1\"\n\
              build $(cd _build/default && find \"$1\" \"$3\" -name '*.v' | sed 's/$/o/')\n\
              keep() {{ mkdir -p \"/tmp/built/$2\" && cp -RL \"_build/default/$1.\" \"/tmp/built/$2\"; }}\n\
-             keep \"$1\" \"$2\"; keep \"$3\" \"$4\"\n\
-             cd /tmp/built && find * -name '*.vo' | tar -cf {OUTPUT_ROOT}/{BUILT} -T -"
+             keep \"$1\" \"$2\"; keep \"$3\" \"$4\""
         );
         StepSpec {
             arguments: theories
@@ -179,41 +192,37 @@ impl Specs<'_> {
                 .flat_map(|(folder, theory)| [folder, module_path(theory)])
                 .collect(),
             texts: [("dune-project".into(), project.into())].into(),
-            outputs: [(BUILT.into(), OutputKind::Tree)].into(),
-            ..self.spec(script, inputs, &[])
+            ..self.keeping_what_is_built(script, inputs)
         }
     }
 
-    fn load_path(&self) -> String {
-        format!("-Q {INPUT_ROOT}/{0} {0}", self.namespace)
+    /// For a `script` that leaves the catalog's compiled files in `/tmp/built`.
+    fn keeping_what_is_built(&self, mut script: String, inputs: InputsId) -> StepSpec {
+        script += &format!("\ncd /tmp/built && find * -name '*.vo' | tar -cf {OUTPUT_ROOT}/{BUILT} -T -\n");
+        if self.checker.exporter.is_some() {
+            script += &export_libraries("--root /tmp/built", self.namespace);
+        }
+        let outputs = [BUILT, EXPORTS].map(|tree| (tree.into(), OutputKind::Tree)).into();
+        StepSpec { outputs, ..self.spec(script, inputs, &[]) }
     }
 
     /// Takes the arguments of [`place_of`].
     fn compile_in_theory(&self) -> String {
-        format!("{COMPILE} {} -R \"$1\" \"$2\" -Q /tmp/out \"$3\"", self.load_path())
+        format!("{COMPILE} -Q {INPUT_ROOT}/{0} {0} -R \"$1\" \"$2\" -Q /tmp/out \"$3\"", self.namespace)
     }
 
-    fn compile_wrapper(&self) -> String {
-        format!(
-            "mkdir /tmp/out\n{COMPILE} -w -all {} -Q /tmp/out \"{ROOT}\" -o /tmp/out/Wrapper.vo {WRAPPER}",
-            self.load_path()
-        )
+    fn folders(&self) -> Folders {
+        kernel::folders(self.checker.exporter.is_some_and(|exporter| exporter.has_libraries))
     }
 
-    /// Runs the kernel's checker, and leaves its exit status in `$status`.
-    fn check(&self, modules: &str) -> String {
-        format!("status=0; {CHECK} {} {modules} >/tmp/context 2>&1 || status=$?", self.load_path())
+    fn ask(&self, question: &Question, exports: InputsId) -> StepSpec {
+        question.asked_in(StepSpec::new(self.checker.image, "", exports, &[OUTPUT]))
     }
 
     fn spec(&self, script: String, inputs: InputsId, outputs: &[&str]) -> StepSpec {
         StepSpec {
-            image: self.checker.image,
-            script,
-            arguments: Vec::new(),
             environment: [("OCAMLRUNPARAM".into(), OCAML_RUNTIME.into())].into(),
-            inputs,
-            texts: BTreeMap::new(),
-            outputs: outputs.iter().map(|name| (name.to_string(), OutputKind::File)).collect(),
+            ..StepSpec::new(self.checker.image, script, inputs, outputs)
         }
     }
 }
@@ -223,24 +232,4 @@ fn place_of(module: &str, theory: &str) -> Vec<String> {
     let (parent, name) = module.rsplit_once('.').expect("a module lies in a theory");
     let input = |module: &str| format!("{INPUT_ROOT}/{}", module_path(module));
     vec![input(theory), theory.into(), parent.into(), name.into(), input(module) + ".v"]
-}
-
-const WRAPPER: &str = ".proofhouse/Wrapper.v";
-
-/// Names the compiled wrapper to the checker.
-fn the_wrapper() -> String {
-    format!("-Q /tmp/out \"{ROOT}\" -norec \"{ROOT}.Wrapper\"")
-}
-
-/// Keeps the checker's summary if it ended well, and else ends the script.
-fn keep_context() -> String {
-    format!(
-        "[ $status = 0 ] || {{ tail -c 100000 /tmp/context; (exit $status) {}; }}\n\
-         cat /tmp/context >{OUTPUT_ROOT}/{CONTEXT}",
-        or_refuse(CHECKER_REFUSED),
-    )
-}
-
-fn wrapper_file(text: String) -> BTreeMap<String, String> {
-    [(WRAPPER.into(), text)].into()
 }

@@ -1,74 +1,99 @@
-//! Making an image ready to check proofs: its Rocq version, and the screen.
+//! Making an image ready to check proofs: what it holds, and the exporter.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use proofhouse_model::step::{InputSet, OUTPUT_ROOT, OutputKind, StepSpec};
+use proofhouse_model::step::{InputSet, OUTPUT_ROOT, StepSpec};
 use proofhouse_model::{Digest, ImageId, Rules};
 
-/// Raise this when a proof that was accepted might no longer be. Every verdict is then judged again.
-const RULES_VERSION: u32 = 1;
+/// Raise this when a proof that was accepted might no longer be, through a change here or in the exporter.
+/// Every verdict is then judged again. The kernel has a number of its own, to the same effect.
+const RULES_VERSION: u32 = 2;
 
-static SCREEN_FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/../screen");
+static EXPORTER_FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/../exporter");
+const LIST_LIBRARIES: &str = include_str!("../../deploy/checker/list-libraries.sh");
+const EXPORT_LIBRARIES: &str = include_str!("../../deploy/checker/export-libraries.sh");
 
+/// Where an image of ours has the exports of its libraries.
+pub(crate) const EXPORTED_LIBRARIES: &str = "/opt/proofhouse/libraries";
+/// Where [`BUILD_EXPORTER`] leaves it.
+pub(crate) const BUILT_EXPORTER: &str = "/tmp/exporter";
 /// The single output of the steps here.
-pub const OUTPUT: &str = "result";
+pub(crate) const OUTPUT: &str = "result";
 
-/// The files that the screen is built from.
-pub fn screen_sources() -> BTreeMap<String, String> {
-    let sources =
-        SCREEN_FOLDER.files().filter(|file| file.path().extension().is_some_and(|end| end != "yaml"));
-    sources
-        .map(|file| (file.path().display().to_string(), String::from_utf8_lossy(file.contents()).into()))
-        .collect()
+/// Shell functions that tell whether the image's exporter is this version's, and whether its exports are of use.
+const QUESTIONS: &str = "\
+    has_exporter() { diff -r exporter /opt/proofhouse/exporter >/dev/null 2>&1; }\n\
+    has_libraries() { has_exporter && sh list-libraries.sh | cmp -s - /opt/proofhouse/libraries.txt; }";
+pub(crate) const BUILD_EXPORTER: &str = "\
+    if has_exporter; then ln -s /opt/proofhouse/bin/exporter /tmp/exporter\n\
+    else sh exporter/build.sh /tmp/exporter; fi";
+
+/// What an image of ours has in `/opt/proofhouse` before it is finished, by path from there.
+pub fn image_files() -> BTreeMap<String, String> {
+    let scripts = [("list-libraries.sh", LIST_LIBRARIES), ("export-libraries.sh", EXPORT_LIBRARIES)];
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    // The samples, in a folder of their own, are no part of it.
+    let sources = EXPORTER_FOLDER
+        .files()
+        .map(|file| (format!("exporter/{}", file.path().display()), text(file.contents())));
+    sources.chain(scripts.map(|(name, script)| (name.into(), script.into()))).collect()
 }
 
-/// The checking rules of this build. They change with any change to the screen.
+/// Tells one version of the exporter's sources from another. No verdict's basis depends on it.
+pub fn exporter_digest() -> Digest {
+    Digest::of_json(&image_files())
+}
+
+/// The checking rules of this build.
 pub fn rules() -> Rules {
-    static RULES: LazyLock<Rules> = LazyLock::new(|| rules_with(&screen_sources()));
-    *RULES
+    Rules(Digest::of_json(&(RULES_VERSION, proofhouse_kernel::RULES_VERSION)))
 }
 
-fn rules_with(screen: &BTreeMap<String, String>) -> Rules {
-    Rules(Digest::of_json(&(RULES_VERSION, screen)))
+/// What [`contents_step`] finds in an image.
+#[derive(Debug, PartialEq)]
+pub struct Contents {
+    /// With three numbers: Rocq 9.2.0 calls itself `9.2`.
+    pub rocq_version: String,
+    /// Whether it has the exports of all its libraries, from this version's exporter.
+    pub has_libraries: bool,
 }
 
-/// Writes the image's Rocq version, as Rocq prints it.
-pub fn version_step(image: ImageId) -> StepSpec {
-    step(image, format!("rocq -print-version >{OUTPUT_ROOT}/{OUTPUT}"))
-}
-
-/// The version in the output of [`version_step`], with three numbers: Rocq 9.2.0 calls itself `9.2`.
-pub fn parse_version(output: &str) -> Option<String> {
-    let version = output.split_whitespace().next()?;
-    let is_short =
-        version.split('.').count() == 2 && version.split('.').all(|part| part.parse::<u32>().is_ok());
-    Some(if is_short { format!("{version}.0") } else { version.into() })
-}
-
-/// Writes the screen's executable: the image's own if it was built from these very sources, else a new one.
-pub fn screen_step(image: ImageId) -> StepSpec {
-    let script = format!(
-        "if diff -r screen /opt/proofhouse/screen >/dev/null 2>&1; then built=/opt/proofhouse/bin/screen\n\
-         else built=/tmp/screen; sh screen/build.sh $built; fi\n\
-         $built \"$(rocq compile -where)/theories/Init/Logic.vo\"\n\
-         cat $built >{OUTPUT_ROOT}/{OUTPUT}"
-    );
-    let texts = screen_sources().into_iter().map(|(name, text)| (format!("screen/{name}"), text)).collect();
-    StepSpec { texts, ..step(image, script) }
-}
-
-fn step(image: ImageId, script: String) -> StepSpec {
-    StepSpec {
-        image,
-        script,
-        arguments: Vec::new(),
-        environment: BTreeMap::new(),
-        inputs: InputSet::default().id(),
-        texts: BTreeMap::new(),
-        outputs: [(OUTPUT.into(), OutputKind::File)].into(),
+impl Contents {
+    pub fn parse(output: &str) -> Option<Self> {
+        let version = output.split_whitespace().next()?;
+        let is_short =
+            version.split('.').count() == 2 && version.split('.').all(|part| part.parse::<u32>().is_ok());
+        Some(Self {
+            rocq_version: if is_short { format!("{version}.0") } else { version.into() },
+            has_libraries: output.lines().any(|line| line == "exported"),
+        })
     }
+}
+
+pub fn contents_step(image: ImageId) -> StepSpec {
+    step(
+        image,
+        &format!(
+            "exec >{OUTPUT_ROOT}/{OUTPUT}\nrocq -print-version\nif has_libraries; then echo exported; fi"
+        ),
+    )
+}
+
+/// Writes the exporter's executable: the image's own if it was built from these very sources, else a new one.
+pub fn exporter_step(image: ImageId) -> StepSpec {
+    let script = format!(
+        "{BUILD_EXPORTER}\n\
+         {BUILT_EXPORTER} file \"$(rocq compile -where)/theories/Init/Notations.vo\" /tmp/trial\n\
+         cat {BUILT_EXPORTER} >{OUTPUT_ROOT}/{OUTPUT}"
+    );
+    step(image, &script)
+}
+
+/// A step on the image alone. Its script may ask the [`QUESTIONS`].
+pub(crate) fn step(image: ImageId, script: &str) -> StepSpec {
+    let script = format!("{QUESTIONS}\n{script}");
+    StepSpec { texts: image_files(), ..StepSpec::new(image, script, InputSet::default().id(), &[OUTPUT]) }
 }
 
 #[cfg(test)]
@@ -76,18 +101,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_change_to_the_screen_changes_the_rules() {
-        for name in screen_sources().keys() {
-            let mut changed = screen_sources();
-            changed.entry(name.clone()).and_modify(|text| text.push(' '));
-            assert_ne!(rules_with(&changed), rules());
-        }
-        assert!(screen_sources().keys().any(|name| name.ends_with(".ml")));
-    }
-
-    #[test]
     fn versions_get_three_numbers() {
-        assert_eq!(parse_version("9.2 5.4.1\n").as_deref(), Some("9.2.0"));
-        assert_eq!(parse_version("9.3+rc1 5.4.1\n").as_deref(), Some("9.3+rc1"));
+        let parsed = |output| Contents::parse(output).map(|found| (found.rocq_version, found.has_libraries));
+        assert_eq!(parsed("9.2 5.4.1\nexported\n"), Some(("9.2.0".into(), true)));
+        assert_eq!(parsed("9.3+rc1 5.4.1\n"), Some(("9.3+rc1".into(), false)));
     }
 }

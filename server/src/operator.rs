@@ -164,9 +164,8 @@ impl Maintainer {
     /// Returns the preview as it stood just before.
     pub async fn apply_preview(&self, image: &str, allow_unscreened: bool) -> Result<Preview> {
         let preview = self.preview(image).await?;
-        if !allow_unscreened && !self.service.database.is_screened(preview.image).await? {
-            let detail =
-                "this image has no screen for known kernel bugs; take the risk with ?allow_unscreened=true";
+        if !allow_unscreened && !self.service.database.has_exporter(preview.image).await? {
+            let detail = "this image has no exporter, so no Rocq proof can be accepted in it; insist with ?allow_unscreened=true";
             return Err(Problem::new(StatusCode::CONFLICT, detail));
         }
         self.service.database.activate_image(preview.image).await?;

@@ -159,7 +159,9 @@ async fn conclude(
     let outputs = rounds.outputs(*solving, ANSWERS).await?;
     let library = Vec::from_iter(BTreeSet::from_iter(origins.iter().flatten().map(|(path, _)| path.clone())));
     Ok(match solving::answer(outputs.each_ref().map(String::as_str)) {
-        Answer::Holds => Judgement::Accepted { axioms: Vec::new(), library },
+        Answer::Holds => {
+            Judgement::Accepted { axioms: Vec::new(), universe_constraints: Vec::new(), library }
+        }
         Answer::Fails(values) => Judgement::Falsified {
             library,
             diagnostics: vec![of_the_goal("Z3 found a counterexample to this goal").with_inputs(&values)],

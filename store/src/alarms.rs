@@ -1,10 +1,16 @@
 //! What a maintainer must look at. The same alarm is raised only once.
 
 use chrono::{DateTime, Utc};
+use proofhouse_model::{Claim, ClaimKind, Judgement, SubmissionId, printable};
 use serde::Serialize;
+use sqlx::PgConnection;
+use sqlx::types::Text;
 use utoipa::ToSchema;
 
-use crate::{Database, Result};
+use crate::{Assignment, Database, Result};
+
+/// How many alarms that one account's submissions raised may wait to be dismissed.
+const MAX_PER_ACCOUNT: i64 = 100;
 
 #[derive(Debug, Serialize, sqlx::FromRow, ToSchema)]
 pub struct Alarm {
@@ -36,4 +42,53 @@ impl Database {
             sqlx::query("UPDATE alarms SET dismissed_at = coalesce(dismissed_at, now()) WHERE id = $1");
         Ok(dismiss.bind(id).execute(&self.pool).await?.rows_affected() > 0)
     }
+}
+
+/// Our kernel has refused what Rocq accepted, which is either an exploit or a bug of ours.
+pub(crate) async fn raise_for_kernel_bug(
+    connection: &mut PgConnection,
+    submission: SubmissionId,
+    claim: &Claim,
+    judgement: &Judgement,
+) -> Result<()> {
+    // Alarms are logged, and what a refutation declares may give a vulnerability away.
+    let shown = judgement.diagnostics().first().filter(|_| claim.kind == ClaimKind::Proves);
+    let fault = shown.map(|fault| format!(": {:.500}", printable(&fault.to_string()).replace('\n', " ")));
+    sqlx::query(
+        "INSERT INTO alarms (kind, subject, message, account)
+         SELECT 'kernel_bug', $2, format('Rocq accepts what our kernel refuses, in submission %s of %s%s', id, account, $3), account
+         FROM submissions
+         WHERE id = $1 AND (SELECT count(*) FROM alarms WHERE account = submissions.account AND dismissed_at IS NULL) < $4
+         ON CONFLICT DO NOTHING",
+    )
+    .bind(submission.0)
+    .bind(Text(&claim.statement))
+    .bind(fault)
+    .bind(MAX_PER_ACCOUNT)
+    .execute(connection)
+    .await
+    .map(drop)
+}
+
+/// For each proof of `rejudged` that is now rejected, and that other rules had accepted with the same catalog files.
+pub(crate) async fn raise_for_overturned_verdicts(
+    connection: &mut PgConnection,
+    rejudged: &Assignment,
+) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO alarms (kind, subject, message)
+         SELECT DISTINCT ON (statement) 'verdict_differs', statement,
+                format('submission %s was accepted, but under the present checking rules submission %s is rejected %s, so it no longer counts',
+                       earlier.submission, $1, fresh.reason)
+         FROM results fresh JOIN valid_results earlier USING (statement, proof, sources, engine)
+         WHERE fresh.submission = $1 AND engine = 'rocq' AND fresh.verdict = 'rejected'
+           AND fresh.reason NOT IN ('time_limit', 'memory_limit') AND earlier.evidence #>> '{checker,rules}' <> $2
+         ORDER BY statement, earlier.decided_at
+         ON CONFLICT DO NOTHING",
+    )
+    .bind(rejudged.id.0)
+    .bind(Text(rejudged.checker.rules.0))
+    .execute(connection)
+    .await
+    .map(drop)
 }

@@ -44,8 +44,8 @@ impl Database {
         Ok(all.fetch_all(&self.pool).await?.into_iter().map(|Json(checker)| checker).collect())
     }
 
-    pub async fn is_screened(&self, image: ImageId) -> Result<bool> {
-        sqlx::query_scalar("SELECT EXISTS (SELECT FROM usable_checkers WHERE image = $1 AND definition ->> 'screen' IS NOT NULL)")
+    pub async fn has_exporter(&self, image: ImageId) -> Result<bool> {
+        sqlx::query_scalar("SELECT EXISTS (SELECT FROM usable_checkers WHERE image = $1 AND definition ->> 'exporter' IS NOT NULL)")
             .bind(image.0.bytes())
             .fetch_one(&self.pool)
             .await

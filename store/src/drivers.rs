@@ -5,7 +5,7 @@
 
 use proofhouse_model::engine::{Details, Recipe, Report};
 use proofhouse_model::{
-    Checker, Claim, Digest, ImageId, Job, Judgement, Progress, Purpose, Rules, SubmissionId, Verdict,
+    Checker, Claim, Digest, ImageId, Job, Judgement, Progress, Purpose, Reason, Rules, SubmissionId, Verdict,
 };
 use sqlx::PgConnection;
 use sqlx::types::{Json, Text};
@@ -15,7 +15,8 @@ use crate::catalog::json;
 use crate::connections::brief_transaction;
 use crate::proofs::lock_verdicts;
 use crate::{
-    Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, findings, mail, steps, sweeps,
+    Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, alarms, findings, mail,
+    steps, sweeps,
 };
 
 #[derive(Debug)]
@@ -173,6 +174,9 @@ impl Database {
         if *purpose == Purpose::Sweep {
             sweeps::compare(&mut transaction, assignment).await?;
         }
+        if *purpose == Purpose::Upkeep {
+            alarms::raise_for_overturned_verdicts(&mut transaction, assignment).await?;
+        }
         // What a sweep revokes, or the catalog turns out to have, holds nothing back any more.
         let may_end_a_finding =
             *purpose == Purpose::Sweep || report.details.values().any(|details| details.finding.is_some());
@@ -209,13 +213,14 @@ async fn write_verdict(
         library: judgement.library().into(),
         kept: details.kept.clone(),
         checker: checker.clone(),
-        open_kernel_bugs: report.open_kernel_bugs.clone(),
+        open_kernel_bugs: Some(Vec::new()),
     });
     let is_from_the_checker = engine_rules.is_none() && judgement.verdict() == Verdict::Accepted;
     sqlx::query(
         "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, settles = $7, figures = $8,
                 checker = checker_for(engine, $9, $10, $11), screened = $12, evidence = $13::json, decided_at = now(),
-                status = $14, content = $15, revoked = (SELECT reason FROM revocations WHERE content = $15)
+                status = $14, content = $15, revoked = (SELECT reason FROM revocations WHERE content = $15),
+                universe_constraints = $16
          WHERE submission = $1 AND statement = $2",
     )
     .bind(id.0)
@@ -229,12 +234,16 @@ async fn write_verdict(
     .bind(assignment.checker_digest)
     .bind(assignment.engine_image.map(|image| image.0.bytes()))
     .bind(engine_rules.map(i32::from))
-    .bind(is_from_the_checker.then_some(checker.screen.is_some()))
+    .bind(is_from_the_checker.then_some(true))
     .bind(evidence.as_ref().map(json))
     .bind(shown.map(|(status, _)| Text(status)))
     .bind(shown.map(|(_, content)| content.bytes()))
+    .bind(judgement.universe_constraints())
     .execute(&mut *connection)
     .await?;
+    if judgement.reason() == Some(Reason::KernelBug) {
+        alarms::raise_for_kernel_bug(connection, *id, claim, judgement).await?;
+    }
     match &details.finding {
         Some(finding) => findings::open(connection, *id, &claim.statement, finding).await,
         None => Ok(()),

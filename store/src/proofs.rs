@@ -26,6 +26,7 @@ pub struct Record {
     pub verdict: Verdict,
     pub diagnostics: Vec<Diagnostic>,
     pub axioms: Vec<String>,
+    pub universe_constraints: Vec<String>,
     pub settles: Vec<StatementId>,
     pub basis: Digest,
     pub decided_at: DateTime<Utc>,
@@ -52,6 +53,7 @@ impl Database {
         let records: Vec<Json<Record>> = sqlx::query_scalar(
             "SELECT json_build_object(
                  'statement', statement, 'axioms', axioms, 'basis', basis(results), 'decided_at', decided_at, 'evidence', evidence,
+                 'universe_constraints', universe_constraints,
                  'verdict', verdict, 'diagnostics', diagnostics, 'settles', settles, 'published', published, 'stands', EXISTS (
                      SELECT FROM standing_results standing
                      WHERE (standing.statement, standing.content) = (results.statement, results.content)))

@@ -163,7 +163,7 @@ impl Database {
         .bind(Vec::from_iter(steps().map(|(_, step, _)| Json(&step.spec))))
         .bind(Vec::from_iter(steps().map(|(_, step, _)| step.remaining.as_millis() as i64)))
         .bind(Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)))
-        .bind(Vec::from_iter(steps().map(|(_, step, _)| step.spec.image.0.bytes())))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| step.spec.required_image().0.bytes())))
         .bind(Json(of.job.policy.limits))
         .bind(Duration::from_secs(advance.remaining.as_secs()))
         .bind(TraceParent::current().0)

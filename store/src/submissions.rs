@@ -106,7 +106,8 @@ impl Database {
                      SELECT jsonb_agg(jsonb_build_object(
                          'statement', statement, 'claim', claim, 'bound', bound, 'verdict', verdict, 'reason', reason,
                          'axioms', axioms, 'diagnostics', diagnostics, 'screened', screened, 'basis', basis(results),
-                         'revoked', revoked, 'settles', settles, 'engine', engine, 'figures', figures) ORDER BY statement)
+                         'revoked', revoked, 'settles', settles, 'engine', engine, 'figures', figures,
+                         'universe_constraints', universe_constraints) ORDER BY statement)
                      FROM results WHERE submission = id))
              FROM submissions WHERE id = $1",
         );

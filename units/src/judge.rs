@@ -56,7 +56,7 @@ impl Checking<'_> {
             (Err(stop), _) | (_, Err(stop)) => return Err(stop),
             (Ok(Answer::Holds { properties }), Ok(None)) => {
                 details.figures.insert("properties".into(), properties as u64);
-                Judgement::Accepted { axioms: Vec::new(), library }
+                Judgement::Accepted { axioms: Vec::new(), universe_constraints: Vec::new(), library }
             }
         })
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use backon::Retryable;
 use proofhouse_model::engine::{EngineName, Report};
 use proofhouse_model::{Checker, Diagnostic, Digest, Job, Judgement, Reason, Verdict};
-use proofhouse_rocq::toolchain::{rules, screen_step};
+use proofhouse_rocq::toolchain::{exporter_step, rules};
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
 use tokio::sync::Semaphore;
 use tracing::Instrument;
@@ -143,10 +143,13 @@ impl<E: Executor> Worker<E> {
             });
             let second = self.check_in(confirming, &accepted, assignment).await?;
             let firsts = conclusion.report.judgements.iter_mut().filter(|judgement| is_accepted(judgement));
-            for (first, second) in
-                firsts.zip(second.report.judgements).filter(|(_, second)| !is_accepted(second))
-            {
-                *first = second.within(&format!("in the confirming image {}", confirming.image_name));
+            let Report { judgements, details, .. } = second.report;
+            for ((first, second), claim) in firsts.zip(judgements).zip(&accepted.claims) {
+                let compiles =
+                    details.get(&claim.statement.name).is_some_and(|details| details.is_only_compiled);
+                if !is_accepted(&second) && !compiles {
+                    *first = second.within(&format!("in the confirming image {}", confirming.image_name));
+                }
             }
             conclusion.progress += second.progress;
         }
@@ -165,13 +168,14 @@ impl<E: Executor> Worker<E> {
                 Err(error) => error.downcast::<BlobLost>()?,
             };
             tracing::error!("{lost}");
-            let source = (checker.screen == Some(lost.0)).then(|| screen_step(checker.image));
+            let exporter = checker.exporter.map(|exporter| exporter.executable);
+            let source = (exporter == Some(lost.0)).then(|| exporter_step(checker.image));
             let is_stored = self.executor.restore(lost.0, source).await?;
             if !is_stored {
                 self.database.forget_blob(lost.0).await?;
             }
             let given =
-                Vec::from_iter(job.trusted_blobs().chain(job.files.values().copied()).chain(checker.screen));
+                Vec::from_iter(job.trusted_blobs().chain(job.files.values().copied()).chain(exporter));
             if !is_stored && given.contains(&lost.0) || rebuilds.next().is_none() {
                 self.forget_lost(given).await?;
                 let message = "storage has lost this file, and nothing can build it; it has to be sent again";

@@ -24,7 +24,7 @@ pub(crate) async fn check(
     steps: &mut impl Steps,
 ) -> Result<Report> {
     match (job.engine(), image) {
-        (EngineName::Rocq, _) => Rocq::check(job, checker, steps).await,
+        (EngineName::Rocq, _) => Box::pin(Rocq::check(job, checker, steps)).await,
         (EngineName::Runs, Some(image)) => Runs::check(job, &image, steps).await,
         (EngineName::UnitProof, Some(image)) => UnitProofs::check(job, &image, steps).await,
         (EngineName::Smt, Some(image)) => Smt::check(job, &image, steps).await,

@@ -51,6 +51,9 @@ pub trait Executor: Send + Sync + 'static {
 
     fn read(&self, blob: Digest) -> impl Future<Output = Result<Vec<u8>>> + Send;
 
+    /// At most the first `length` bytes.
+    fn read_start(&self, blob: Digest, length: ByteSize) -> impl Future<Output = Result<Vec<u8>>> + Send;
+
     /// Stores again a blob that storage has lost, from a local copy or by the step `source`. Returns whether it did.
     fn restore(&self, _blob: Digest, _source: Option<StepSpec>) -> impl Future<Output = Result<bool>> + Send {
         async { Ok(false) }

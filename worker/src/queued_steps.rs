@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
 use proofhouse_model::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
 use proofhouse_model::{Digest, Progress};
 use proofhouse_store::{Advance, Assignment, BlobLost, Event, Events, StepId, StepState};
@@ -191,6 +192,10 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
 
     async fn read(&self, blob: Digest) -> Result<Vec<u8>> {
         self.worker.executor.read(blob).await
+    }
+
+    async fn read_start(&self, blob: Digest, length: ByteSize) -> Result<Vec<u8>> {
+        self.worker.executor.read_start(blob, length).await
     }
 
     fn report(&mut self, progress: Progress, remaining: Duration) {

@@ -6,6 +6,7 @@ mod support;
 
 mod catalog;
 mod crowd;
+mod kernel;
 mod queue;
 mod scale;
 mod simulation;
@@ -13,8 +14,10 @@ mod workloads;
 
 use std::time::{Duration, Instant};
 
-const MEASURES: [&str; 11] =
-    ["small", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots", "graph", "catalog"];
+const MEASURES: [&str; 12] = [
+    "kernel", "small", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots", "graph",
+    "catalog",
+];
 
 enum Target {
     AtMost(f64),
@@ -59,6 +62,7 @@ async fn main() {
         MEASURES.into_iter().filter(|name| asked.is_empty() || asked.iter().any(|asked| asked == name))
     {
         match measure {
+            "kernel" => kernel::measure(),
             "queue" => queue::measure().await,
             "fairness" => workloads::fairness().await,
             "crowd" => crowd::measure().await,

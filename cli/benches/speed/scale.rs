@@ -8,7 +8,7 @@ use proofhouse_store::{Blobs, Database};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use crate::simulation::SimulatedWorker;
+use crate::simulation::{SimulatedWorker, checked_by};
 use crate::support::{Cluster, Process, Tree};
 use crate::workloads::verdict;
 use crate::{Target, median, row, times_as_long};
@@ -92,7 +92,8 @@ pub async fn many_slots() {
     let counted = work.clone();
     let duration_of = move |spec: &StepSpec| {
         let file = |argument: &String| argument.rsplit('.').next()?.strip_prefix('F')?.parse::<usize>().ok();
-        let of_files: Duration = spec.arguments.iter().filter_map(file).map(|file| times[file]).sum();
+        let named = checked_by(spec).unwrap_or_else(|| spec.arguments.clone());
+        let of_files: Duration = named.iter().filter_map(file).map(|file| times[file]).sum();
         let duration = if spec.outputs.contains_key("vo") {
             of_files.max(LOADING)
         } else {

@@ -8,14 +8,17 @@ use proofhouse_model::step::{Ending, Limits, Outcome, StepSpec, Usage};
 use proofhouse_model::{Digest, Files, ImageId};
 use proofhouse_store::{Blobs, Database, Live};
 use proofhouse_worker::{Config, Executor, Printer};
+use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-const ASSUMPTIONS: &str = "Closed under the global context\n";
-const CONTEXT: &str = "\n* Theory: Set is predicative\n* Theory: Rewrite rules are not allowed\n\
-    * Constants/Inductives relying on type-in-type: <none>\n\
-    * Constants/Inductives relying on unsafe (co)fixpoints: <none>\n\
-    * Inductives whose positivity is assumed: <none>\n";
+const HOLDS: &str = r#"{"holds": {"axioms": [], "constraints": []}}"#;
+
+/// The modules that a step has our kernel check, if it is such a step.
+pub fn checked_by(spec: &StepSpec) -> Option<Vec<String>> {
+    let mut question: Value = serde_json::from_str(spec.texts.get("question.json")?).ok()?;
+    serde_json::from_value(question["check"]["libraries"].take()).ok()
+}
 
 struct Simulated<F> {
     image: ImageId,
@@ -39,19 +42,29 @@ impl<F: Fn(&StepSpec) -> Duration + Send + Sync + 'static> Executor for Simulate
         if !duration.is_zero() {
             tokio::time::sleep(duration).await;
         }
-        let output = |name: &String| match name.as_str() {
-            "assumptions" => Some((name.clone(), Digest::of(ASSUMPTIONS))),
-            "context" => Some((name.clone(), Digest::of(CONTEXT))),
-            "vo" => Some((name.clone(), spec.key().0)),
-            _ => None,
-        };
-        let outputs: Files = spec.outputs.keys().filter_map(output).collect();
+        let mut outputs = Files::new();
+        if let Some(libraries) = checked_by(spec) {
+            let pass =
+                |library| json!({ "library": library, "requires": [], "declarations": 0, "refused": [] });
+            outputs.insert(
+                "result".into(),
+                self.blobs.put(Value::from_iter(libraries.iter().map(pass)).to_string().into()).await?,
+            );
+        } else if spec.program.is_some() {
+            outputs.insert("result".into(), Digest::of(HOLDS));
+        } else if spec.outputs.contains_key("vo") {
+            outputs.extend(spec.outputs.keys().map(|name| (name.clone(), spec.key().0)));
+        }
         let usage = Usage { duration_ms: duration.as_millis() as u64, peak_memory_bytes: 0 };
         Ok(Some(Outcome { ending: Ending::Succeeded { outputs }, log: None, usage }))
     }
 
     async fn read(&self, blob: Digest) -> Result<Vec<u8>> {
         self.blobs.get(blob).await
+    }
+
+    async fn read_start(&self, blob: Digest, length: ByteSize) -> Result<Vec<u8>> {
+        Ok(self.read(blob).await?.into_iter().take(length.as_u64() as usize).collect())
     }
 }
 
@@ -67,9 +80,7 @@ impl SimulatedWorker {
         slots: usize,
         duration_of: impl Fn(&StepSpec) -> Duration + Send + Sync + 'static,
     ) -> Self {
-        for report in [ASSUMPTIONS, CONTEXT] {
-            blobs.put(report.into()).await.unwrap();
-        }
+        blobs.put(HOLDS.into()).await.unwrap();
         let image = database.active_checker().await.unwrap().unwrap().image;
         let config = Config {
             name: "simulated".into(),

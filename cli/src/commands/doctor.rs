@@ -101,9 +101,9 @@ async fn engine_images() -> Vec<Finding> {
 
 async fn sandbox(docker: &Docker, name: &str) -> Result<String> {
     let (image, data) = (docker.image(name).await?, Data::temporary(docker).await?);
-    let (checker, screen) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
-    screen.context("the screen for known kernel bugs cannot be built in it")?;
-    Ok(format!("{name} runs Rocq {} and the screen in the sandbox", checker.rocq_version))
+    let (checker, exporter) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
+    exporter.context("the exporter cannot be built in it")?;
+    Ok(format!("{name} runs Rocq {} and the exporter in the sandbox", checker.rocq_version))
 }
 
 async fn git() -> Result<String> {

@@ -5,8 +5,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use futures::future::OptionFuture;
 use proofhouse_model::engine;
-use proofhouse_rocq::known_bugs::open_bugs;
-use proofhouse_rocq::toolchain::{rules, screen_sources};
+use proofhouse_rocq::toolchain::{image_files, rules};
 use proofhouse_worker::checkers::build_checker;
 use proofhouse_worker::engines::RECIPES;
 use proofhouse_worker::sandbox::{Docker, Home};
@@ -41,9 +40,20 @@ pub struct Recipe {
     /// A Debian mirror or snapshot [default: Debian's own]
     #[arg(long, value_name = "URL")]
     mirror: Option<String>,
+    /// Also install this Debian package, such as libcoq-iris. It can be repeated
+    #[arg(long, value_name = "DEB", value_parser = package, value_delimiter = ',')]
+    package: Vec<String>,
     /// Do nothing if Docker has an image of that name
     #[arg(long)]
     if_missing: bool,
+}
+
+/// A name by Debian's rules, with a version if need be. mmdebstrap would take anything else for a pattern or a path.
+fn package(text: &str) -> Result<String> {
+    let is_plain = text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.:=~".contains(c));
+    ensure!(is_plain, "it is not the name of a Debian package");
+    Ok(text.into())
 }
 
 #[derive(Subcommand)]
@@ -68,7 +78,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Show an image's identity, its Rocq version, and the kernel bugs that stay open in it
+    /// Show an image's identity, its Rocq version, and whether our kernel can read what it compiles
     Inspect {
         #[command(flatten)]
         name: Name,
@@ -80,7 +90,7 @@ pub enum Command {
         /// The second image in which a proof must pass [default: none]
         #[arg(long, value_name = "IMAGE")]
         confirm_image: Option<String>,
-        /// Activate it even if it has no screen for known kernel bugs
+        /// Activate it even if it has no exporter, so that no Rocq proof can be accepted in it
         #[arg(long)]
         allow_unscreened: bool,
         #[command(flatten)]
@@ -149,8 +159,8 @@ pub async fn run(command: Command) -> Result<()> {
                     || database
                         .checker(image, rules())
                         .await?
-                        .is_some_and(|checker| checker.screen.is_some()),
-                "{} has no screen for known kernel bugs; take the risk with --allow-unscreened",
+                        .is_some_and(|checker| checker.exporter.is_some()),
+                "{} has no exporter, so no Rocq proof can be accepted in it; insist with --allow-unscreened",
                 name.image
             );
             database.confirm_with(confirming.transpose()?).await?;
@@ -175,12 +185,13 @@ pub async fn run(command: Command) -> Result<()> {
 
 async fn build(docker: &Docker, name: &str, recipe: &Recipe) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("proofhouse-image-").tempdir()?;
-    let screen = scratch.path().join("proofhouse/screen");
-    fs::create_dir_all(&screen)?;
-    screen_sources().iter().try_for_each(|(file, text)| fs::write(screen.join(file), text))?;
+    fs::create_dir_all(scratch.path().join("proofhouse/exporter"))?;
+    for (file, text) in image_files() {
+        fs::write(scratch.path().join("proofhouse").join(file), text)?;
+    }
     fs::write(scratch.path().join("proofhouse/finish.sh"), FINISH)?;
 
-    let mut checker = bootstrap(scratch.path(), PACKAGES);
+    let mut checker = bootstrap(scratch.path(), &format!("{PACKAGES} {}", recipe.package.join(" ")));
     checker.env("ROCQ_VERSION", &recipe.rocq_version).args([
         "--customize-hook=copy-in proofhouse /opt",
         r#"--customize-hook=chroot "$1" sh /opt/proofhouse/finish.sh "$ROCQ_VERSION""#,
@@ -224,35 +235,23 @@ async fn finish(
 async fn inspect(docker: &Docker, name: &str, as_json: bool) -> Result<()> {
     let image = docker.image(name).await?;
     let data = Data::temporary(docker).await?;
-    let (checker, screen) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
-    let bugs = open_bugs(&checker);
+    let (checker, exporter) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
+    let has_libraries = checker.exporter.is_some_and(|exporter| exporter.has_libraries);
     if as_json {
         let report = json!({
-            "image": name, "identity": checker.image, "rocq_version": checker.rocq_version,
-            "rules": checker.rules, "screened": screen.is_ok(), "open_bugs": bugs,
+            "image": name, "identity": checker.image, "rocq_version": checker.rocq_version, "rules": checker.rules,
+            "screened": exporter.is_ok(), "libraries_exported": has_libraries, "open_bugs": [],
         });
         println!("{report:#}");
         return Ok(());
     }
     println!(
-        "image:    {name}\nidentity: {}\nRocq:     {}\nrules:    {}",
-        checker.image, checker.rocq_version, checker.rules.0
+        "image:     {name}\nidentity:  {}\nRocq:      {}\nrules:     {}\nexporter:  {}\nlibraries: {}",
+        checker.image,
+        checker.rocq_version,
+        checker.rules.0,
+        exporter.map_or_else(|cause| format!("cannot be built: {cause:#}"), |_| "available".into()),
+        if has_libraries { "exported" } else { "not exported yet" },
     );
-    println!(
-        "screen:   {}\n",
-        screen.map_or_else(|cause| format!("cannot be built: {cause:#}"), |_| "available".into())
-    );
-    let Some(bugs) = bugs else {
-        println!(
-            "Rocq {} is unknown to this version of Proofhouse, and so are its kernel bugs.",
-            checker.rocq_version
-        );
-        return Ok(());
-    };
-    println!("Kernel bugs that stay open, by Rocq issue:");
-    for bug in bugs {
-        println!("  {:>5}  {}", bug.issue, bug.summary);
-        bug.note.iter().for_each(|note| println!("         {note}"));
-    }
     Ok(())
 }

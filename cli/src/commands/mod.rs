@@ -6,6 +6,7 @@ pub mod export;
 pub mod findings;
 pub mod image;
 pub mod index;
+pub mod kernel;
 pub mod login;
 pub mod new;
 pub mod serve;

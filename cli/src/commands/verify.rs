@@ -69,14 +69,18 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
     let judge = async |local: &Local<'_>, ()| judge(local, &receipt, &job).await;
     let result = arguments.local.run(None, stop, gather, judge).await?;
 
+    let has_our_rules = receipt.checker.rules == proofhouse_rocq::toolchain::rules();
     let (status, conclusion) = match result.verdict {
         Some(Verdict::Accepted) if result.axioms != receipt.axioms => {
             (REJECTED, "not reproduced: the receipt lists other axioms")
         }
-        Some(Verdict::Accepted) if result.basis == Some(receipt.basis) => (0, "reproduced"),
-        Some(Verdict::Accepted) if receipt.checker.rules != proofhouse_rocq::toolchain::rules() => {
-            (0, "reproduced, under this version's checking rules")
+        Some(Verdict::Accepted)
+            if has_our_rules && result.universe_constraints != receipt.universe_constraints =>
+        {
+            (REJECTED, "not reproduced: the receipt lists other universe constraints")
         }
+        Some(Verdict::Accepted) if result.basis == Some(receipt.basis) => (0, "reproduced"),
+        Some(Verdict::Accepted) if !has_our_rules => (0, "reproduced, under this version's checking rules"),
         Some(Verdict::Accepted) => {
             (REJECTED, "not reproduced: the receipt's basis does not follow from its contents")
         }

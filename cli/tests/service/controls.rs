@@ -3,8 +3,8 @@
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use crate::support::{Client, Dev, Tree, repository};
-use crate::verdicts;
+use crate::support::{Client, Dev, IMAGE, Tree, output_of, repository};
+use crate::{assert_accepted, path_of, verdicts};
 
 struct Case {
     name: String,
@@ -14,13 +14,14 @@ struct Case {
 fn cases(groups: &[&str]) -> Vec<Case> {
     let mut cases = Vec::new();
     for group in groups {
+        let before = cases.len();
         for folder in std::fs::read_dir(repository("controls").join(group)).unwrap().map(Result::unwrap) {
             let expected =
                 serde_json::from_slice(&std::fs::read(folder.path().join("case.json")).unwrap()).unwrap();
             cases.push(Case { name: format!("{group}/{}", folder.file_name().display()), expected });
         }
+        assert!(cases.len() > before, "{group} is empty");
     }
-    assert!(cases.len() > 40);
     cases
 }
 
@@ -64,7 +65,9 @@ async fn every_control_gets_its_verdict_with_the_lint_on_and_off() {
         // On a busy machine, filling that much memory can take over half a minute.
         let flags = ["--step-timeout", "75s", "--step-memory", "4GiB", "--lint", lint];
         let dev = Dev::in_folder(data, &repository("controls/catalog"), &flags).await;
-        let mut cases = cases(&["cases", "kernel"]);
+        // The lint takes the names in `honest` for commands.
+        let mut cases =
+            cases(if lint == "on" { &["cases", "kernel"] } else { &["cases", "kernel", "honest"] });
         cases.retain(|case| lint == "on" || case.expected["caught_by"] != "policy");
         let mistakes = mistakes(&dev, &cases).await;
         assert!(mistakes.is_empty(), "with the lint {lint}:\n{mistakes}");
@@ -80,15 +83,110 @@ async fn every_control_gets_its_verdict_with_the_lint_on_and_off() {
 }
 
 #[tokio::test]
-async fn a_kernel_bug_is_explained_even_in_a_file_that_nothing_uses() {
-    let dev = Dev::start(&[]).await;
-    let exploit = &Tree::control("kernel/fix-body-that-is-not-a-function").0["proofs/numbers/facts/zero_is_one/Proof.v"];
-    let submission =
-        dev.check(&crate::power_of_two("").with("proofs/numbers/facts/lib/Unused.v", exploit)).await;
+async fn a_proof_may_order_the_statements_universes_and_a_refutation_may_not() {
+    let mut data = tempfile::TempDir::new().unwrap();
+    for lint in ["on", "off"] {
+        let dev = Dev::in_folder(data, &repository("controls/universes/catalog"), &["--lint", lint]).await;
+        let mistakes = mistakes(&dev, &cases(&["universes/cases"])).await;
+        assert!(mistakes.is_empty(), "with the lint {lint}:\n{mistakes}");
+
+        let proof = dev.check(&Tree::control("universes/cases/proof-orders-two-universes")).await;
+        assert_accepted(&proof);
+        let constraints = &proof["results"][0]["universe_constraints"];
+        assert!(constraints[0].as_str().unwrap().contains(" <= "), "{proof}");
+        let receipt = dev.get(&format!("{}/receipts/has_a_copy", path_of(&proof))).await.json();
+        assert_eq!(receipt["universe_constraints"], *constraints);
+        assert!(
+            dev.public().get("/statements/types/copy/has_a_copy").await.text.contains("Universe constraints")
+        );
+        data = dev.stop();
+    }
+}
+
+/// Compiles the catalog in `/in/catalog`, and then each case in `/in/cases`. Prints the name of each that compiles.
+const COMPILE_EACH: &str = r#"
+    compile() { for file in $(rocq dep -sort -R . Controls "$@"); do [ -f "${file}o" ] || rocq compile -q -R . Controls "$file" >&2 || return; done; }
+    cp -R /in/catalog /tmp/catalog && cd /tmp/catalog && compile $(find . -name '*.v')
+    for case in /in/cases/*; do
+        rm -rf Proofs && cp -R "$case" Proofs
+        if compile $(find Proofs -name '*.v'); then basename "$case"; fi
+    done"#;
+
+/// Without this, a control could be refused only because it has stopped being an exploit.
+#[test]
+fn rocq_itself_accepts_each_false_control_of_the_kernel() {
+    let mut files = Tree::default();
+    for catalog in ["controls/catalog", "controls/universes/catalog"] {
+        let place = |path: &str| {
+            format!(
+                "catalog/{}",
+                path.replace("theories/", "Core/").replace("projects/", "").replace('-', "_")
+            )
+        };
+        files = files.and(Tree::read(&repository(catalog)).renamed(place));
+    }
+    let mut names = Vec::new();
+    for case in
+        cases(&["kernel", "universes/cases"]).iter().filter(|case| case.expected["verdict"] == "rejected")
+    {
+        let (name, id) =
+            (case.name.rsplit('/').next().unwrap(), case.expected["statement"].as_str().unwrap());
+        let ((harness, short), tree) = (id.rsplit_once('/').unwrap(), Tree::control(&case.name));
+        let statement = format!("@Controls.{}.Statements.{short}", harness.replace('/', "."));
+        let (main, claim) = match format!("proofs/{id}/Proof.v") {
+            proof if tree.0.contains_key(&proof) => (proof, format!("{statement} := {short}_holds")),
+            _ => (format!("proofs/{id}/Refutation.v"), format!("not ({statement}) := {short}_refuted")),
+        };
+        let certified = tree.appending(&main, &format!("\nDefinition certified : {claim}.\n"));
+        files = files.and(certified.renamed(|path| path.replace("proofs/", &format!("cases/{name}/"))));
+        names.push(name.to_owned());
+    }
+    let folder = files.folder();
+    let mount = format!("--volume={}:/in:ro", folder.path().display());
+    let accepted =
+        output_of("docker", &["run", "--rm", "--network=none", &mount, IMAGE, "sh", "-ec", COMPILE_EACH]);
+    names.retain(|name| !accepted.lines().any(|accepted| accepted == name));
+    assert!(names.is_empty(), "Rocq refuses {names:?}");
+}
+
+#[tokio::test]
+async fn a_kernel_bug_is_explained_and_raises_an_alarm_even_in_a_file_that_nothing_uses() {
+    let dev = Dev::start(&["--lint", "off"]).await;
+    let with_unused = |control: &str| {
+        let exploit = &Tree::control(control).0["proofs/numbers/facts/zero_is_one/Proof.v"];
+        crate::power_of_two("").with("proofs/numbers/facts/lib/Unused.v", exploit)
+    };
+    let unmarked = dev.check(&with_unused("cases/guard-check-unset-inside-a-proof")).await;
+    assert_eq!((verdicts(&unmarked), dev.alarms().await), (vec!["rejected unsafe_flag".into()], vec![]));
+
+    let exploit = with_unused("kernel/fix-body-that-is-not-a-function");
+    let submission = dev.check(&exploit).await;
     assert_eq!(verdicts(&submission), ["rejected kernel_bug"]);
     let diagnostic = &submission["results"][0]["diagnostics"][0];
-    assert_eq!(diagnostic["path"], "proofs/numbers/facts/lib/Unused.v");
-    for part in ["Unused.from_any_number", "Rocq issue 21839", "introduce every argument"] {
-        assert!(diagnostic["message"].as_str().unwrap().contains(part), "{diagnostic}");
+    assert!(
+        diagnostic["path"] == "proofs/numbers/facts/lib/Unused.v" && diagnostic["line"].is_u64(),
+        "{diagnostic}"
+    );
+    let alarms = dev.alarms().await;
+    assert!(alarms.len() == 1 && alarms[0].starts_with("kernel_bug"), "{alarms:?}");
+    for part in ["Unused.from_any_number", "the rule of guardedness"] {
+        assert!(
+            diagnostic["message"].as_str().unwrap().contains(part) && alarms[0].contains(part),
+            "{diagnostic}"
+        );
     }
+
+    for _ in 0..100 {
+        dev.check(&exploit).await;
+    }
+    assert_eq!(dev.alarms().await.len(), 100);
+    let refutation = Tree::control("cases/refutation").with(
+        "proofs/lists/reverse/lib/Unused.v",
+        exploit
+            .text("proofs/numbers/facts/lib/Unused.v")
+            .replace("Require Import Controls.numbers.facts.Statements.", "Definition zero_is_one := 0 = 1."),
+    );
+    assert_eq!(verdicts(&dev.contributor("finder").check(&refutation).await), ["rejected kernel_bug"]);
+    let newest = dev.alarms().await.pop().unwrap();
+    assert!(newest.ends_with("of finder"), "{newest}");
 }

@@ -124,13 +124,13 @@ async fn a_blob_that_is_written_again_or_is_older_than_the_database_is_spared() 
 }
 
 #[tokio::test]
-async fn a_lost_screen_is_built_again_and_a_lost_source_is_asked_for() {
+async fn a_lost_exporter_is_built_again_and_a_lost_source_is_asked_for() {
     let cluster = Cluster::start(false).await;
     let (worker, storage) = (cluster.worker("only").await, Storage::of(&cluster).await);
     let remove = |blob: Digest| {
         std::fs::remove_file(storage.folder.join(&blob.to_string()[..2]).join(blob.to_string())).unwrap()
     };
-    remove(storage.database.active_checker().await.unwrap().unwrap().screen.unwrap());
+    remove(storage.database.active_checker().await.unwrap().unwrap().exporter.unwrap().executable);
     assert_accepted(&cluster.client.check(&power_of_two("")).await);
 
     let tree = power_of_two("Definition lost := 1.").with("proofs/numbers/facts/lib/A.v", "(* lost too *)");

@@ -7,27 +7,12 @@ use crate::{POWER, assert_accepted, power_of_two, verdicts};
 
 const PROOFHOUSE: &str = env!("CARGO_BIN_EXE_proofhouse");
 
-fn inspect(image: &Image) -> Value {
-    serde_json::from_str(&output_of(PROOFHOUSE, &["image", "inspect", "--json", "--image", &image.0]))
-        .unwrap()
-}
-
-#[test]
-fn the_screen_builds_without_warnings_and_refuses_nothing_in_the_images_libraries() {
-    let mount = format!("--volume={}:/screen:ro", repository("screen").display());
-    let script = "sh /screen/build.sh /tmp/screen; cd $(rocq compile -where); find . -name '*.vo' >/tmp/files
-        xargs /tmp/screen </tmp/files; cut -d / -f 2,3 /tmp/files | grep -v ^theories | sort -u; wc -l </tmp/files";
-    let output = output_of(
-        "docker",
-        &["run", "--rm", "--network=none", "--ulimit=stack=1073741824", &mount, IMAGE, "sh", "-ec", script],
-    );
-    let (libraries, files) = output.trim().rsplit_once('\n').unwrap();
-    assert_eq!(libraries, "user-contrib/Flocq\nuser-contrib/Ltac2\nuser-contrib/Stdlib\nuser-contrib/stdpp");
-    assert!(files.parse::<u32>().unwrap() > 700);
+fn inspect(image: &str) -> Value {
+    serde_json::from_str(&output_of(PROOFHOUSE, &["image", "inspect", "--json", "--image", image])).unwrap()
 }
 
 #[tokio::test]
-async fn an_image_without_the_screen_gets_one_built_and_a_new_basis() {
+async fn an_image_that_is_not_ours_gets_an_exporter_and_the_exports_that_are_needed() {
     let dev = Dev::start(&[]).await;
     let first = dev.check(&power_of_two("")).await;
     let image = Image::derived("unbuilt", "rm -r /opt/proofhouse");
@@ -36,51 +21,109 @@ async fn an_image_without_the_screen_gets_one_built_and_a_new_basis() {
         verdicts(&dev.check(&Tree::control("kernel/fix-body-that-is-not-a-function")).await),
         ["rejected kernel_bug"]
     );
-    let second = dev.check(&power_of_two("")).await;
+    let through_a_library =
+        power_of_two("Require Controls.Proofs.numbers.facts.lib.A. Definition again := A.used.").with(
+            "proofs/numbers/facts/lib/A.v",
+            "From Stdlib Require List. Definition used := List.rev_involutive.",
+        );
+    let second = dev.check(&through_a_library).await;
     assert_accepted(&second);
     assert_ne!(second["results"][0]["basis"], first["results"][0]["basis"]);
     assert_eq!(dev.status_of(POWER).await, "proved");
+
+    assert_accepted(&dev.contributor("other").check(&through_a_library).await);
+    let exported =
+        "SELECT subject FROM steps WHERE kind = 'statements' AND subject NOT LIKE '%/%' ORDER BY subject";
+    let exported: Vec<String> = sqlx::query_scalar(exported).fetch_all(&dev.database().await).await.unwrap();
+    assert_eq!(
+        exported,
+        [
+            "Corelib.Init.Prelude",
+            "Stdlib.Lists.List",
+            "Stdlib.QArith.QArith",
+            "Stdlib.ZArith.BinInt",
+            "Stdlib.ZArith.ZArith"
+        ]
+    );
 }
 
 #[tokio::test]
-async fn an_image_that_cannot_build_the_screen_needs_permission_and_says_so() {
+async fn an_image_that_cannot_build_the_exporter_can_confirm_proofs_but_accepts_none() {
     let image = Image::derived(
         "unscreened",
-        "rm -r /opt/proofhouse $(ocamlfind query rocq-runtime.kernel)/constr.cmi",
+        "rm -r /opt/proofhouse $(ocamlfind query rocq-runtime.kernel)/constr.cmi $(rocq compile -where)/user-contrib/Flocq",
     );
     let (catalog, data) = (repository("controls/catalog"), tempfile::TempDir::new().unwrap());
-    let refusal =
-        proofhouse(&["dev", "--catalog", text(&catalog), "--data", text(data.path()), "--image", &image.0])
-            .output()
-            .unwrap();
-    let message = String::from_utf8(refusal.stderr).unwrap();
-    assert!(
-        !refusal.status.success() && message.contains("--allow-unscreened") && message.contains("Constr"),
-        "{message}"
-    );
+    let (status, message) = run(&mut proofhouse(&[
+        "dev",
+        "--catalog",
+        text(&catalog),
+        "--data",
+        text(data.path()),
+        "--image",
+        &image.0,
+    ]));
+    assert!(status == 2 && message.contains("--allow-unscreened") && message.contains("Constr"), "{message}");
+    assert_eq!(inspect(&image.0)["screened"], false);
 
     let dev = Dev::start(&["--image", &image.0, "--allow-unscreened"]).await;
     let submission = dev.check(&power_of_two("")).await;
-    assert_accepted(&submission);
-    assert_eq!(submission["results"][0]["screened"], false);
+    assert!(
+        verdicts(&submission) == ["error"] && submission.to_string().contains("no exporter"),
+        "{submission}"
+    );
     let apply = format!("/api/v1/previews/{}/apply", image.0);
     dev.post(&apply).await.assert_problem(409, "allow_unscreened");
     dev.post(&format!("{apply}?allow_unscreened=true")).await.json();
     let (status, output) =
         run(&mut proofhouse(&["image", "activate", "--image", &image.0, "--data", text(dev.data.path())]));
     assert!(status == 2 && output.contains("--allow-unscreened"), "{output}");
-    assert!(inspect(&image)["open_bugs"].as_array().unwrap().iter().any(|bug| bug["issue"] == 21839));
+
+    let dev = Dev::in_folder(dev.stop(), &catalog, &["--confirm-image", &image.0]).await;
+    assert_accepted(&dev.check(&power_of_two("")).await);
+    assert_eq!(
+        verdicts(&dev.check(&power_of_two("From Flocq Require Version.")).await),
+        ["rejected compile_error"]
+    );
+    let exploit = Tree::control("kernel/fix-body-that-is-not-a-function");
+    assert_eq!(verdicts(&dev.check(&exploit).await), ["rejected kernel_bug"]);
+}
+
+#[tokio::test]
+async fn a_limit_or_a_fault_in_the_exporter_is_no_rejection() {
+    let troubled = r#"cd /opt/proofhouse/bin && mv exporter real
+        printf '#!/bin/sh\ncase $* in *Slow.vo*) exec sleep 600 ;; *Faulty.vo*) exit 2 ;; esac\nexec %s "$@"\n' $PWD/real >exporter
+        chmod 755 exporter"#;
+    let image = Image::derived("troubled", troubled);
+    let dev = Dev::start(&["--image", &image.0, "--step-timeout", "10s"]).await;
+    for (file, how) in [("Slow.v", "reached the time limit"), ("Faulty.v", "failed with status")] {
+        let path = format!("proofs/numbers/facts/lib/{file}");
+        let submission = dev.check(&power_of_two("").with(&path, "")).await;
+        let says_so = submission.to_string().contains(&format!("exporting {path} {how}"));
+        assert!(verdicts(&submission) == ["error"] && says_so, "{submission}");
+    }
 }
 
 #[test]
-fn inspect_lists_the_open_bugs_or_says_that_the_version_is_unknown() {
-    let report = output_of(PROOFHOUSE, &["image", "inspect"]);
-    assert!(report.contains("9.2.0") && report.contains("16891") && !report.contains("21839"), "{report}");
-    let newer = r#"printf '#!/bin/sh\n[ "$1" = -print-version ] && echo 99.1 || exec /usr/bin/rocq "$@"\n' >/usr/local/bin/rocq; chmod +x /usr/local/bin/rocq"#;
-    let image = Image::derived("newer", newer);
-    assert!(
-        output_of(PROOFHOUSE, &["image", "inspect", "--image", &image.0]).contains("Rocq 99.1.0 is unknown")
+fn the_images_exports_are_used_only_while_its_libraries_are_the_same() {
+    let ours = inspect(IMAGE);
+    assert!(ours["rocq_version"] == "9.2.0" && ours["screened"] == true, "{ours}");
+    assert_eq!(
+        ours["libraries_exported"], true,
+        "the image is from other sources; `make test` builds it anew"
     );
+    let changed = Image::derived("changed", "touch $(rocq compile -where)/user-contrib/Flocq/Version.vo");
+    let report = output_of(PROOFHOUSE, &["image", "inspect", "--image", &changed.0]);
+    assert!(report.contains("exporter:  available\nlibraries: not exported"), "{report}");
+}
+
+#[test]
+fn only_the_name_of_a_package_reaches_the_recipe() {
+    for package in ["./local.deb", "?priority(optional)", "a b"] {
+        let (status, output) =
+            run(&mut proofhouse(&["image", "build", "--if-missing", "--package", package]));
+        assert!(status == 2 && output.contains("not the name of a Debian package"), "{output}");
+    }
 }
 
 #[test]

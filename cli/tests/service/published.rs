@@ -154,8 +154,7 @@ async fn a_proof_that_counts_is_public_and_can_be_exported_and_verified() {
 
     let receipt = public.get(&format!("/api/v1/statements/{POWER}/receipt")).await.json();
     assert!(
-        receipt["basis"] == submission["results"][0]["basis"]
-            && receipt["open_kernel_bugs"].as_array().unwrap().contains(&json!(16891))
+        receipt["basis"] == submission["results"][0]["basis"] && receipt["open_kernel_bugs"] == json!([])
     );
     let verify = |receipt: &Value, flags: &[&str]| {
         let folder = Tree::default().with("receipt.json", receipt.to_string()).folder();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use proofhouse_model::engine::{Recipe, Report};
 use proofhouse_model::step::{Ending, Outcome, Step};
-use proofhouse_model::{Digest, Judgement, Purpose, Verdict};
+use proofhouse_model::{Digest, Judgement, Purpose, Rules, Verdict};
 use proofhouse_rocq::toolchain::rules;
 use proofhouse_store::{Conclusion, Room, StepState};
 use proofhouse_worker::engines::RECIPES;
@@ -41,7 +41,14 @@ async fn only_the_holder_of_the_current_lease_writes_a_result() {
     assert!(
         !queue
             .database
-            .conclude(&stale_driver, &conclusion(Judgement::Accepted { axioms: vec![], library: vec![] }))
+            .conclude(
+                &stale_driver,
+                &conclusion(Judgement::Accepted {
+                    axioms: vec![],
+                    universe_constraints: vec![],
+                    library: vec![]
+                })
+            )
             .await
             .unwrap()
     );
@@ -144,6 +151,18 @@ async fn a_failure_stands_for_its_submission_under_a_new_driver_and_for_no_other
     assert!(queue.claim().await.is_none());
     queue.enqueue(&queue.submission("prover").await, &step).await;
     assert!(queue.claim().await.is_some());
+}
+
+#[tokio::test]
+async fn a_step_of_our_kernel_goes_only_to_a_worker_with_its_rules() {
+    let (queue, mut step) = (BareQueue::start(false).await, BareQueue::step(0));
+    step.spec.program = Some(rules());
+    queue.enqueue(&queue.submission("prover").await, &[step]).await;
+    let is_given_to = async |rules| {
+        let offered = [BareQueue::image(), BareQueue::image().with_program(rules)];
+        queue.database.claim_step("worker", &offered, ByteSize::gib(1)).await.unwrap().is_some()
+    };
+    assert_eq!([is_given_to(Rules(Digest::of("other"))).await, is_given_to(rules()).await], [false, true]);
 }
 
 #[tokio::test]

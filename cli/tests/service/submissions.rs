@@ -75,7 +75,7 @@ async fn a_failure_in_the_library_rejects_every_claim_and_one_in_a_folder_only_i
     let submission = dev.check(&both.clone().with("proofs/numbers/facts/lib/Unused.v", broken)).await;
     assert_eq!(verdicts(&submission), ["rejected compile_error"; 2]);
 
-    // The lint lets this through, and only the re-check of the batch finds fault with it.
+    // Rocq leaves no mark on this, and only our kernel's check of the batch finds fault with it.
     let data = dev.stop();
     let dev = Dev::in_folder(data, &crate::support::repository("controls/catalog"), &["--lint", "off"]).await;
     let spin = &Tree::control("cases/guard-check-unset-inside-a-proof").0["proofs/numbers/facts/zero_is_one/Proof.v"];

@@ -40,6 +40,7 @@ impl BareQueue {
             image_name: "none".into(),
             rocq_version: "none".into(),
             rules: rules(),
+            exporter: None,
             screen: None,
             confirmed_by: None,
         };
@@ -86,17 +87,9 @@ impl BareQueue {
 
     /// A step that does nothing, and has `number` as its argument.
     pub fn step(number: usize) -> Step {
-        let spec = StepSpec {
-            image: Self::image(),
-            script: String::new(),
-            arguments: vec![number.to_string()],
-            environment: BTreeMap::new(),
-            inputs: InputSet::default().id(),
-            texts: BTreeMap::new(),
-            outputs: BTreeMap::new(),
-        };
+        let spec = StepSpec::new(Self::image(), "", InputSet::default().id(), &[]);
         Step {
-            spec,
+            spec: StepSpec { arguments: vec![number.to_string()], ..spec },
             kind: StepKind::Compile,
             subject: number.to_string(),
             remaining: Duration::ZERO,

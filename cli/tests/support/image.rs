@@ -1,6 +1,6 @@
 use std::process::{Command, Stdio};
 
-use super::{IMAGE, output_of};
+use super::{IMAGE, Tree, output_of};
 
 /// An image of one test's own, removed when it is dropped.
 pub struct Image(pub String);
@@ -15,9 +15,21 @@ impl Image {
         Self::derived_from(IMAGE, purpose, script)
     }
 
+    /// The same, for a script that finds `files` in `/in`.
+    pub fn derived_with(files: &Tree, purpose: &str, script: &str) -> Self {
+        let folder = files.folder();
+        Self::left_by(&[&format!("--volume={}:/in:ro", folder.path().display()), IMAGE], purpose, script)
+    }
+
     pub fn derived_from(base: &str, purpose: &str, script: &str) -> Self {
+        Self::left_by(&[base], purpose, script)
+    }
+
+    /// `container` is the options of `docker create`, and the image.
+    fn left_by(container: &[&str], purpose: &str, script: &str) -> Self {
         let image = Self::named(purpose);
-        let container = output_of("docker", &["create", "--network=none", base, "sh", "-ec", script]);
+        let container =
+            output_of("docker", &[&["create", "--network=none"], container, &["sh", "-ec", script]].concat());
         output_of("docker", &["start", "--attach", container.trim()]);
         output_of("docker", &["commit", container.trim(), &image.0]);
         output_of("docker", &["rm", container.trim()]);

@@ -2,6 +2,7 @@
 
 pub mod bare_queue;
 pub mod chaos;
+pub mod export;
 pub mod github;
 
 mod browser;

@@ -1,21 +1,23 @@
 //! What a step's outcome means for a claim. Our own failure is never a rejection.
 
-use std::collections::BTreeSet;
-
-use proofhouse_model::step::{Ending, INPUT_ROOT, MAX_DISK, MAX_LOG, Outcome};
-use proofhouse_model::{Claim, Diagnostic, Job, Judgement, Position, Reason};
+use anyhow::Result;
+use proofhouse_kernel::{Fault, Finding, Name, Refusal};
+use proofhouse_model::step::{Ending, INPUT_ROOT, MAX_DISK, MAX_LOG, Outcome, Steps};
+use proofhouse_model::{Claim, Diagnostic, Job, Judgement, Reason};
 
 use super::graph::{File, Graph};
-use super::statements::Theories;
-use crate::known_bugs;
-use crate::report::assumptions::{Audit, audit};
-use crate::report::context::{self, Context};
-use crate::report::messages::last_error;
-use crate::specs::{CHECKER_REFUSED, COMPILER_REFUSED, DISK_LIMIT, SCREEN_REFUSED, module_path};
-use crate::wrapper::FIRST_LINE_ABOUT_THE_PROOF;
+use crate::messages::last_error;
+use crate::source::find_declaration;
+use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED, module_path};
+
+/// How many refusals of one file are shown after the first.
+const MORE_REFUSALS: usize = 4;
 
 pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> Judgement {
     let path = job.submitted_path(&file.path);
+    if log.trim_end().ends_with(EXPORTER_FAILED) {
+        return Judgement::of_our_step(&format!("exporting {path}"), outcome, log);
+    }
     let limits = job.policy.limits;
     let (reason, message, position) = match (&outcome.ending, last_error(log)) {
         (Ending::Exited { status: COMPILER_REFUSED }, Some(error)) => {
@@ -46,148 +48,125 @@ pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> J
     Judgement::rejected(reason, Diagnostic::new(message).at(path, position))
 }
 
-/// The files in which the screen found something, if that is how a re-check ended.
-pub fn screened_out<'a>(
-    job: &Job,
-    batch: &[&'a File],
-    outcome: &Outcome,
-    log: &str,
-) -> Vec<(&'a File, Judgement)> {
-    if outcome.ending != (Ending::Exited { status: SCREEN_REFUSED }) {
-        return Vec::new();
-    }
-    let judge = |file: &&'a File| {
-        let line_start = format!("{}.vo\t", module_path(&file.module));
-        let findings = log.lines().filter_map(|line| line.strip_prefix(&line_start)?.split_once('\t'));
-        let mut findings: Vec<_> =
-            findings.filter_map(|(shape, definition)| known_bugs::explain(shape, definition)).collect();
-        // A check that was turned off explains a bad term better than a bug does.
-        findings.sort_by_key(|(reason, _)| *reason != Reason::UnsafeFlag);
-        let reason = findings.first()?.0;
-        let path = job.submitted_path(&file.path);
-        let diagnostics =
-            findings.iter().map(|(_, message)| Diagnostic::new(message).at(&path, None)).collect();
-        Some((*file, Judgement::Rejected { reason, diagnostics }))
-    };
-    batch.iter().filter_map(judge).collect()
-}
-
-/// What is wrong with a run of the kernel's checker on `file`, if anything. `summary` is its report.
-pub fn failed_recheck(
-    job: &Job,
-    graph: &Graph,
-    file: &File,
-    outcome: &Outcome,
-    summary: &str,
-    log: &str,
-) -> Option<Judgement> {
-    let reject = |file: &File, message: String| {
-        Judgement::rejected(
-            Reason::UnsafeFlag,
-            Diagnostic::new(message).at(job.submitted_path(&file.path), None),
-        )
-    };
-    let unclear =
-        || Judgement::of_our_step(&format!("re-checking {}", job.submitted_path(&file.path)), outcome, log);
-    Some(match (&outcome.ending, context::read(summary)) {
-        (Ending::Succeeded { .. }, Context::Safe) => return None,
-        (Ending::Succeeded { .. }, Context::Unchecked { definition, check }) => {
-            let message = format!("{definition} was defined with the kernel's {check} check turned off");
-            match graph.file_defining(&definition) {
-                None if Theories::of(job).is_in_catalog(&definition) => {
-                    Judgement::error(format!("the catalog's {message}"))
-                }
-                defining => reject(defining.unwrap_or(file), message),
-            }
+/// What an audit has against the statement called `name`, if anything.
+pub fn flaw_of_statement(name: &str, finding: &Finding) -> Option<String> {
+    Some(match finding {
+        Finding::Holds { .. } => return None,
+        Finding::ForbiddenAxioms(axioms) => {
+            let axioms = Vec::from_iter(axioms.iter().map(Name::to_string));
+            format!("assumptions that are not allowed: {}", axioms.join(", "))
         }
-        (Ending::Exited { status: CHECKER_REFUSED }, _) if is_about_a_term(log) => reject(
-            file,
-            format!(
-                "the kernel's checker refuses what the compiler accepted: {}",
-                proofhouse_model::tail(log)
-            ),
-        ),
-        _ => unclear(),
+        Finding::Refused(refusal) => format!("that {}", in_words(refusal)),
+        Finding::BadStatement { why } | Finding::WrongStatement { why } => {
+            format!("that {name} is no statement: {why}")
+        }
     })
 }
 
-/// The checker has one exit status for an ill-typed term and for its own troubles.
-fn is_about_a_term(log: &str) -> bool {
-    // Each has a space in it, so no file's name can stand for one.
-    let phrases = ["Type error", "Universe inconsistency", "related to inductive types", " is incorrect"];
-    !log.contains("Anomaly ") && phrases.iter().any(|phrase| log.contains(phrase))
+/// A forged export chooses the names in it, so their length is bounded.
+fn in_words(Refusal { name, fault }: &Refusal) -> String {
+    format!("our kernel refuses {:.1000}, since {:.4000}", name.to_string(), fault.to_string())
 }
 
-/// The texts that a judging step left.
-pub struct Evidence<'a> {
-    pub outcome: &'a Outcome,
-    pub log: String,
-    pub assumptions: String,
-    pub summary: String,
-    /// Where the theorem is stated.
-    pub theorem: Option<Position>,
+/// Turns what our kernel says of submitted files into judgements.
+pub struct Blame<'a, S> {
+    pub job: &'a Job,
+    pub graph: &'a Graph,
+    pub steps: &'a S,
 }
 
-pub fn judged(
-    job: &Job,
-    graph: &Graph,
-    claim: &Claim,
-    main: &File,
-    allowed: &BTreeSet<String>,
-    evidence: &Evidence,
-) -> Judgement {
-    let Evidence { outcome, log, assumptions, summary, theorem } = evidence;
-    let at_theorem = |message: String| Diagnostic::new(message).at(job.submitted_path(&main.path), *theorem);
-    let unclear = || Judgement::of_our_step(&format!("judging {}", claim.statement), outcome, log);
-    if outcome.ending == (Ending::Exited { status: COMPILER_REFUSED }) {
-        return match last_error(log) {
-            Some(error)
-                if error.position.is_some_and(|at| at.line >= FIRST_LINE_ABOUT_THE_PROOF)
-                    && !is_exhaustion(&error.message) =>
-            {
+impl<S: Steps> Blame<'_, S> {
+    /// For what the kernel refused while it looked at `file`, if anything. The first refusal gives the reason.
+    pub async fn refused(&self, file: &File, refusals: &[Refusal]) -> Result<Option<Judgement>> {
+        let Some(first) = refusals.first() else { return Ok(None) };
+        let Some(reason) = self.reason(file, first) else {
+            return Ok(Some(Judgement::Error(self.at(&first.name, file, in_words(first)).await?)));
+        };
+        let remark = match (reason, &first.fault) {
+            (_, Fault::Unchecked(_)) => "",
+            (Reason::UnsafeFlag, _) => ". The submission turns off one of Rocq's checks",
+            _ => ". Rocq accepts it, so this is a bug in one of the two kernels",
+        };
+        let mut diagnostics = vec![self.at(&first.name, file, in_words(first) + remark).await?];
+        for refusal in refusals[1..].iter().take(MORE_REFUSALS) {
+            diagnostics.push(self.at(&refusal.name, file, in_words(refusal)).await?);
+        }
+        Ok(Some(Judgement::Rejected { reason, diagnostics }))
+    }
+
+    /// `None` if the submission may not be at fault.
+    fn reason(&self, file: &File, Refusal { name, fault }: &Refusal) -> Option<Reason> {
+        let is_submitted = self.graph.file_of(&name.library).is_some();
+        let is_in_catalog =
+            !is_submitted && name.library.starts_with(&format!("{}.", self.job.sources.namespace));
+        match fault {
+            _ if fault.is_undecided() || is_in_catalog => None,
+            Fault::Unchecked(_) => Some(Reason::UnsafeFlag),
+            _ if !is_submitted => None,
+            // Rocq does not always mark what it has left unchecked.
+            _ if self.graph.has_a_check_off(file) => Some(Reason::UnsafeFlag),
+            _ => Some(Reason::KernelBug),
+        }
+    }
+
+    /// For an export that requires a module which its source does not.
+    pub fn stray_requirement(&self, file: &File, module: &str) -> Judgement {
+        let message = format!("its export is malformed: it requires {module:.1000}, which the file does not");
+        Judgement::rejected(
+            Reason::KernelBug,
+            Diagnostic::new(message).at(self.job.submitted_path(&file.path), None),
+        )
+    }
+
+    /// `main` is the file of the claim's theorem.
+    pub async fn judged(&self, claim: &Claim, main: &File, finding: Finding) -> Result<Judgement> {
+        let theorem = Name { library: main.module.clone(), path: claim.theorem() };
+        Ok(match finding {
+            Finding::Holds { axioms, constraints } => Judgement::Accepted {
+                axioms: axioms.into_iter().collect(),
+                universe_constraints: constraints,
+                library: self.graph.library_of(&main.owner),
+            },
+            Finding::WrongStatement { why } => {
                 let bound =
                     claim.bound.as_ref().map_or(String::new(), |bound| format!(" with the bound {bound}"));
                 let message = format!(
-                    "{} must be a theorem that {} {}{bound}.\n{}",
-                    claim.theorem(),
-                    claim.kind,
-                    claim.statement,
-                    error.message
+                    "{} must be a theorem that {} {}{bound}.\n{why:.4000}",
+                    theorem.path, claim.kind, claim.statement
                 );
-                Judgement::rejected(Reason::WrongStatement, at_theorem(message))
+                Judgement::rejected(Reason::WrongStatement, self.at(&theorem, main, message).await?)
             }
-            _ => unclear(),
-        };
-    }
-    if let Some(failure) = failed_recheck(job, graph, main, outcome, summary, log) {
-        return failure;
-    }
-    match audit(assumptions, allowed) {
-        Audit::Clean(axioms) => Judgement::Accepted { axioms, library: graph.library_of(&main.owner) },
-        Audit::UnsafeFlags(lines) => Judgement::rejected(Reason::UnsafeFlag, at_theorem(lines.join("\n"))),
-        Audit::ForbiddenAxioms(axioms) => {
-            let diagnostic = |axiom: &String| {
-                let message =
-                    format!("{} depends on {axiom}, which is not an allowed axiom", claim.theorem());
-                match graph.file_defining(axiom) {
-                    Some(file) if file.path != main.path => {
-                        Diagnostic::new(message).at(job.submitted_path(&file.path), None)
-                    }
-                    _ => at_theorem(message),
+            Finding::ForbiddenAxioms(axioms) => {
+                let mut diagnostics = Vec::new();
+                for axiom in &axioms {
+                    let message = format!(
+                        "{} depends on {:.1000}, which is not an allowed axiom",
+                        theorem.path,
+                        axiom.to_string()
+                    );
+                    let is_elsewhere =
+                        axiom.library != main.module && self.graph.file_of(&axiom.library).is_some();
+                    diagnostics
+                        .push(self.at(if is_elsewhere { axiom } else { &theorem }, main, message).await?);
                 }
-            };
-            Judgement::Rejected {
-                reason: Reason::ForbiddenAxiom,
-                diagnostics: axioms.iter().take(50).map(diagnostic).collect(),
+                Judgement::Rejected { reason: Reason::ForbiddenAxiom, diagnostics }
             }
-        }
-        Audit::Unreadable => unclear(),
+            Finding::Refused(refusal) => self.refused(main, &[refusal]).await?.expect("there is a refusal"),
+            Finding::BadStatement { why } => {
+                Judgement::error(format!("the catalog's {} is no statement: {why}", claim.statement))
+            }
+        })
     }
-}
 
-/// Whether Rocq gave up on the wrapper, which says nothing about the theorem.
-fn is_exhaustion(message: &str) -> bool {
-    ["Stack overflow", "Out of memory", "Anomaly", "System error", "Timeout"]
-        .iter()
-        .any(|start| message.starts_with(start))
+    /// Points at the declaration of `name` if it is a submitted one, and else at the file `otherwise`.
+    async fn at(&self, name: &Name, otherwise: &File, message: String) -> Result<Diagnostic> {
+        let (file, position) = match self.graph.file_of(&name.library) {
+            Some(file) => {
+                let label = name.path.rsplit('.').next().unwrap_or_default();
+                (file, find_declaration(&self.steps.read(file.source).await?, label))
+            }
+            None => (otherwise, None),
+        };
+        Ok(Diagnostic::new(message).at(self.job.submitted_path(&file.path), position))
+    }
 }

@@ -31,6 +31,7 @@ pub struct File {
     pub needs: Vec<FileIndex>,
     pub needed_by: Vec<FileIndex>,
     pub needs_catalog: bool,
+    pub switches_a_check_off: bool,
     /// The estimated time of its own compile.
     pub estimate: Duration,
     /// The estimated time of the longest chain of compiles that starts with this one.
@@ -40,6 +41,7 @@ pub struct File {
 
 pub struct Graph {
     pub files: Vec<File>,
+    by_module: HashMap<String, FileIndex>,
 }
 
 impl Graph {
@@ -121,6 +123,7 @@ impl Graph {
                         .map(NodeIndex::index)
                         .collect(),
                     needs_catalog: graph[node],
+                    switches_a_check_off: source.switches_a_check_off,
                     estimate,
                     remaining: estimate,
                     expected_memory: ByteSize(past.map_or(0, |usage| usage.peak_memory_bytes)),
@@ -135,29 +138,40 @@ impl Graph {
             let after = files[index].needed_by.iter().map(|later| files[*later].remaining).max();
             files[index].remaining += after.unwrap_or_default();
         }
-        Self { files }
+        let by_module = files.iter().enumerate().map(|(index, file)| (file.module.clone(), index)).collect();
+        Self { files, by_module }
     }
 
     /// The files under `lib/` that an owner's files load, directly or not.
     pub fn library_of(&self, owner: &Owner) -> Vec<String> {
-        let mut is_loaded = vec![false; self.files.len()];
-        let mut to_visit = Vec::from_iter(self.files.iter().filter(|file| file.owner == *owner));
-        while let Some(file) = to_visit.pop() {
-            let new = file.needs.iter().filter(|need| !std::mem::replace(&mut is_loaded[**need], true));
-            to_visit.extend(new.map(|need| &self.files[*need]));
-        }
-        let loaded = self
-            .files
-            .iter()
-            .zip(is_loaded)
-            .filter(|(file, is_loaded)| *is_loaded && file.owner == Owner::Library);
-        loaded.map(|(file, _)| file.path.clone()).collect()
+        let loaded = self.loaded_by(self.files.iter().filter(|file| file.owner == *owner));
+        let loaded = loaded.into_iter().map(|index| &self.files[index]);
+        loaded.filter(|file| file.owner == Owner::Library).map(|file| file.path.clone()).collect()
     }
 
-    /// The file that defines a fully qualified name.
-    pub fn file_defining(&self, definition: &str) -> Option<&File> {
-        let defines =
-            |file: &&File| definition.strip_prefix(&file.module).is_some_and(|rest| rest.starts_with('.'));
-        self.files.iter().filter(defines).max_by_key(|file| file.module.len())
+    /// Whether `file` loads `module`, directly or not.
+    pub fn loads(&self, file: &File, module: &str) -> bool {
+        let is_loaded = |index| file.needs.contains(index) || self.loaded_by([file]).contains(index);
+        self.by_module.get(module).is_some_and(is_loaded)
+    }
+
+    fn loaded_by<'a>(&'a self, files: impl IntoIterator<Item = &'a File>) -> BTreeSet<FileIndex> {
+        let (mut loaded, mut to_visit) = (BTreeSet::new(), Vec::from_iter(files));
+        while let Some(file) = to_visit.pop() {
+            to_visit.extend(
+                file.needs.iter().filter(|need| loaded.insert(**need)).map(|need| &self.files[*need]),
+            );
+        }
+        loaded
+    }
+
+    pub fn file_of(&self, module: &str) -> Option<&File> {
+        self.by_module.get(module).map(|index| &self.files[*index])
+    }
+
+    /// Whether `file`, or one that it loads, turns off one of Rocq's checks.
+    pub fn has_a_check_off(&self, file: &File) -> bool {
+        let mut loaded = self.loaded_by([file]).into_iter();
+        file.switches_a_check_off || loaded.any(|index| self.files[index].switches_a_check_off)
     }
 }

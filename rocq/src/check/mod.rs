@@ -6,23 +6,23 @@ mod failures;
 mod findings;
 mod forecast;
 mod graph;
+mod libraries;
 mod run;
 mod sources;
 mod statements;
 mod timing;
 
 use anyhow::Result;
-use proofhouse_model::catalog::parse_allowed_axioms;
 use proofhouse_model::engine::{Engine, Report};
 use proofhouse_model::step::Steps;
 use proofhouse_model::{Checker, Job};
 
-use crate::known_bugs::open_bugs;
 use crate::specs::Specs;
 use failures::Failures;
 use graph::Graph;
+use libraries::Libraries;
 use run::Run;
-use statements::Theories;
+use statements::{Statements, Theories};
 
 pub struct Rocq;
 
@@ -37,17 +37,16 @@ impl Engine for Rocq {
         if let Some(judgements) = failures.of_every_claim() {
             return Ok(Report { judgements, ..Report::default() });
         }
-        let allowed_axioms = parse_allowed_axioms(&steps.read(job.sources.allowed_axioms).await?);
-        let statements =
-            statements::build(job, &specs, &theories, &allowed_axioms, steps, &mut failures).await?;
+        let mut libraries = Libraries::new(&specs);
+        let mut statements =
+            Statements::build(job, &specs, &theories, &mut libraries, steps, &mut failures).await?;
+        if checker.exporter.is_some() {
+            statements.audit(job, &specs, &theories, &libraries, steps, &mut failures).await?;
+        }
         let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
-        let run = Run::new(job, &specs, &theories, &allowed_axioms, &statements, &graph, failures);
-        let report = run.complete(steps).await?;
-        Ok(Report {
-            details: findings::of(job, &report.judgements),
-            open_kernel_bugs: open_bugs(checker).map(|bugs| bugs.iter().map(|bug| bug.issue).collect()),
-            build_problem: statements.problem,
-            ..report
-        })
+        let run = Run::new(job, &specs, &theories, &statements, &graph, libraries, failures);
+        let mut report = run.complete(steps).await?;
+        report.details.extend(findings::of(job, &report.judgements));
+        Ok(Report { build_problem: statements.problem, ..report })
     }
 }

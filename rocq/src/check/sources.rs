@@ -31,6 +31,7 @@ pub struct SourceFile {
     pub digest: Digest,
     pub size: usize,
     pub requires: Vec<Require>,
+    pub switches_a_check_off: bool,
 }
 
 /// Reads each blob, and scans it if it is said to be a Rocq file.
@@ -109,6 +110,7 @@ pub async fn read(
             digest,
             size: bytes.len(),
             requires: scan.requires,
+            switches_a_check_off: scan.switches_a_check_off,
         });
     }
     for (owner, diagnostics) in forbidden {

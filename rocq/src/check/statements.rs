@@ -7,16 +7,18 @@ use bytesize::ByteSize;
 use futures::TryStreamExt;
 use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
+use proofhouse_kernel::Finding;
 use proofhouse_model::step::{Ending, InputSet, InputsId, Outcome, Step, StepKey, StepKind, StepSpec, Steps};
 use proofhouse_model::upload::Owner;
 use proofhouse_model::{Files, Job, Judgement};
 
+use super::blame;
 use super::failures::{Failures, owner_of};
+use super::libraries::Libraries;
 use super::sources::scan_all;
-use crate::report::assumptions::{Audit, audit};
+use crate::kernel::{ALLOWED_AXIOMS, CATALOG, answer_of};
 use crate::source::{Modules, Visible};
-use crate::specs::{ASSUMPTIONS, BUILT, Specs, module_path};
-use crate::wrapper;
+use crate::specs::{BUILT, EXPORTER_FAILED, EXPORTS, Specs, module_path};
 
 /// The logical paths of one harness.
 pub struct Theories {
@@ -39,10 +41,6 @@ impl Theories {
         format!("{}.Statements", self.harness)
     }
 
-    pub fn is_in_catalog(&self, name: &str) -> bool {
-        [&self.core, &self.harness].iter().any(|theory| name.starts_with(&format!("{theory}.")))
-    }
-
     pub fn of_owner(&self, owner: &Owner) -> String {
         match owner {
             Owner::Library => format!("{}.lib", self.proofs),
@@ -63,68 +61,99 @@ fn module_in(theory: &str, path: &str) -> String {
 /// The catalog's compiled modules.
 pub struct Statements {
     pub modules: Vec<String>,
-    pub inputs: InputsId,
-    /// What Rocq has against them. A limit or a fault of ours is not the project's problem.
+    pub compiled: InputsId,
+    pub exports: InputsId,
+    /// Those of the image's [`Libraries`] that they require.
+    pub libraries: BTreeSet<String>,
+    /// What Rocq or our kernel has against them. A limit or a fault of ours is not the project's problem.
     pub problem: Option<String>,
 }
 
-/// A failure here is the catalog's, so the claims that it touches are not judged.
-pub async fn build(
-    job: &Job,
-    specs: &Specs<'_>,
-    theories: &Theories,
-    allowed_axioms: &BTreeSet<String>,
-    steps: &mut impl Steps,
-    failures: &mut Failures,
-) -> Result<Statements> {
-    let spec = match &job.sources.dune_project {
-        Some(project) => dune_step(job, project, specs, theories, steps),
-        None => plain_step(job, specs, theories, steps).await?,
-    };
-    let key = steps.start(step(spec, job.harness.to_string()));
-    let outcome = &wait_for(steps, [key].into()).await?[&key];
-    let (mut compiled, mut problem) = (Files::new(), None);
-    let mut note = |outcome: &Outcome, failure: &Judgement| {
-        if matches!(outcome.ending, Ending::Exited { .. } | Ending::Succeeded { .. }) {
-            problem = problem.take().or(failure.diagnostics().first().map(|fault| fault.message.clone()));
-        }
-    };
-    if let Ending::Succeeded { outputs } = &outcome.ending {
-        let built = format!("{BUILT}/");
-        compiled.extend(
-            outputs.iter().filter_map(|(name, blob)| Some((name.strip_prefix(&built)?.into(), *blob))),
-        );
-    } else {
-        let what = format!("building the statements of {}", job.harness);
-        let failure = Judgement::of_our_step(&what, outcome, &steps.read_text(outcome.log).await?);
-        note(outcome, &failure);
-        failures.record(&Owner::Library, failure);
-    }
-    let modules = compiled.keys().map(|path| path.trim_end_matches(".vo").replace('/', ".")).collect();
-    let inputs = steps.define(InputSet { files: compiled, ..InputSet::default() });
-
-    let mut audits = Vec::new();
-    for claim in job.claims.iter().filter(|claim| failures.of(claim).is_none()) {
-        let spec = specs.judge(wrapper::audit_statement(&theories.statements(), claim), inputs);
-        audits.push((steps.start(step(spec, claim.statement.to_string())), claim));
-    }
-    let outcomes = wait_for(steps, audits.iter().map(|(key, _)| *key).collect()).await?;
-    for (key, claim) in audits {
-        let outcome = &outcomes[&key];
-        let what = format!("auditing the catalog's definition of {}", claim.statement);
-        let report = steps.read_text(outcome.output(ASSUMPTIONS)).await?;
-        let failure = match audit(&report, allowed_axioms) {
-            Audit::Clean(_) => continue,
-            Audit::Unreadable => Judgement::of_our_step(&what, outcome, &steps.read_text(outcome.log).await?),
-            Audit::ForbiddenAxioms(found) | Audit::UnsafeFlags(found) => Judgement::error(format!(
-                "{what} found assumptions that are not allowed: {}",
-                found.join(", ")
-            )),
+impl Statements {
+    /// A failure here is the catalog's or ours, so the claims that it touches are not judged.
+    pub async fn build(
+        job: &Job,
+        specs: &Specs<'_>,
+        theories: &Theories,
+        libraries: &mut Libraries<'_>,
+        steps: &mut impl Steps,
+        failures: &mut Failures,
+    ) -> Result<Self> {
+        let spec = match &job.sources.dune_project {
+            Some(project) => dune_step(job, project, specs, theories, steps),
+            None => plain_step(job, specs, theories, steps).await?,
         };
-        note(outcome, &failure);
-        failures.record(&owner_of(claim), failure);
+        let key = steps.start(trusted_step(spec, job.harness.to_string()));
+        let outcome = &wait_for(steps, [key].into()).await?[&key];
+        let mut problem = None;
+        if !matches!(outcome.ending, Ending::Succeeded { .. }) {
+            let what = format!("building the statements of {}", job.harness);
+            let log = steps.read_text(outcome.log).await?;
+            let failure = Judgement::of_our_step(&what, outcome, &log);
+            if matches!(outcome.ending, Ending::Exited { .. }) && !log.contains(EXPORTER_FAILED) {
+                problem = failure.diagnostics().first().map(|fault| fault.message.clone());
+            }
+            failures.record(&Owner::Library, failure);
+        }
+        let mut required = BTreeSet::new();
+        for (_, export) in outcome.tree(EXPORTS) {
+            required.extend(libraries.ask_for(steps, export).await?);
+        }
+        while libraries.are_awaited() {
+            for step in steps.finished().await? {
+                if let Some(failure) = libraries.finished(steps, &step).await? {
+                    failures.record(&Owner::Library, failure);
+                }
+            }
+        }
+        let compiled = Files::from_iter(outcome.tree(BUILT).map(|(path, blob)| (path.into(), blob)));
+        let exports = outcome.tree(EXPORTS).map(|(path, blob)| (format!("{CATALOG}/{path}"), blob)).collect();
+        Ok(Self {
+            modules: compiled.keys().map(|path| path.trim_end_matches(".vo").replace('/', ".")).collect(),
+            compiled: steps.define(InputSet { files: compiled, ..InputSet::default() }),
+            exports: steps.define(InputSet { files: exports, ..InputSet::default() }),
+            libraries: required,
+            problem,
+        })
     }
-    Ok(Statements { modules, inputs, problem })
+
+    /// Makes sure that each claimed statement is a proposition that rests on allowed axioms alone.
+    pub async fn audit(
+        &mut self,
+        job: &Job,
+        specs: &Specs<'_>,
+        theories: &Theories,
+        libraries: &Libraries<'_>,
+        steps: &mut impl Steps,
+        failures: &mut Failures,
+    ) -> Result<()> {
+        let mut files = libraries.inputs(&self.libraries);
+        files.insert(ALLOWED_AXIOMS.into(), job.sources.allowed_axioms);
+        let inputs = steps.define(InputSet { files, includes: [self.exports].into() });
+        let mut audits = Vec::new();
+        for claim in job.claims.iter().filter(|claim| failures.of(claim).is_none()) {
+            let spec = specs.audit(&theories.statements(), claim, inputs);
+            audits.push((steps.start(trusted_step(spec, claim.statement.to_string())), claim));
+        }
+        let outcomes = wait_for(steps, audits.iter().map(|(key, _)| *key).collect()).await?;
+        for (key, claim) in audits {
+            let outcome = &outcomes[&key];
+            let what = format!("auditing the catalog's definition of {}", claim.statement);
+            let Some(finding) = answer_of(steps, outcome).await? else {
+                let log = steps.read_text(outcome.log).await?;
+                failures.record(&owner_of(claim), Judgement::of_our_step(&what, outcome, &log));
+                continue;
+            };
+            let name = format!("{}.{}", theories.statements(), claim.statement.name);
+            let Some(flaw) = blame::flaw_of_statement(&name, &finding) else { continue };
+            let message = format!("{what} found {flaw}");
+            if !matches!(finding, Finding::Refused(refusal) if refusal.fault.is_undecided()) {
+                self.problem.get_or_insert(message.clone());
+            }
+            failures.record(&owner_of(claim), Judgement::error(message));
+        }
+        Ok(())
+    }
 }
 
 /// The catalog's folders that hold Rocq files, each with its logical path.
@@ -139,7 +168,8 @@ fn dune_step(
     theories: &Theories,
     steps: &mut impl Steps,
 ) -> StepSpec {
-    let files = job.sources.files.clone().into_iter().chain(job.binaries.clone()).collect();
+    let files =
+        job.sources.files.clone().into_iter().chain(job.binaries.clone()).chain(specs.exporter()).collect();
     let inputs = steps.define(InputSet { files, ..InputSet::default() });
     specs.build_statements_with_dune(project, theory_folders(job, theories), inputs)
 }
@@ -152,7 +182,7 @@ async fn plain_step(
     steps: &mut impl Steps,
 ) -> Result<StepSpec> {
     let folders = theory_folders(job, theories);
-    let (mut files, mut modules, mut blobs) = (Files::new(), Vec::new(), Vec::new());
+    let (mut files, mut modules, mut blobs) = (specs.exporter(), Vec::new(), Vec::new());
     for (path, blob) in &job.sources.files {
         let placed = folders.iter().find_map(|(folder, theory)| Some((path.strip_prefix(folder)?, theory)));
         let Some((path, theory)) = placed else { continue };
@@ -184,7 +214,8 @@ async fn plain_step(
     Ok(specs.build_statements(&order, [&theories.core, &theories.harness], inputs))
 }
 
-fn step(spec: StepSpec, subject: String) -> Step {
+/// No submitted file has a part in it, so all accounts share it.
+pub fn trusted_step(spec: StepSpec, subject: String) -> Step {
     // Whole submissions wait for these.
     let remaining = std::time::Duration::from_hours(24 * 365);
     Step { spec, kind: StepKind::Statements, subject, remaining, expected_memory: ByteSize(0) }

@@ -1,6 +1,6 @@
 //! Fast, clear refusals of what a catalog's maintainers do not want in a proof.
 //!
-//! No verdict's soundness rests on this: with the lint off, later layers refuse every false proof.
+//! No verdict's soundness rests on this: with the lint off, our kernel refuses every false proof.
 
 use super::Finding;
 use super::lexer::{Kind, Sentence, Source, Token, texts};
@@ -96,6 +96,10 @@ impl Linter {
             _ => {}
         }
     }
+}
+
+pub fn switches_a_check_off(tail: &[Token]) -> bool {
+    matches!(texts(tail), ["Unset", _, "Checking"] | ["bypass_check", ..] | ["Set", "Definitional", "UIP"])
 }
 
 fn not_allowed(phrase: &[Token], why: &str) -> Finding {

@@ -2,9 +2,9 @@
 
 mod lexer;
 mod lint;
+mod native;
 mod requires;
 mod sentences;
-mod soundness;
 
 use proofhouse_model::Position;
 
@@ -28,18 +28,22 @@ type Finding = (usize, String);
 pub struct Scan {
     pub requires: Vec<Require>,
     pub violations: Vec<Violation>,
+    /// Whether it turns off one of Rocq's checks, which does not always leave a mark on what is compiled.
+    pub switches_a_check_off: bool,
 }
 
-/// Finds a file's `Require`s and forbidden commands. The rules of [`soundness`] apply even without `lint`.
+/// Finds a file's `Require`s and forbidden commands. The rules of [`native`] apply even without `lint`.
 pub fn scan(bytes: &[u8], lint: bool) -> Scan {
     let text = String::from_utf8_lossy(bytes);
     let source = Source::new(&text);
     let mut linter = lint::Linter::default();
     let (mut requires, mut findings) = (Vec::new(), Vec::new());
+    let mut switches_a_check_off = false;
     let too_deep = source.for_each_sentence(|sentence: &Sentence| {
-        let mut finding = soundness::check(sentence);
+        let mut finding = native::check(sentence);
         if !sentence.in_doubtful_comment {
             requires::collect(&source, sentence, &mut requires);
+            switches_a_check_off |= sentence.tails().any(lint::switches_a_check_off);
             if lint {
                 finding = finding.or(linter.check(&source, sentence));
             }
@@ -53,7 +57,7 @@ pub fn scan(bytes: &[u8], lint: bool) -> Scan {
     );
     findings.sort();
     let violation = |(offset, message)| Violation { position: source.position(offset), message };
-    Scan { requires, violations: findings.into_iter().map(violation).collect() }
+    Scan { requires, violations: findings.into_iter().map(violation).collect(), switches_a_check_off }
 }
 
 /// Where `name` last stands as the second word of a sentence, as it does in `Theorem name`.
@@ -80,6 +84,16 @@ mod tests {
     fn a_file_that_cannot_be_read_to_its_end_is_refused() {
         let violations = scan("x(*".repeat(1000).as_bytes(), false).violations;
         assert!(violations[0].message.contains("nest too deeply"));
+    }
+
+    #[test]
+    fn a_switch_is_seen_with_the_lint_off() {
+        for text in
+            ["Local Unset Guard Checking.", "#[bypass_check(guard)] Fixpoint f.", "Set Definitional UIP."]
+        {
+            assert!(scan(text.as_bytes(), false).switches_a_check_off, "{text}");
+        }
+        assert!(!scan(b"Set Guard Checking. (* Unset Guard Checking. *)", false).switches_a_check_off);
     }
 
     #[test]

@@ -103,7 +103,7 @@ pub async fn preview(maintainer: Maintainer, Path(image): Path<String>) -> Resul
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Consent {
-    /// Apply it even if it has no screen for known kernel bugs
+    /// Apply it even if it has no exporter, so that no Rocq proof can be accepted in it
     #[serde(default)]
     allow_unscreened: bool,
 }

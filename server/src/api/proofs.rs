@@ -76,6 +76,7 @@ impl View {
             binaries: self.job.binaries.clone(),
             checker: record.evidence.checker.clone(),
             axioms: record.axioms.clone(),
+            universe_constraints: record.universe_constraints.clone(),
             open_kernel_bugs: record.evidence.open_kernel_bugs.clone(),
         }))
     }

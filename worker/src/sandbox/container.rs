@@ -15,7 +15,7 @@ use bollard::query_parameters::{
 };
 use bytesize::ByteSize;
 use futures::{Stream, StreamExt, TryStreamExt};
-use proofhouse_model::step::{INPUT_ROOT, Limits, MAX_DISK, MAX_LOG, OUTPUT_ROOT, StepSpec};
+use proofhouse_model::step::{FAILURE_NOTE, INPUT_ROOT, Limits, MAX_DISK, MAX_LOG, OUTPUT_ROOT, StepSpec};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -213,12 +213,14 @@ impl Docker {
 }
 
 /// Wraps a step's script in the container's first process, which turns Docker's TERM into an
-/// interrupt for all the others, and notes the peak memory under either version of cgroups.
+/// interrupt for all the others, prints any [`FAILURE_NOTE`], and notes the peak memory under either version of cgroups.
 fn supervised(script: &str) -> String {
     format!(
-        "trap 'kill -INT -1; wait' TERM\n\
+        "note() {{ [ ! -f {FAILURE_NOTE} ] || {{ cat {FAILURE_NOTE}; rm {FAILURE_NOTE}; }}; }}\n\
+         trap 'note; kill -INT -1; wait' TERM\n\
          (set -e\n{script}\n) &\n\
          wait $!; status=$?\n\
+         [ $status = 0 ] || note\n\
          for file in /sys/fs/cgroup/memory.peak /sys/fs/cgroup/memory/memory.max_usage_in_bytes; do\n\
          if [ -r $file ] && read -r peak <$file; then echo $peak >{OUTPUT_ROOT}/{PEAK_MEMORY}; fi\n\
          done\n\

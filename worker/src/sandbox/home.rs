@@ -1,4 +1,4 @@
-//! A worker's folder on its host: scratch space for steps, and the local cache.
+//! A worker's folder on its host: scratch space for steps, the local cache, and its own program.
 
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io;
@@ -11,10 +11,11 @@ use proofhouse_model::step::StepSpec;
 use tempfile::TempDir;
 use uuid::Uuid;
 
-use super::Docker;
+use super::{Docker, program};
 
 /// The file, among a step's outputs, in which its container notes its peak memory.
 pub const PEAK_MEMORY: &str = ".peak-memory";
+const PROGRAM_FOLDER: &str = "program";
 /// With less than this, a disk counts as full.
 const LEAST_ROOM: ByteSize = ByteSize::mib(64);
 const LEAST_INODES: u64 = 1000;
@@ -102,6 +103,12 @@ impl Home {
         self.folder.join("scratch")
     }
 
+    /// Makes this process's executable ready for the steps that run it.
+    pub fn gather_program(&self) -> Result<()> {
+        let folder = self.folder.join(PROGRAM_FOLDER);
+        program::gather(&folder).with_context(|| format!("cannot put this program in {}", folder.display()))
+    }
+
     pub(super) fn cache_root(&self) -> PathBuf {
         self.folder.join("cache")
     }
@@ -119,6 +126,9 @@ impl Home {
             create_folders(path.parent().unwrap_or(&path))?;
             fs::write(&path, text)?;
             fs::set_permissions(path, Permissions::from_mode(0o444))?;
+        }
+        if spec.program.is_some() {
+            program::lend(&self.folder.join(PROGRAM_FOLDER), &scratch.inputs())?;
         }
         for name in spec.outputs.keys().map(String::as_str).chain([PEAK_MEMORY]) {
             File::create(scratch.outputs().join(name))?.set_permissions(Permissions::from_mode(0o666))?;

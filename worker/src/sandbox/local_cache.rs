@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, Metadata, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -80,6 +80,17 @@ impl LocalCache {
         fs::write(&file, &bytes)?;
         self.adopt(digest, file.path())?;
         Ok(bytes)
+    }
+
+    /// The blob goes through the disk, so its size costs no memory.
+    pub async fn read_start(self: &Arc<Self>, digest: Digest, length: ByteSize) -> Result<Vec<u8>> {
+        const NAME: &str = "blob";
+        let folder = tempfile::TempDir::new_in(&self.scratch)?;
+        let set = InputSet { files: [(NAME.into(), digest)].into(), ..InputSet::default() };
+        self.link_all(vec![set.into()], folder.path().into()).await?;
+        let mut start = Vec::new();
+        fs::File::open(folder.path().join(NAME))?.take(length.as_u64()).read_to_end(&mut start)?;
+        Ok(start)
     }
 
     pub fn read_local(&self, digest: Digest) -> Option<Vec<u8>> {

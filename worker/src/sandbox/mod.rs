@@ -7,6 +7,7 @@ mod home;
 mod inputs;
 mod local_cache;
 mod outputs;
+mod program;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -49,6 +50,7 @@ impl Sandbox {
         blobs: Blobs,
         cache_size: ByteSize,
     ) -> Result<Self> {
+        home.gather_program()?;
         Ok(Self {
             cache: Arc::new(LocalCache::open(&home, blobs, cache_size)?),
             images: images.into_iter().map(|image| (image.identity, image)).collect(),
@@ -148,11 +150,15 @@ impl Executor for Sandbox {
         self.cache.read(blob).await
     }
 
+    async fn read_start(&self, blob: Digest, length: ByteSize) -> Result<Vec<u8>> {
+        self.cache.read_start(blob, length).await
+    }
+
     async fn restore(&self, blob: Digest, source: Option<StepSpec>) -> Result<bool> {
         let source = source.and_then(|spec| Some((self.images.get(&spec.image)?, spec)));
         let bytes = match (self.cache.read_local(blob), source) {
             (Some(bytes), _) => bytes,
-            (None, Some((image, spec))) => self.docker.run_alone(&self.home, image, &spec).await??,
+            (None, Some((image, spec))) => self.docker.run_briefly(&self.home, image, &spec).await??,
             _ => return Ok(false),
         };
         Ok(self.cache.blobs().put(bytes).await? == blob)

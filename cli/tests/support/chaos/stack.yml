@@ -14,6 +14,6 @@ services:
     network_mode: none
     volumes: ["scratch:/data"]
 volumes:
-  # Small enough to fill.
+  # Small enough to fill, once each worker has a copy of its program there.
   scratch:
-    driver_opts: { type: tmpfs, device: tmpfs, o: size=256m }
+    driver_opts: { type: tmpfs, device: tmpfs, o: size=512m }

@@ -1,5 +1,6 @@
 //! Takes a submission's files through compiling, re-checking and judging.
 
+mod judging;
 mod rechecks;
 
 use std::collections::{BTreeSet, HashMap};
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use bytesize::ByteSize;
+use proofhouse_model::engine::Details;
 use proofhouse_model::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
 use proofhouse_model::upload::Owner;
 use proofhouse_model::{Job, Judgement, Position, Progress};
@@ -14,20 +16,22 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Report;
 use super::batches::Backlog;
-use super::blame::{self, Evidence};
+use super::blame::{self, Blame};
 use super::failures::Failures;
 use super::forecast::Forecast;
 use super::graph::{FileIndex, Graph};
+use super::libraries::Libraries;
 use super::statements::{Statements, Theories};
 use super::timing::{Clock, Mark};
-use crate::source::{find_declaration, proof_before};
-use crate::specs::{ASSUMPTIONS, COMPILED, CONTEXT, GOALS, GOALS_TIME, Specs, module_path};
-use crate::wrapper;
+use crate::kernel::SUBMITTED;
+use crate::source::proof_before;
+use crate::specs::{COMPILED, EXPORT, GOALS, GOALS_TIME, Specs, export_path, module_path};
 
 /// Puts judging ahead of re-checks, which take the slots that nothing else wants.
 const JUDGING: Duration = Duration::from_secs(1);
 /// Puts the goals at an error ahead of all else, since a verdict waits only for them.
 const EXPLAINING: Duration = Duration::from_hours(24);
+const MAX_GOALS: ByteSize = ByteSize::kb(20);
 
 enum Task {
     Compile(FileIndex),
@@ -40,6 +44,9 @@ enum Task {
 struct Compiled {
     /// The `.vo` file, and every file that it loads.
     inputs: InputsId,
+    /// The same as exports, less the image's libraries. Our kernel reads nothing else of a submission.
+    exports: InputsId,
+    loads_catalog: bool,
     pass_key: StepKey,
     duration: Duration,
     memory: ByteSize,
@@ -49,6 +56,8 @@ struct Compiled {
 struct FileState {
     uncompiled_needs: usize,
     compiled: Option<Compiled>,
+    /// Those of the image's [`Libraries`] that it requires, or that a file which it loads does.
+    libraries: BTreeSet<String>,
     rechecked: bool,
 }
 
@@ -56,11 +65,11 @@ pub struct Run<'a> {
     job: &'a Job,
     specs: &'a Specs<'a>,
     theories: &'a Theories,
-    allowed_axioms: &'a BTreeSet<String>,
     statements: &'a Statements,
     graph: &'a Graph,
+    libraries: Libraries<'a>,
     failures: Failures,
-    /// Re-checks that broke down. They count last, since a fault in another file may be the cause.
+    /// Steps of ours that came to no decision. They count last, since a fault in another file may be the cause.
     unclear: Vec<(&'a Owner, Judgement)>,
     files: Vec<FileState>,
     judged: Vec<Option<Judgement>>,
@@ -68,6 +77,8 @@ pub struct Run<'a> {
     compiling: usize,
     /// Compiled files for which nobody has looked for an earlier pass yet.
     fresh: Vec<FileIndex>,
+    /// Compiled files that may hold a claim's theorem, and are not being judged yet.
+    to_judge: Vec<FileIndex>,
     backlog: Backlog,
     progress: Progress,
     clock: Clock,
@@ -79,23 +90,24 @@ impl<'a> Run<'a> {
         job: &'a Job,
         specs: &'a Specs<'a>,
         theories: &'a Theories,
-        allowed_axioms: &'a BTreeSet<String>,
         statements: &'a Statements,
         graph: &'a Graph,
+        libraries: Libraries<'a>,
         failures: Failures,
     ) -> Self {
         let state = |file: &super::graph::File| FileState {
             uncompiled_needs: file.needs.len(),
             compiled: None,
+            libraries: BTreeSet::new(),
             rechecked: false,
         };
         Self {
             job,
             specs,
             theories,
-            allowed_axioms,
             statements,
             graph,
+            libraries,
             failures,
             unclear: Vec::new(),
             files: graph.files.iter().map(state).collect(),
@@ -103,6 +115,7 @@ impl<'a> Run<'a> {
             tasks: HashMap::new(),
             compiling: 0,
             fresh: Vec::new(),
+            to_judge: Vec::new(),
             backlog: Backlog::default(),
             progress: Progress {
                 total: (2 * graph.files.len() + job.claims.len()) as u32,
@@ -119,9 +132,11 @@ impl<'a> Run<'a> {
             self.compile_if_ready(steps, file);
         }
         let mut goals_deadline = None;
-        while !self.tasks.is_empty() {
+        while !self.tasks.is_empty() || self.awaits_libraries() {
             self.report(steps);
-            let finished = if self.tasks.values().all(|task| matches!(task, Task::Goals(_))) {
+            let finished = if !self.awaits_libraries()
+                && self.tasks.values().all(|task| matches!(task, Task::Goals(_)))
+            {
                 let deadline = *goals_deadline.get_or_insert_with(|| Instant::now() + GOALS_TIME);
                 let Ok(finished) = timeout_at(deadline, steps.finished()).await else { break };
                 finished?
@@ -133,19 +148,24 @@ impl<'a> Run<'a> {
                     Some(Task::Compile(file)) => self.compiled(steps, file, &step).await?,
                     Some(Task::Recheck(batch)) => self.rechecked(steps, batch, &step).await?,
                     Some(Task::Judge { claim, main }) => self.judge(steps, claim, main, &step).await?,
-                    Some(Task::Goals(file)) => {
-                        let goals = steps.read_text(step.outcome.output(GOALS)).await?;
-                        self.failures
-                            .add_goals(&self.job.submitted_path(&self.graph.files[file].path), &goals);
+                    Some(Task::Goals(file)) => self.found_goals(steps, file, &step).await?,
+                    None => {
+                        let failure = self.libraries.finished(steps, &step).await?;
+                        self.unclear.extend(failure.map(|failure| (&Owner::Library, failure)));
                     }
-                    None => {}
                 }
             }
-            self.start_rechecks(steps).await?;
+            if !self.libraries.are_awaited() {
+                self.start_judging(steps);
+                self.start_rechecks(steps).await?;
+            }
         }
         self.report(steps);
         for (owner, failure) in self.unclear.drain(..) {
             self.failures.record(owner, failure);
+        }
+        if self.specs.checker.exporter.is_none() {
+            return Ok(self.conclude_without_the_kernel());
         }
         let judgements =
             (0..self.job.claims.len()).map(|claim| self.conclude(claim)).collect::<Result<_>>()?;
@@ -163,6 +183,32 @@ impl<'a> Run<'a> {
             ensure!(state.rechecked || !owners.contains(&file.owner), "{} was not re-checked", file.path);
         }
         self.judged[index].clone().with_context(|| format!("{} was not judged", claim.statement))
+    }
+
+    fn conclude_without_the_kernel(&self) -> Report {
+        let mut report = Report { timing: self.clock.timing(), ..Report::default() };
+        for claim in &self.job.claims {
+            let failure = self.failures.of(claim).cloned();
+            let details = Details { is_only_compiled: failure.is_none(), ..Details::default() };
+            report.details.insert(claim.statement.name.clone(), details);
+            report.judgements.push(failure.unwrap_or_else(|| {
+                Judgement::error(
+                    "it compiles, but our kernel cannot check it, since the image has no exporter",
+                )
+            }));
+        }
+        report
+    }
+
+    fn awaits_libraries(&self) -> bool {
+        self.libraries.are_awaited() && self.failures.is_open(&Owner::Library)
+    }
+
+    fn blame<'s, S>(&self, steps: &'s S) -> Blame<'s, S>
+    where
+        'a: 's,
+    {
+        Blame { job: self.job, graph: self.graph, steps }
     }
 
     fn report(&self, steps: &mut impl Steps) {
@@ -204,14 +250,15 @@ impl<'a> Run<'a> {
     /// The compiled files that `file` loads.
     fn needs_of(&self, file: FileIndex) -> BTreeSet<InputsId> {
         let file = &self.graph.files[file];
-        let catalog = file.needs_catalog.then_some(self.statements.inputs);
+        let catalog = file.needs_catalog.then_some(self.statements.compiled);
         file.needs.iter().map(|need| self.output_of(*need).inputs).chain(catalog).collect()
     }
 
     fn inputs_to_compile(&self, steps: &mut impl Steps, index: FileIndex) -> InputsId {
         let file = &self.graph.files[index];
-        let source = [(module_path(&file.module) + ".v", file.source)].into();
-        steps.define(InputSet { files: source, includes: self.needs_of(index) })
+        let mut files = self.specs.exporter();
+        files.insert(module_path(&file.module) + ".v", file.source);
+        steps.define(InputSet { files, includes: self.needs_of(index) })
     }
 
     fn compile_if_ready(&mut self, steps: &mut impl Steps, index: FileIndex) {
@@ -238,7 +285,7 @@ impl<'a> Run<'a> {
         self.count_done(step.cached);
         let after: Vec<_> = file.needs.iter().map(|need| self.output_of(*need).mark).collect();
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
-        let Some(output) = step.outcome.output(COMPILED) else {
+        let Some((output, export)) = step.outcome.output(COMPILED).zip(step.outcome.output(EXPORT)) else {
             let failure = blame::failed_compile(
                 self.job,
                 file,
@@ -257,20 +304,43 @@ impl<'a> Run<'a> {
         };
         let own = [(module_path(&file.module) + ".vo", output)].into();
         let inputs = steps.define(InputSet { files: own, includes: self.needs_of(index) });
-        let usage = step.outcome.usage;
-        let pass_key = self.specs.pass_key(&file.module, inputs);
-        let memory = ByteSize(usage.peak_memory_bytes);
-        self.files[index].compiled =
-            Some(Compiled { inputs, pass_key, duration: usage.duration(), memory, mark });
-        self.fresh.push(index);
+        let needs = Vec::from_iter(file.needs.iter().map(|need| self.output_of(*need)));
+        let catalog = file.needs_catalog.then_some(self.statements.exports);
+        let exports = steps.define(InputSet {
+            files: [(export_path(SUBMITTED, &file.module), export)].into(),
+            includes: needs.iter().map(|need| need.exports).chain(catalog).collect(),
+        });
+        self.files[index].compiled = Some(Compiled {
+            inputs,
+            exports,
+            loads_catalog: file.needs_catalog || needs.iter().any(|need| need.loads_catalog),
+            pass_key: self.specs.pass_key(&file.module, exports),
+            duration: step.outcome.usage.duration(),
+            memory: ByteSize(step.outcome.usage.peak_memory_bytes),
+            mark,
+        });
         for &later in &file.needed_by {
             self.files[later].uncompiled_needs -= 1;
             self.compile_if_ready(steps, later);
         }
-        if file.owner != Owner::Library {
-            self.judge_if_main(steps, index);
+        if self.specs.checker.exporter.is_none() {
+            return Ok(());
         }
+        let mut libraries = self.libraries.ask_for(steps, export).await?;
+        libraries.extend(file.needs.iter().flat_map(|need| &self.files[*need].libraries).cloned());
+        self.files[index].libraries = libraries;
+        self.fresh.push(index);
+        self.to_judge.extend((file.owner != Owner::Library).then_some(index));
         Ok(())
+    }
+
+    /// All that our kernel may load for `files`.
+    fn exports_for(&self, files: &[FileIndex]) -> InputSet {
+        let libraries = files.iter().flat_map(|file| &self.files[*file].libraries);
+        InputSet {
+            files: self.libraries.inputs(libraries.chain(&self.statements.libraries)),
+            includes: files.iter().map(|file| self.output_of(*file).exports).collect(),
+        }
     }
 
     async fn ask_for_goals(
@@ -293,51 +363,11 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn judge_if_main(&mut self, steps: &mut impl Steps, main: FileIndex) {
-        let file = &self.graph.files[main];
-        let Some(claim) = self.job.claims.iter().position(|claim| claim.main_file() == file.path) else {
-            return;
-        };
-        let Compiled { inputs, memory, .. } = self.output_of(main);
-        let inputs = steps
-            .define(InputSet { includes: [inputs, self.statements.inputs].into(), ..InputSet::default() });
-        let wrapper = wrapper::certify(&self.theories.statements(), &file.module, &self.job.claims[claim]);
-        let spec = self.specs.judge(wrapper, inputs);
-        let subject = self.job.claims[claim].statement.to_string();
-        let key = steps.start(Step {
-            spec,
-            kind: StepKind::Judge,
-            subject,
-            remaining: JUDGING,
-            expected_memory: memory,
-        });
-        self.tasks.insert(key, Task::Judge { claim, main });
-    }
-
-    async fn judge(
-        &mut self,
-        steps: &impl Steps,
-        index: usize,
-        main: FileIndex,
-        step: &Finished,
-    ) -> Result<()> {
-        let (claim, file, outcome) = (&self.job.claims[index], &self.graph.files[main], &step.outcome);
-        self.count_done(step.cached);
-        self.clock.record(
-            StepKind::Judge,
-            &claim.statement.to_string(),
-            step,
-            [self.output_of(main).mark].into_iter(),
-        );
-        let evidence = Evidence {
-            outcome,
-            log: steps.read_text(outcome.log).await?,
-            assumptions: steps.read_text(outcome.output(ASSUMPTIONS)).await?,
-            summary: steps.read_text(outcome.output(CONTEXT)).await?,
-            theorem: find_declaration(&steps.read(file.source).await?, &claim.theorem()),
-        };
-        self.judged[index] =
-            Some(blame::judged(self.job, self.graph, claim, file, self.allowed_axioms, &evidence));
+    async fn found_goals(&mut self, steps: &impl Steps, file: FileIndex, step: &Finished) -> Result<()> {
+        let Some(goals) = step.outcome.output(GOALS) else { return Ok(()) };
+        let goals = steps.read_start(goals, MAX_GOALS).await?;
+        let path = self.job.submitted_path(&self.graph.files[file].path);
+        self.failures.add_goals(&path, &String::from_utf8_lossy(&goals));
         Ok(())
     }
 }

@@ -1,15 +1,15 @@
-//! Takes compiled files through the screen and the kernel's checker, in batches.
+//! Takes compiled files through our kernel, in batches.
 
 use std::time::Duration;
 
 use anyhow::Result;
+use proofhouse_kernel::Checked;
 use proofhouse_model::Judgement;
-use proofhouse_model::step::{Finished, InputSet, Step, StepKind, Steps};
+use proofhouse_model::step::{Finished, Step, StepKind, Steps};
 
 use super::{Run, Task};
-use crate::check::blame;
 use crate::check::graph::FileIndex;
-use crate::specs::{CONTEXT, SCREEN};
+use crate::kernel::answer_of;
 
 impl Run<'_> {
     pub(super) async fn start_rechecks(&mut self, steps: &mut impl Steps) -> Result<()> {
@@ -59,10 +59,7 @@ impl Run<'_> {
             return;
         };
         let modules: Vec<_> = batch.iter().map(|file| self.graph.files[*file].module.as_str()).collect();
-        let inputs = steps.define(InputSet {
-            files: self.specs.checker.screen.map(|screen| (SCREEN.into(), screen)).into_iter().collect(),
-            includes: batch.iter().map(|file| self.output_of(*file).inputs).collect(),
-        });
+        let inputs = steps.define(self.exports_for(&batch));
         let spec = self.specs.recheck(&modules, inputs);
         let subject = self.batch_name(&batch);
         let key = steps.start(Step {
@@ -83,36 +80,63 @@ impl Run<'_> {
     pub(super) async fn rechecked(
         &mut self,
         steps: &mut impl Steps,
-        mut batch: Vec<FileIndex>,
+        batch: Vec<FileIndex>,
         step: &Finished,
     ) -> Result<()> {
         let after: Vec<_> = batch.iter().map(|file| self.output_of(*file).mark).collect();
         self.clock.record(StepKind::Recheck, &self.batch_name(&batch), step, after.into_iter());
-        let files: Vec<_> = batch.iter().map(|file| &self.graph.files[*file]).collect();
-        let log = steps.read_text(step.outcome.log).await?;
-        let summary = steps.read_text(step.outcome.output(CONTEXT)).await?;
-        let Some(failure) =
-            blame::failed_recheck(self.job, self.graph, files[0], &step.outcome, &summary, &log)
+        let modules = || batch.iter().map(|file| &self.graph.files[*file].module);
+        let answer = answer_of::<Vec<Checked>>(steps, &step.outcome).await?;
+        let Some(answer) =
+            answer.filter(|answer| answer.iter().map(|checked| &checked.library).eq(modules()))
         else {
-            let keys: Vec<_> = batch.iter().map(|file| self.output_of(*file).pass_key).collect();
-            steps.record_passes(&keys).await?;
-            for file in batch {
-                self.files[file].rechecked = true;
-                self.count_done(step.cached);
-            }
-            return Ok(());
+            return self.broke_down(steps, batch, step).await;
         };
-        let screened_out = blame::screened_out(self.job, &files, &step.outcome, &log);
-        if !screened_out.is_empty() {
-            for (file, failure) in screened_out {
-                self.fail(steps, &file.owner, failure);
+        let mut passes = Vec::new();
+        for (index, checked) in batch.into_iter().zip(answer) {
+            let owner = &self.graph.files[index].owner;
+            match self.fault_of(steps, index, &checked).await? {
+                Some(failure @ Judgement::Error(_)) => self.unclear.push((owner, failure)),
+                Some(failure) => self.fail(steps, owner, failure),
+                None => {
+                    passes.push(self.output_of(index).pass_key);
+                    self.files[index].rechecked = true;
+                    self.count_done(step.cached);
+                }
             }
-            self.start_recheck(steps, batch);
-        } else if let [only] = files[..] {
-            match failure {
-                Judgement::Error(_) => self.unclear.push((&only.owner, failure)),
-                _ => self.fail(steps, &only.owner, failure),
-            }
+        }
+        steps.record_passes(&passes).await
+    }
+
+    /// A batch has the inputs of all its files, so a forged export could lean on one that its own key does not cover.
+    async fn fault_of(
+        &self,
+        steps: &impl Steps,
+        index: FileIndex,
+        checked: &Checked,
+    ) -> Result<Option<Judgement>> {
+        let (file, blame) = (&self.graph.files[index], self.blame(steps));
+        let is_covered = |module: &String| {
+            self.graph.loads(file, module)
+                || self.output_of(index).loads_catalog && self.statements.modules.contains(module)
+        };
+        match checked.requires.iter().find(|module| !is_covered(module)) {
+            Some(stray) => Ok(Some(blame.stray_requirement(file, stray))),
+            None => blame.refused(file, &checked.refused).await,
+        }
+    }
+
+    /// Halves a batch that came to no answer, until the cause is in one file.
+    async fn broke_down(
+        &mut self,
+        steps: &mut impl Steps,
+        mut batch: Vec<FileIndex>,
+        step: &Finished,
+    ) -> Result<()> {
+        if let [only] = batch[..] {
+            let (file, log) = (&self.graph.files[only], steps.read_text(step.outcome.log).await?);
+            let what = format!("re-checking {}", self.job.submitted_path(&file.path));
+            self.unclear.push((&file.owner, Judgement::of_our_step(&what, &step.outcome, &log)));
         } else {
             let second_half = batch.split_off(batch.len() / 2);
             self.start_recheck(steps, batch);

@@ -1,0 +1,1 @@
+proves: numbers/facts/zero_is_one

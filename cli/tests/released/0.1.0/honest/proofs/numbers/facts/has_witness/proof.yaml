@@ -1,0 +1,1 @@
+proves: numbers/facts/has_witness

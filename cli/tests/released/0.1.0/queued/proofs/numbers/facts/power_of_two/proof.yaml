@@ -1,0 +1,1 @@
+proves: numbers/facts/power_of_two
