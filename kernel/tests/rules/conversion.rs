@@ -4,8 +4,8 @@ use proofhouse_kernel::{Fault, Rule};
 
 use crate::support::assert_pair;
 
-/// Each `name: declarations, binders, type, left, right;` is a test. With the first of each choice the two sides
-/// are convertible, and with the second they are not.
+/// Each `name: declarations, binders, type, left, right;` is a test. With the first of each choice the two
+/// sides are convertible, and with the second they are not.
 macro_rules! comparisons {
     ($($name:ident: $before:expr, $binders:expr, $ty:expr, $left:expr, $right:expr;)*) => {$(
         #[test]
@@ -62,6 +62,11 @@ comparisons! {
     a_constant_unfolds_where_its_arguments_differ:
         "Definition first (a b : nat) : nat := a.", "", "nat", "first 0 0", "first << 0 1 || 1 0 >>";
 
+    a_long_chain_of_constants_unfolds_to_its_end:
+        format!("Definition c0 (n : nat) : nat := n. {}", String::from_iter(
+            (1..100).map(|index| format!("Definition c{index} (n : nat) : nat := c{} n. ", index - 1)))),
+        "(a b : nat)", "nat", "c3 a", "c99 << a || b >>";
+
     a_fixpoint_computes: "", "", "nat", "add 2 3", "<< 5 || 6 >>";
 
     a_fixpoint_waits_for_a_constructor:
@@ -81,7 +86,8 @@ comparisons! {
         "<< match s return stream with next h t => next h t end || s >>", "next 0 s";
 
     a_cofixpoint_unrolls_in_its_own_environment:
-        format!("#[record] {STREAM} Definition f (x : nat := 0) (y : nat) : stream := cofix s : stream := next y s."),
+        format!("#[record] {STREAM}
+         Definition f (x : nat := 0) (y : nat) : stream := cofix s : stream := next y s."),
         "", "nat", "(f 1).(tail).(head)", "<< 1 || 0 >>";
 
     the_domains_of_products_are_compared: "", "", "Set", "nat -> nat", "<< nat || bool >> -> nat";
@@ -112,12 +118,14 @@ comparisons! {
         "match b return nat with true => add 0 0 | false => << 0 || 1 >> end";
 
     stuck_matches_tell_their_fields_apart:
-        POINT.trim_start_matches("#[record]"), "(p : point)", "nat", "match p return nat with at x y => add 0 x end",
+        POINT.trim_start_matches("#[record]"), "(p : point)", "nat",
+        "match p return nat with at x y => add 0 x end",
         "match p return nat with at x y => << x || y >> end";
 
     stuck_matches_compare_their_return_clauses:
         "", "(P : False -> Set) (h : False) (k : P h -> nat)", "nat",
-        "k (match h as x in False return P x with end)", "k (match h as x in False return P << x || h >> with end)";
+        "k (match h as x in False return P x with end)",
+        "k (match h as x in False return P << x || h >> with end)";
 
     stuck_matches_compare_their_arguments:
         "Definition f (h : [SProp] sFalse) : nat -> nat := match h in sFalse with end.",
@@ -155,7 +163,8 @@ comparisons! {
         "fix f (n : nat) : nat := 0 with g (n : nat) : nat := << add 0 1 || 2 >>";
 
     cofixpoints_compare_their_bodies:
-        STREAM, "", "stream", "cofix s : stream := next 0 s", "cofix s : stream := next << (add 0 0) || 1 >> s";
+        STREAM, "", "stream", "cofix s : stream := next 0 s",
+        "cofix s : stream := next << (add 0 0) || 1 >> s";
 
     stuck_projections_compare_their_fields: POINT, "(p : point)", "nat", "p.(x)", "p.(<< x || y >>)";
 
@@ -170,7 +179,8 @@ comparisons! {
     an_expansion_equals_its_record: POINT, "(p : point)", "point", "at p.(<< x || y >>) p.(y)", "p";
 
     a_recursive_record_has_no_eta:
-        "#[record] Inductive R : Set := r (rest : False -> << nat || R >>).", "(x : R)", "R", "x", "r x.(rest)";
+        "#[record] Inductive R : Set := r (rest : False -> << nat || R >>).", "(x : R)", "R", "x",
+        "r x.(rest)";
 
     a_coinductive_record_has_no_eta:
         "#[record] << Inductive || CoInductive >> R : Set := r (n : nat).", "(x : R)", "R", "x", "r x.(n)";
@@ -192,7 +202,8 @@ comparisons! {
     irrelevance_follows_the_instance:
         "Axiom A@{s;} : Type@{s; Set}. Axiom a@{s;} : [s] A@{s;}. Axiom b@{s;} : [s] A@{s;}.
          Axiom use@{s;} (x : [s] A@{s;}) : nat.", "", "nat",
-        "<< use@{SProp;} a@{SProp;} || use@{Type;} a@{Type;} >>", "<< use@{SProp;} b@{SProp;} || use@{Type;} b@{Type;} >>";
+        "<< use@{SProp;} a@{SProp;} || use@{Type;} a@{Type;} >>",
+        "<< use@{SProp;} b@{SProp;} || use@{Type;} b@{Type;} >>";
 
     a_binders_mark_follows_the_instance:
         "Axiom A@{s;} : Type@{s; Set}. Axiom use@{s;} (x : [s] A@{s;}) : Prop.
@@ -206,7 +217,8 @@ comparisons! {
         "match t return nat with c p a z b y => << a || b >> end";
 
     a_function_is_as_relevant_as_its_body: "", "", "forall (p : [SProp] sTrue), nat -> nat -> nat",
-        "fun (p : [SProp] sTrue) (a b : nat) => add 0 a", "fun (p : [SProp] sTrue) (a b : nat) => << a || b >>";
+        "fun (p : [SProp] sTrue) (a b : nat) => add 0 a",
+        "fun (p : [SProp] sTrue) (a b : nat) => << a || b >>";
 
     an_opaque_constant_is_irrelevant_only_at_a_strict_instance:
         "Inductive two@{s;} : Type@{s; Set} := one | other. Theorem c@{s;} : [s] two@{s;} := one@{s;}.
@@ -219,7 +231,8 @@ comparisons! {
         "let g : nat -> nat := add (add 1 1) in twice g", "<< 7 || 6 >>";
 
     late_constructors_differ:
-        format!("Inductive T : Set := {}.", Vec::from_iter((0..300).map(|index| format!("c{index} (n : nat)"))).join(" | ")),
+        format!("Inductive T : Set := {}.",
+            Vec::from_iter((0..300).map(|index| format!("c{index} (n : nat)"))).join(" | ")),
         "", "T", "c1 0", "<< c1 || c257 >> (add 0 0)";
 
     integers_compare_their_values: "", "", "int", "int_add 1%int 2%int", "<< 3%int || 4%int >>";

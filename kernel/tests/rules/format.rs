@@ -6,14 +6,17 @@ use crate::support::code::{Code, bytes, file, list, nat, raw};
 use crate::support::{Disk, Export, FUEL};
 
 pairs! {
-    a_constant_does_not_use_itself: (Fault::Malformed(_)), "Axiom h : False. Definition p : False := << h || p >>.";
+    a_constant_does_not_use_itself: (Fault::Malformed(_)),
+        "Axiom h : False. Definition p : False := << h || p >>.";
 
-    a_type_does_not_use_its_own_constant: (Fault::Malformed(_)), "Axiom A : (fun (_ : Set) => Set) << nat || A >>.";
+    a_type_does_not_use_its_own_constant: (Fault::Malformed(_)),
+        "Axiom A : (fun (_ : Set) => Set) << nat || A >>.";
 
     a_declaration_uses_only_earlier_ones: (Fault::Malformed(_)),
         "Axiom h : False. Definition p : False := << h || q >>. Definition q : False := p.";
 
-    a_public_name_is_declared_once: (Fault::Malformed(_)), "<< #[hidden] || >> Axiom x : nat. Axiom x : bool.";
+    a_public_name_is_declared_once: (Fault::Malformed(_)),
+        "<< #[hidden] || >> Axiom x : nat. Axiom x : bool.";
 
     an_alias_takes_no_declared_name: (Fault::Malformed(_)), "Axiom x : nat. Alias << y || x >> := add.";
 
@@ -21,7 +24,8 @@ pairs! {
         "<< || #[hidden] >> Axiom x : nat. Library submitted Other. Definition y : nat := x.";
 
     a_name_is_used_only_from_a_loaded_library: (Fault::Malformed(_)),
-        "Axiom A : Set. Library submitted Between. Library submitted Other. Require << Between || >>. Axiom x : A.";
+        "Axiom A : Set. Library submitted Between. Library submitted Other. Require << Between || >>.
+         Axiom x : A.";
 
     a_library_does_not_load_itself: (Fault::Malformed(_)),
         "Library submitted A. Require << || B >>. Library submitted B. Require A.";
@@ -49,7 +53,8 @@ pairs! {
 
     a_bound_level_is_bound: (Fault::Malformed(_)), "Axiom A@{u} : node [1, 2, 1, << 1 || 3 >>, 0].";
 
-    a_global_level_is_in_the_head: (Fault::Malformed(_)), "Axiom A : Type -> node [1, 2, 1, << 2 || 4 >>, 0].";
+    a_global_level_is_in_the_head: (Fault::Malformed(_)),
+        "Axiom A : Type -> node [1, 2, 1, << 2 || 4 >>, 0].";
 
     a_bound_sort_is_bound: (Fault::Malformed(_)), "Axiom A@{s;} : node [1, << 3 || 5 >>, 1, 0, 0].";
 

@@ -54,7 +54,8 @@ pairs! {
 
     a_function_does_not_escape_to_an_unknown_one: Guardedness,
         "Axiom run : (nat -> nat) -> nat.
-         Fixpoint f (n : nat) : nat := match n with O => 0 | S p => run << (fun (_ : nat) => f p) || f >> end.";
+         Fixpoint f (n : nat) : nat :=
+           match n with O => 0 | S p => run << (fun (_ : nat) => f p) || f >> end.";
 
     a_call_on_a_bound_variable_is_refused: Guardedness,
         "Fixpoint f (n : nat) (run : (nat -> nat) -> nat) : nat :=
@@ -69,7 +70,8 @@ pairs! {
          Fixpoint f (n : nat) : nat := match n with O => 0 | S p => call f p end.";
 
     a_function_is_followed_through_a_let: Guardedness,
-        "Fixpoint f (n : nat) : nat := let g : nat -> nat := f in match n with O => 0 | S p => g << p || n >> end.";
+        "Fixpoint f (n : nat) : nat :=
+           let g : nat -> nat := f in match n with O => 0 | S p => g << p || n >> end.";
 
     a_let_outside_the_fixpoint_keeps_its_meaning: Guardedness,
         "Definition f : nat -> nat :=
@@ -87,7 +89,8 @@ pairs! {
 
     a_function_is_followed_through_a_pair: Guardedness,
         "Fixpoint f (n : nat) : nat := match n with O => 0
-           | S p => match pair (nat -> nat) nat f << p || n >> in prod (nat -> nat) nat with pair g x => g x end end.";
+           | S p => match pair (nat -> nat) nat f << p || n >> in prod (nat -> nat) nat with
+             pair g x => g x end end.";
 
     a_function_is_followed_through_a_projection: Guardedness,
         "#[record] Inductive box : Set := wrap (content : nat -> nat).
@@ -107,13 +110,15 @@ pairs! {
            match n with O => S (k 1) | S p => f p (fun (x : nat) => f << p || x >> k) end.";
 
     the_argument_of_an_absurd_call_is_searched: Guardedness,
-        "Fixpoint f (n : nat) (h : False) : False := f (match << h || f n h >> in False return nat with end) h.";
+        "Fixpoint f (n : nat) (h : False) : False :=
+           f (match << h || f n h >> in False return nat with end) h.";
 
     a_call_that_a_let_would_erase_is_refused: Guardedness,
         "Fixpoint f (n : nat) : nat := match n with O => 0 | S p => let _ : nat := f << p || n >> in 0 end.";
 
     a_call_that_a_function_would_erase_is_refused: Guardedness,
-        "Fixpoint f (n : nat) : nat := match n with O => 0 | S p => (fun (_ : nat) => 0) (f << p || n >>) end.";
+        "Fixpoint f (n : nat) : nat :=
+           match n with O => 0 | S p => (fun (_ : nat) => 0) (f << p || n >>) end.";
 
     a_call_in_a_dead_branch_is_refused: Guardedness,
         "Fixpoint f (n : nat) : nat := match n with O => 0
@@ -137,7 +142,8 @@ pairs! {
         "Fixpoint f (n : nat) : Prop := match n with O => True | S p => f << p || n >> -> False end.";
 
     the_codomain_of_a_product_is_searched: Guardedness,
-        "Fixpoint f (n : nat) : Prop := match n with O => True | S p => forall (x : nat), f << p || x >> end.";
+        "Fixpoint f (n : nat) : Prop :=
+           match n with O => True | S p => forall (x : nat), f << p || x >> end.";
 
     the_arguments_of_a_type_are_searched: Guardedness,
         "Fixpoint f (n : nat) : Prop := eq (nat -> Prop) << (eq nat 0) || f >> (eq nat 0).";

@@ -11,7 +11,8 @@ pairs! {
 
     a_field_that_is_not_recursive_is_not_smaller: Guardedness,
         "Inductive I : Prop := c (rest : False -> I) (any : forall (P : Prop), P -> P).
-         Fixpoint f (x : I) (h : False) : False := match x with c rest any => f << (rest h) || (any I x) >> h end.";
+         Fixpoint f (x : I) (h : False) : False :=
+           match x with c rest any => f << (rest h) || (any I x) >> h end.";
 
     a_projection_that_is_not_recursive_is_not_smaller: Guardedness,
         "#[record] Inductive I : Prop := c (rest : False -> I) (any : forall (P : Prop), P -> P).
@@ -23,7 +24,8 @@ pairs! {
          with g (l : list nat) : nat := 0.";
 
     a_let_among_the_fields_has_the_size_of_its_value: Guardedness,
-        "Inductive I : Set := c (n : nat := 0) (rest : I) (same : I := rest) (any : forall (A : Prop), A -> A) | d.
+        "Inductive I : Set := c (n : nat := 0) (rest : I) (same : I := rest) (any : forall (A : Prop), A -> A)
+           | d.
          Fixpoint f (x : I) : nat := match x with c n rest same any => f << same || x >> | d => 0 end.";
 
     a_let_among_the_fields_shifts_no_size: Guardedness,
@@ -32,7 +34,8 @@ pairs! {
 
     a_value_in_a_container_is_smaller: Guardedness,
         format!("{ROSE} Fixpoint f (r : rose) (other : list rose) : nat := match r with branch children =>
-           match << children || other >> in list rose with nil => 0 | cons child _ => f child other end end.");
+           match << children || other >> in list rose with nil => 0
+             | cons child _ => f child other end end.");
 
     an_item_of_an_array_is_smaller: Guardedness,
         "Inductive tree : Set := leaf | branch (children : array@{Set} tree).
@@ -40,9 +43,11 @@ pairs! {
            | branch all => f (get@{Set} tree << all || (set@{Set} tree all 0%int t) >> 0%int) end.";
 
     a_call_may_be_on_a_part_of_a_sibling_type: Guardedness,
-        "Inductive tree : Set := branch (children : forest) with forest : Set := none | more (t : tree) (rest : forest).
+        "Inductive tree : Set := branch (children : forest)
+         with forest : Set := none | more (t : tree) (rest : forest).
          Fixpoint f (t : tree) : nat := match t with branch children => g children end
-         with g (ts : forest) : nat := match ts with none => 0 | more t rest => add (f t) (g << rest || ts >>) end.";
+         with g (ts : forest) : nat :=
+           match ts with none => 0 | more t rest => add (f t) (g << rest || ts >>) end.";
 
     a_definition_that_returns_a_part_is_smaller: Guardedness,
         "<< Definition || Theorem >> same (n : nat) : nat := n.
@@ -88,64 +93,75 @@ pairs! {
         "Inductive fin [(n : nat)] : Set := first (n : nat) [S n] | later (n : nat) (rest : fin n) [S n].
          Fixpoint f (n : nat) (x : fin n) (e : forall (k : nat), eq nat k n) {struct x} : nat :=
            match x in fin [_] with first _ => 0 | later k rest =>
-             f n (match e << k || n >> in eq nat << k || n >> [m] return fin m with refl => << rest || x >> end) e end.";
+             f n (match e << k || n >> in eq nat << k || n >> [m] return fin m with refl =>
+               << rest || x >> end) e end.";
 
     a_size_does_not_leave_a_cast_to_another_type: Guardedness,
         format!("{LOOP} Axiom e : eq Prop (False -> loop) loop. Axiom h : False.
          Fixpoint f (l : loop) : False := match l with again next =>
-           f (match e in eq Prop (False -> loop) [P] return << loop || P >> with refl => next << h || >> end) end.");
+           f (match e in eq Prop (False -> loop) [P] return << loop || P >> with refl =>
+             next << h || >> end) end.");
 
     a_size_does_not_enter_a_cast_from_another_type: Guardedness,
         format!("{LOOP} Axiom e : eq Prop loop (False -> loop). Axiom h : False.
          Fixpoint f (l : loop) : False := match l with again next =>
            match e in eq Prop loop [P] return (P -> True) -> << loop || P >> -> False with
-           refl => fun (_ : loop -> True) (x : loop) => f x end (fun (_ : False -> loop) => I) (next << h || >>) end.");
+           refl => fun (_ : loop -> True) (x : loop) =>
+             f x end (fun (_ : False -> loop) => I) (next << h || >>) end.");
 
     a_let_in_a_return_clause_does_not_disguise_a_cast: Guardedness,
         format!("{LOOP} Axiom e : eq Prop loop (False -> loop). Axiom h : False.
          Fixpoint f (l : loop) : False := match l with again next =>
-           match e in eq Prop loop [P] return let decoy : Prop := loop in unit -> << decoy || P >> -> False with
+           match e in eq Prop loop [P] return let decoy : Prop :=
+             loop in unit -> << decoy || P >> -> False with
            refl => fun (_ : unit) (x : loop) => f x end tt (next << h || >>) end.");
 
     a_size_does_not_survive_a_cast_of_a_type_to_itself: Guardedness,
         "Fixpoint f (n : nat) (e : eq Set nat nat) : nat := match n with O => 0
-           | S p => f (match e in eq Set nat [A] return << nat || A >> -> nat with refl => fun (x : nat) => x end p) e end.";
+           | S p => f (match e in eq Set nat [A] return << nat || A >> -> nat with refl => fun (x : nat) =>
+             x end p) e end.";
 
     the_items_of_a_container_lose_their_size_in_a_cast: Guardedness,
         format!("{ROSE} Fixpoint f (r : rose) (e : eq Set rose rose) : nat := match r with branch children =>
-           match match e in eq Set rose [A] return list << rose || A >> with refl => children end in list rose with
+           match match e in eq Set rose [A] return list << rose || A >> with refl =>
+             children end in list rose with
            nil => 0 | cons child _ => f child e end end.");
 
     the_items_of_a_container_keep_their_size_if_only_their_index_changes: Guardedness,
         "Inductive tree [(n : nat)] : Set := branch (n : nat) (children : list (tree n)) [n].
          Axiom index : forall (n : nat), eq nat n 0. Axiom whole : forall (n : nat), eq Set (tree n) (tree 0).
          Fixpoint f (n : nat) (t : tree n) {struct t} : nat := match t in tree [_] with branch k children =>
-           match match << index k in eq nat k [m] return list (tree m) || whole k in eq Set (tree k) [A] return list A >>
+           match match << index k in eq nat k [m] return list (tree m)
+             || whole k in eq Set (tree k) [A] return list A >>
              with refl => children end in list (tree 0) with nil => 0 | cons child _ => f 0 child end end.";
 
     the_items_of_an_array_lose_their_size_in_a_cast: Guardedness,
         "Inductive tree : Set := branch (children : array@{Set} tree). Axiom e : eq Set tree tree.
          Fixpoint f (t : tree) : nat := match t with branch all => f (get@{Set} tree
-           (match e as x in eq Set tree [A] return (fun (_ : Set) => array@{Set} << tree || A >>) A with refl => all end)
-           0%int) end.";
+           (match e in eq Set tree [A] return (fun (_ : Set) => array@{Set} << tree || A >>) A
+             with refl => all end) 0%int) end.";
 
     the_spine_of_a_container_keeps_its_size_in_a_cast: Guardedness,
-        "Fixpoint f (l : list nat) (e : eq Set nat nat) : nat := match l in list nat with nil => 0 | cons _ tail =>
+        "Fixpoint f (l : list nat) (e : eq Set nat nat) : nat :=
+           match l in list nat with nil => 0 | cons _ tail =>
            f (match e in eq Set nat [A] return list A with refl => << tail || l >> end) e end.";
 
     branches_keep_only_what_their_trees_share: Guardedness,
-        format!("{ROSE} Fixpoint f (r : rose) (e : eq Set rose rose) (b : bool) : nat := match r with branch children =>
+        format!("{ROSE} Fixpoint f (r : rose) (e : eq Set rose rose) (b : bool) : nat :=
+           match r with branch children =>
            match match b return list rose with true => children
              | false => match e in eq Set rose [A] return list << rose || A >> with refl => children end end
            in list rose with nil => 0 | cons child _ => f child e b end end.");
 
     an_absurd_function_is_not_cast_to_an_absurd_value: Guardedness,
         "Axiom e : eq Prop (False -> True) True. Axiom absurd : False.
-         Fixpoint f (x : True) : False := f (match e in eq Prop (False -> True) [P] return << True || P >> with
+         Fixpoint f (x : True) : False :=
+           f (match e in eq Prop (False -> True) [P] return << True || P >> with
            refl => (fun (h : False) => match h in False return True with end) << absurd || >> end).";
 
     an_absurd_function_does_not_enter_a_cast_as_an_absurd_value: Guardedness,
         "Axiom e : eq Prop True (False -> True). Axiom absurd : False.
          Fixpoint f (x : True) : False := match e in eq Prop True [P] return << True || P >> -> False with
-           refl => fun (y : True) => f y end ((fun (h : False) => match h in False return True with end) << absurd || >>).";
+           refl => fun (y : True) =>
+             f y end ((fun (h : False) => match h in False return True with end) << absurd || >>).";
 }

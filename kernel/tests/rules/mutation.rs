@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use proofhouse_kernel::{Finding, Goal, Name};
+use proofhouse_kernel::{Finding, Goal};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
 
+use crate::support::case::name;
 use crate::support::{Disk, Export};
 
 const FUEL: u64 = 20_000;
@@ -22,7 +23,6 @@ fn sample() -> (Disk, Export) {
 /// Gives whether the check accepts these bytes in place of the export's.
 fn passes(disk: &Disk, export: &Export, bytes: Vec<u8>) -> bool {
     disk.write(&Export { bytes, ..export.clone() });
-    let name = |library: &str, path: &str| Name { library: library.into(), path: path.into() };
     let goal = Goal { statement: name("Stated", "claim"), bound: None, negated: false };
     let kernel = disk.kernel(FUEL);
     let passes = kernel.check("Proof").refused.is_empty();

@@ -5,12 +5,15 @@ use proofhouse_kernel::Fault;
 use crate::support::{Disk, FUEL, Sharing, exports};
 
 pairs! {
-    an_operation_has_its_own_type: Primitives, "Primitive plus : int -> int -> << int || False >> := int63_add.";
+    an_operation_has_its_own_type: Primitives,
+        "Primitive plus : int -> int -> << int || False >> := int63_add.";
 
     an_operation_answers_in_the_pinned_type: Primitives,
-        "Inductive flipped : Set := no | yes. Primitive same : int -> int -> << bool || flipped >> := int63_eq.";
+        "Inductive flipped : Set := no | yes.
+         Primitive same : int -> int -> << bool || flipped >> := int63_eq.";
 
-    an_operation_binds_no_spare_level: Primitives, "Primitive plus<< || @{u} >> : int -> int -> int := int63_add.";
+    an_operation_binds_no_spare_level: Primitives,
+        "Primitive plus<< || @{u} >> : int -> int -> int := int63_add.";
 
     an_array_operation_has_its_own_type: Primitives,
         "Primitive default@{u} (A : Type@{u}) : << array@{u} A || int >> -> A := array_default.";
@@ -25,7 +28,8 @@ pairs! {
 
     a_string_has_only_its_own_type: Conversion, "Definition x : << string || int >> := abc%string.";
 
-    a_literal_is_not_of_a_type_with_the_same_name: Conversion, "<< || Axiom int : Set. >> Definition x : int := 1%int.";
+    a_literal_is_not_of_a_type_with_the_same_name: Conversion,
+        "<< || Axiom int : Set. >> Definition x : int := 1%int.";
 
     each_item_of_an_array_has_its_type: Conversion,
         "Definition a : array@{Set} nat := items@{Set} nat 0 [0, << 1 || true >>].";
@@ -37,7 +41,8 @@ pairs! {
         "Definition a : array@{top} Set := items@{<< top || Set >>} Set nat.";
 
     an_array_is_read_at_the_instance_of_its_constant: Conversion,
-        "Constraint a < b, b < top. Definition one@{u | u < top} : array@{top} Type@{u} := items@{top} Type@{u} nat.
+        "Constraint a < b, b < top.
+         Definition one@{u | u < top} : array@{top} Type@{u} := items@{top} Type@{u} nat.
          Definition A : Type@{a} := get@{top} Type@{<< a || b >>} one@{<< a || b >>} 0%int.";
 }
 

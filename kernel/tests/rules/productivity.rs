@@ -26,7 +26,8 @@ pairs! {
 
     a_call_is_not_in_a_field_that_is_only_a_parameter: Guardedness,
         "CoInductive flow (A : Set) : Set := then (first : A) (rest : flow A).
-         CoFixpoint outer : flow (flow nat) := then (flow nat) << (cofix z : flow nat := then nat 0 z) || inner >> outer
+         CoFixpoint outer : flow (flow nat) :=
+           then (flow nat) << (cofix z : flow nat := then nat 0 z) || inner >> outer
          with inner : flow nat := then nat 0 inner.";
 
     a_call_is_not_passed_to_an_unknown_function: Guardedness,
@@ -37,7 +38,8 @@ pairs! {
         format!("{STREAM} CoFixpoint f (s : stream) : stream := next 0 (f << s || (f s) >>).");
 
     a_call_is_not_matched_on: Guardedness,
-        format!("{STREAM} CoFixpoint f (s : stream) : stream := next 0 (match << s || f s >> with next _ t => f t end).");
+        format!("{STREAM} CoFixpoint f (s : stream) : stream :=
+           next 0 (match << s || f s >> with next _ t => f t end).");
 
     a_call_is_not_projected: Guardedness,
         format!("#[record] {STREAM} CoFixpoint s : stream := next 0 << s || s.(tail) >>.");
@@ -48,7 +50,8 @@ pairs! {
 
     a_call_is_not_in_a_return_clause: Guardedness,
         format!("{STREAM} Axiom other : stream. Axiom h : False.
-         CoFixpoint s : stream := match h in False return (fun (_ : stream) => stream) << other || s >> with end.");
+         CoFixpoint s : stream :=
+           match h in False return (fun (_ : stream) => stream) << other || s >> with end.");
 
     a_call_is_not_in_the_parameters_of_a_match: Guardedness,
         format!("{STREAM} Axiom other : stream. Axiom l : list nat.
@@ -69,12 +72,14 @@ pairs! {
 
     a_call_is_not_cast_from_another_type: Guardedness,
         "CoInductive empty : Prop := step (rest : empty). Axiom e : eq Prop empty empty.
-         CoFixpoint c : empty := step (match e in eq Prop empty [P] return << empty || P >> with refl => c end).";
+         CoFixpoint c : empty :=
+           step (match e in eq Prop empty [P] return << empty || P >> with refl => c end).";
 
     the_items_of_a_container_that_is_cast_hold_no_call: Guardedness,
         "CoInductive tree : Set := branch (children : list tree). Axiom e : eq Set tree tree.
          CoFixpoint t : tree :=
-           branch (match e in eq Set tree [A] return list << tree || A >> with refl => cons tree t (nil tree) end).";
+           branch (match e in eq Set tree [A] return list << tree || A >> with refl =>
+             cons tree t (nil tree) end).";
 
     an_inner_cofixpoint_is_no_guard: Guardedness,
         format!("{STREAM} CoFixpoint s : stream := cofix t : stream := << next 0 s || s >>.");
@@ -82,6 +87,11 @@ pairs! {
     an_inner_cofixpoint_may_build_a_container: Guardedness,
         format!("{FLOW} Axiom prune : tree -> tree.
          CoFixpoint t : tree := branch (cofix all : flow tree := then tree << t || (prune t) >> all).");
+
+    an_inner_cofixpoint_with_siblings_holds_no_call_in_its_items: Guardedness,
+        format!("{FLOW} CoFixpoint t : tree :=
+           branch (cofix all : flow tree :=
+             then tree t all << || with more : flow tree := then tree t all >>).");
 
     the_arguments_of_an_inner_cofixpoint_hold_no_call: Guardedness,
         format!("{STREAM} Axiom other : stream.
@@ -93,10 +103,12 @@ pairs! {
 
     each_body_of_an_inner_cofixpoint_is_checked: Guardedness,
         format!("{STREAM} Axiom skip : stream -> stream.
-         CoFixpoint s : stream := cofix t : stream := next 0 u with u : stream := next 1 << s || (skip s) >> for t.");
+         CoFixpoint s : stream := cofix t : stream := next 0 u with u : stream :=
+           next 1 << s || (skip s) >> for t.");
 
     a_sibling_of_an_inner_cofixpoint_has_its_own_fields: Guardedness,
-        "CoInductive A : Prop := a (left : A) (right : B) with B : Prop := b (any : forall (P : Prop), P -> P) (back : A).
+        "CoInductive A : Prop := a (left : A) (right : B)
+         with B : Prop := b (any : forall (P : Prop), P -> P) (back : A).
          Axiom use : A -> forall (P : Prop), P -> P. Axiom other : A.
          CoFixpoint x : A := cofix y : A := a x z with z : B := b (use << other || x >>) y for y.";
 
@@ -107,5 +119,6 @@ pairs! {
          Axiom e : forall (n m : nat), eq Prop (tower n) (tower m).
          CoFixpoint f (n : nat) : tower n := floor n ((cofix build (k : nat) : flow (tower << n || k >>) :=
            then (tower << n || k >>) (f << n || k >>) << (build (S k))
-           || (match e (S k) k in eq Prop (tower (S k)) [P] return flow P with refl => build (S k) end) >>) n).";
+           || (match e (S k) k in eq Prop (tower (S k)) [P] return flow P with refl => build (S k) end) >>)
+             n).";
 }

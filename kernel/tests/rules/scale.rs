@@ -127,7 +127,8 @@ fn a_long_computation_runs_out_of_fuel_and_the_next_declaration_has_its_own() {
         let source = format!(
             "Fixpoint slow (n : nat) (b : bool) : bool :=
                match n with O => b | S p => match slow p b with true => slow p b | false => b end end.
-             Definition e : eq bool (slow 60 true) true := (refl bool true {cast} eq bool (slow 60 true) true).
+             Definition e : eq bool (slow 60 true) true :=
+               (refl bool true {cast} eq bool (slow 60 true) true).
              Definition n : nat := 0."
         );
         let refusals = refusals(&source, FUEL);

@@ -92,7 +92,8 @@ pairs! {
          #[seal 1 Impl.t] Inductive t : Set := a << || | b >>.";
 
     a_template_is_implemented_by_one_that_takes_as_much: Sealing,
-        "#[hidden, template << top || low >>] Inductive Impl.t@{u} (A : Type@{u}) : Type@{u} := Impl.c (x : A).
+        "#[hidden, template << top || low >>] Inductive Impl.t@{u} (A : Type@{u}) : Type@{u} :=
+           Impl.c (x : A).
          #[seal 1 Impl.t, template top] Inductive t@{u} (A : Type@{u}) : Type@{u} := c (x : A).";
 
     a_seal_does_not_open_another_librarys_private_type: Sealing,

@@ -8,7 +8,8 @@ pairs! {
     a_template_is_a_proposition_only_if_each_parameter_is: Conversion,
         "Definition T : Prop := prod << True || nat >> True.";
 
-    a_template_with_no_sort_variable_is_no_proposition: Conversion, "Definition T : << Set || Prop >> := list True.";
+    a_template_with_no_sort_variable_is_no_proposition: Conversion,
+        "Definition T : << Set || Prop >> := list True.";
 
     a_template_takes_no_strict_proposition: Conversion, "Definition T : Set := prod << True || sTrue >> nat.";
 
@@ -29,17 +30,20 @@ pairs! {
          Definition U : Set := T << nat || Set >> nat.";
 
     a_let_among_parameters_shifts_no_level: Conversion,
-        "#[template top top] Inductive T@{u v} (n : nat := 0) (A : Type@{u}) (B : Type@{v}) : Type@{v} := c (b : B).
+        "#[template top top] Inductive T@{u v} (n : nat := 0) (A : Type@{u}) (B : Type@{v}) : Type@{v} :=
+           c (b : B).
          Definition U : Set := T << Set nat || nat Set >>.";
 
     the_constraints_of_a_template_hold_at_each_use: Universes,
-        "Constraint small < top. #[template small] Inductive T@{u | u <= small} (A : Type@{u}) : Type@{u} := c (x : A).
+        "Constraint small < top.
+         #[template small] Inductive T@{u | u <= small} (A : Type@{u}) : Type@{u} := c (x : A).
          Definition U : Type := T << Set || Type@{small} >>.";
 
     a_template_is_named_with_no_instance: Templates, "Definition T : Set := list<< || @{Set} >> nat.";
 
     a_match_names_a_template_with_no_instance: Templates,
-        "Definition f (l : list nat) : nat := match l in list<< || @{Set} >> nat with nil => 0 | cons _ _ => 1 end.";
+        "Definition f (l : list nat) : nat :=
+           match l in list<< || @{Set} >> nat with nil => 0 | cons _ _ => 1 end.";
 
     each_level_of_a_template_has_a_default: Templates,
         "#[template top << top || >>] Inductive T@{u v} (A : Type@{u}) (B : Type@{v}) : Set.";
@@ -48,7 +52,8 @@ pairs! {
         "#[template top] Inductive T@{s; u} (A : Type@{s; u}) : Type@{s; u} := c (x : A) << || | d >>.";
 
     a_template_that_may_be_a_proposition_holds_no_data: Templates,
-        "#[template top] Inductive T@{s; u} (A : Type@{s; u}) : Type@{s; u} := c (x : A) (y : << True || nat >>).";
+        "#[template top] Inductive T@{s; u} (A : Type@{s; u}) : Type@{s; u} :=
+           c (x : A) (y : << True || nat >>).";
 
     a_template_that_may_be_a_proposition_holds_no_other_sort: Templates,
         "#[template top top] Inductive T@{s t; u v} (A : Type@{s; u}) (B : Type@{t; v}) : Type@{s; u, v} :=
@@ -62,14 +67,16 @@ pairs! {
 
     a_templates_level_is_in_no_let_among_parameters: Templates,
         "Constraint small < top.
-         #[template small] Inductive T@{u | u < top} (U : Type := << Set || Type@{u} >>) (A : Type@{u}) : Prop := c (X : U).";
+         #[template small] Inductive T@{u
+           | u < top} (U : Type := << Set || Type@{u} >>) (A : Type@{u}) : Prop := c (X : U).";
 
     a_templates_level_is_in_no_index_type: Templates,
         "#[template top] Inductive T@{u} (A : Type@{u}) [(X : << Set || Type@{u} >>)] : Set.";
 
     a_templates_level_is_in_no_index: Templates,
         "Constraint small < top.
-         #[template small] Inductive T@{u | u < top} (A : Type@{u}) [(X : Type)] : Set := c [<< Set || Type@{u} >>].";
+         #[template small] Inductive T@{u | u < top} (A : Type@{u}) [(X : Type)] : Set :=
+           c [<< Set || Type@{u} >>].";
 
     a_template_is_no_larger_than_its_parameter: Templates,
         "#[template top] Inductive T@{u} (A : Type@{u}) : Type@{u << || + 1 >>} := c (x : A).";

@@ -29,7 +29,8 @@ pairs! {
     the_body_of_an_applied_function_is_checked: Conversion,
         "Definition n : nat := (fun (x : nat) => S << x || true >>) 0.";
 
-    a_function_takes_what_its_type_says: Conversion, "Definition f : nat -> nat := fun (_ : << nat || bool >>) => 0.";
+    a_function_takes_what_its_type_says: Conversion,
+        "Definition f : nat -> nat := fun (_ : << nat || bool >>) => 0.";
 
     only_a_function_is_applied: Typing, "Definition n : nat := << S || 0 >> 0.";
 
@@ -38,7 +39,8 @@ pairs! {
     a_result_depends_on_the_argument: Conversion,
         "Axiom any : forall (A : Set), A. Definition n : nat := any << nat || bool >>.";
 
-    the_value_of_a_let_has_its_type: Conversion, "Definition n : nat := let _ : << True || False >> := I in 0.";
+    the_value_of_a_let_has_its_type: Conversion,
+        "Definition n : nat := let _ : << True || False >> := I in 0.";
 
     the_value_of_an_inferred_let_has_its_type: Conversion,
         "Definition n : nat := (let _ : << True || False >> := I in S) 0.";
@@ -64,11 +66,13 @@ pairs! {
         "CoInductive never : Prop := c (h : False). Axiom h : False. CoFixpoint f : never := c << h || I >>.";
 
     a_fixpoint_has_the_type_of_the_chosen_function: Conversion,
-        "Definition f : nat -> bool := fix f (n : nat) : nat := n with g (n : nat) : bool := true for << g || f >>.";
+        "Definition f : nat -> bool := fix f (n : nat) : nat := n with g (n : nat) : bool :=
+           true for << g || f >>.";
 
     a_block_has_the_type_that_is_named: Typing, "Axiom f : nat -> node [8, 0, << 0 || 1 >>, 0, 0].";
 
-    a_type_has_the_constructor_that_is_named: Typing, "Definition b : bool := node [9, 0, 0, << 1 || 2 >>, 0, 0].";
+    a_type_has_the_constructor_that_is_named: Typing,
+        "Definition b : bool := node [9, 0, 0, << 1 || 2 >>, 0, 0].";
 
     a_block_is_no_constant: Typing, "Axiom f : nat -> << node [8, 0, 0, 0, 0] || node [7, 0, 0, 0] >>.";
 
@@ -76,7 +80,8 @@ pairs! {
         "Axiom A : Set. Axiom f : A -> << node [7, 0, 0, 0] || node [8, 0, 0, 0, 0] >>.";
 
     a_match_is_on_a_value_of_its_type: Matching,
-        "Definition p : False -> False := fun (h : False) => match << h || I >> in False return False with end.";
+        "Definition p : False -> False :=
+           fun (h : False) => match << h || I >> in False return False with end.";
 
     a_match_is_on_the_right_type_of_a_block: Matching,
         "Inductive A : Prop := a with B : Prop.
@@ -98,9 +103,11 @@ pairs! {
     a_return_clause_is_a_type: Typing,
         "Definition f (h : False) : nat := match h in False return << nat || 0 >> with end.";
 
-    a_match_lacks_no_branch: Matching, "Definition f (b : bool) : nat := match b with true => 0 << | false => 1 || >> end.";
+    a_match_lacks_no_branch: Matching,
+        "Definition f (b : bool) : nat := match b with true => 0 << | false => 1 || >> end.";
 
-    a_match_has_no_spare_branch: Matching, "Definition f (u : unit) : nat := match u with tt => 0 << || | tt => 1 >> end.";
+    a_match_has_no_spare_branch: Matching,
+        "Definition f (u : unit) : nat := match u with tt => 0 << || | tt => 1 >> end.";
 
     a_branch_binds_each_field: Matching,
         "Definition f (n : nat) : nat := match n with O => 0 | S << _ || >> => 1 end.";
@@ -114,7 +121,8 @@ pairs! {
            true => refl bool true | false => refl bool << false || true >> end.";
 
     a_branch_is_typed_at_its_indices: Conversion,
-        format!("{VEC} Definition f (n : nat) (v : vec nat n) : vec nat n := match v in vec nat [m] return vec nat m with
+        format!("{VEC} Definition f (n : nat) (v : vec nat n) : vec nat n :=
+           match v in vec nat [m] return vec nat m with
            none => none nat | more k x rest => << more nat k x rest || rest >> end.");
 
     a_match_is_typed_at_the_indices_of_its_scrutinee: Conversion,
@@ -155,7 +163,8 @@ pairs! {
 
     the_mark_of_a_product_is_checked: Relevance, "Axiom f : forall (n : << || [SProp] >> nat), nat.";
 
-    a_proof_of_a_proposition_is_relevant: Relevance, "Axiom f : forall (p : << [Prop] || [SProp] >> True), nat.";
+    a_proof_of_a_proposition_is_relevant: Relevance,
+        "Axiom f : forall (p : << [Prop] || [SProp] >> True), nat.";
 
     the_mark_of_a_match_is_checked: Relevance,
         "Definition f (u : unit) : nat := match u return << || [SProp] >> nat with tt => 0 end.";
@@ -174,7 +183,8 @@ pairs! {
     a_sort_variable_is_irrelevant_only_by_a_constraint: Relevance,
         "Axiom f@{s; << | SProp -> s || >>} (A : Type@{s; Set}) (x : [SProp] A) : nat.";
 
-    what_the_exporter_cannot_write_is_undecided: (Fault::Unsupported(_)), "<< Axiom x : nat || Unsupported x >>.";
+    what_the_exporter_cannot_write_is_undecided: (Fault::Unsupported(_)),
+        "<< Axiom x : nat || Unsupported x >>.";
 
     a_block_with_a_check_off_is_refused: (Fault::Unchecked(Switch::Positivity)),
         "<< || #[unchecked 2] >> Inductive T : Set := c.";

@@ -4,7 +4,8 @@ const EITHER: &str = "Inductive either : Prop := left | right.";
 const BOX: &str = "Inductive box@{s t;} (A : Type@{s; Set}) : Type@{t; Set} := wrap (x : [s] A).";
 
 pairs! {
-    a_sort_is_not_its_own_type: Conversion, "Constraint u < v. Definition T : Type@{<< v || u >>} := Type@{u}.";
+    a_sort_is_not_its_own_type: Conversion,
+        "Constraint u < v. Definition T : Type@{<< v || u >>} := Type@{u}.";
 
     set_is_not_its_own_type: Conversion, "Definition T : << Type || Set >> := Set.";
 
@@ -102,7 +103,8 @@ pairs! {
 
     an_instance_has_each_level: Universes, "Axiom T@{u} : Set. Definition U : Set := T<< @{a} || >>.";
 
-    an_instance_has_no_spare_sort: Universes, "Axiom T@{u} : Set. Definition U : Set := T@{<< || Prop; >> a}.";
+    an_instance_has_no_spare_sort: Universes,
+        "Axiom T@{u} : Set. Definition U : Set := T@{<< || Prop; >> a}.";
 
     the_instance_of_a_constant_meets_its_constraints: Universes,
         "Constraint a < b. Axiom T@{u v | u < v} : Set. Definition U : Set := T@{a << b || a >>}.";
@@ -111,14 +113,16 @@ pairs! {
         "Inductive T@{u | Set < u} : Set := c. Definition U : Set := T@{<< a || Set >>}.";
 
     the_instance_of_a_constructor_meets_its_constraints: Universes,
-        "#[cumulative irrelevant] Inductive T@{u | Set < u} : Set := c. Definition x : T@{a} := c@{<< b || Set >>}.";
+        "#[cumulative irrelevant] Inductive T@{u | Set < u} : Set := c.
+         Definition x : T@{a} := c@{<< b || Set >>}.";
 
     the_instance_of_a_match_meets_its_constraints: Universes,
         "#[cumulative irrelevant] Inductive T@{u | Set < u} : Set := c.
          Definition f (x : T@{a}) : nat := match x in T@{<< b || Set >>} with c => 0 end.";
 
     constraints_bind_even_with_no_bound_level: Universes,
-        "Definition T@{| a < b} : Type@{b} := Type@{a}. << Constraint a < b. || >> Definition U : Type@{b} := T.";
+        "Definition T@{| a < b} : Type@{b} := Type@{a}.
+         << Constraint a < b. || >> Definition U : Type@{b} := T.";
 
     an_axiom_differs_at_two_levels: Conversion,
         "Constraint a << = || <= >> b. Axiom T@{u} : Set. Definition f (x : T@{a}) : T@{b} := x.";
@@ -187,7 +191,8 @@ pairs! {
          Definition f (e : some) : nat := match e with witness _ => 0 end.";
 
     a_let_hides_no_data_in_a_proof: Elimination,
-        "Inductive some : Prop := witness (P : Prop := True) (A : Set := nat) (x : << P || A >>) (z : nat := 0).
+        "Inductive some : Prop :=
+           witness (P : Prop := True) (A : Set := nat) (x : << P || A >>) (z : nat := 0).
          Definition f (e : some) : nat := match e with witness _ _ _ _ => 0 end.";
 
     each_type_of_a_block_has_its_own_eliminations: Elimination,
@@ -195,11 +200,13 @@ pairs! {
          Definition f (x : << A || B >>) : nat := match x with << a || b _ >> => 0 end.";
 
     only_an_empty_strict_proposition_gives_data: Elimination,
-        "Definition f (p : [SProp] << sFalse || sTrue >>) : nat := match p in << sFalse with || sTrue with sI => 0 >> end.";
+        "Definition f (p : [SProp] << sFalse || sTrue >>) : nat :=
+           match p in << sFalse with || sTrue with sI => 0 >> end.";
 
     a_sort_variable_eliminates_only_by_a_constraint: Elimination,
         "Inductive two@{s;} : Type@{s; Set} := left | right.
-         Definition f@{s; << | s -> Type || >>} (x : [s] two@{s;}) : nat := match x in two@{s;} with left => 0 | right => 1 end.";
+         Definition f@{s; << | s -> Type || >>} (x : [s] two@{s;}) : nat :=
+           match x in two@{s;} with left => 0 | right => 1 end.";
 
     elimination_constraints_compose: Elimination,
         "Inductive two@{s;} : Type@{s; Set} := left | right.
@@ -217,9 +224,11 @@ pairs! {
     an_instance_meets_its_elimination_constraints: Elimination,
         "Axiom n@{s; | s -> Type} : nat. Definition m : nat := n@{<< Type || Prop >>;}.";
 
-    no_constraints_lead_from_prop_to_type: Elimination, "Axiom n@{s; | << Type || Prop >> -> s, s -> Type} : nat.";
+    no_constraints_lead_from_prop_to_type: Elimination,
+        "Axiom n@{s; | << Type || Prop >> -> s, s -> Type} : nat.";
 
-    no_constraints_lead_from_sprop_to_prop: Elimination, "Axiom n@{s; | << Prop || SProp >> -> s, s -> Prop} : nat.";
+    no_constraints_lead_from_sprop_to_prop: Elimination,
+        "Axiom n@{s; | << Prop || SProp >> -> s, s -> Prop} : nat.";
 
     the_eliminations_of_two_libraries_hold_together: Elimination,
         "Library submitted A. Require. Constraint Prop -> g.

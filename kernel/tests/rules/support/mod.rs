@@ -2,6 +2,7 @@
 //!
 //! [`syntax`] gives the language. Each source follows `prelude.txt`.
 
+pub mod case;
 pub mod code;
 mod names;
 mod parser;
@@ -19,8 +20,8 @@ pub use writer::Export;
 /// Enough for any small test, and little enough that a loop soon ends.
 pub const FUEL: u64 = 200_000;
 
-/// Each `name: fault, source;` is a test. Where the source has `<< this || that >>`, the kernel must accept it
-/// with `this`, and refuse it with `that`. `fault` is a [`proofhouse_kernel::Rule`], or a pattern in parentheses.
+/// Each `name: fault, source;` is a test. Where the source has `<< this || that >>`, the kernel must accept
+/// it with `this`, and refuse it with `that`. `fault` is the name of a rule, or a pattern in parentheses.
 macro_rules! pairs {
     ($($(#[$comment:meta])* $name:ident: $fault:tt, $source:expr;)*) => {$(
         $(#[$comment])*
@@ -41,13 +42,12 @@ pub fn assert_pair(source: &str, is_expected: fn(&Fault) -> bool) {
         assert_eq!(Disk::new(exports(&good, sharing)).refusals(FUEL), [], "{sharing:?}: {good}");
         let refusals = Disk::new(exports(&bad, sharing)).refusals(FUEL);
         let first = refusals.first().unwrap_or_else(|| panic!("{sharing:?}, accepted: {bad}"));
-        println!("{}: {}", first.name, first.fault);
-        assert!(is_expected(&first.fault), "{sharing:?}, refused for another reason: {bad}");
+        assert!(is_expected(&first.fault), "{sharing:?}, refused as {first:?}: {bad}");
     }
 }
 
 /// The source with the first of each `<< this || that >>`, and with the second.
-pub fn alternatives(source: &str) -> [String; 2] {
+fn alternatives(source: &str) -> [String; 2] {
     let (start, choices) = source.split_once("<<").expect("a pair needs a choice");
     [0, 1].map(|side| {
         choices.split("<<").fold(start.to_string(), |text, part| {

@@ -9,7 +9,7 @@
 //! | `Inductive vec (A : Set) [(n : nat)] : Set := nil [0]` | Indices are in brackets |
 //! | `match v as x in vec A [n] return P with ... end` | `P` is the enclosing function's result if left out |
 //! | `Theorem t@{u} : P := @{w \| u < w} proof.` | An opaque constant, with private levels |
-//! | `#[hidden, seal 1 by, unchecked 4, template top, cumulative covariant, record, private]` | Other fields |
+//! | `#[hidden, seal 1 by, unchecked 4, template top, cumulative covariant, record, private]` | The rest |
 //! | `5%int`, `-0%float`, `abc%string`, `items@{u} A default [a, b]` | Literals |
 //! | `iterate 40 t := 0 in add t t` | Puts each result in for `t` again, shared, and with no shift |
 //! | `node [0, 7]` | A node with exactly these numbers |
