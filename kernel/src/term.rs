@@ -184,6 +184,18 @@ impl Syntax {
         }
     }
 
+    /// The declaration that the node itself names.
+    pub fn global(&self) -> Option<Global> {
+        match self {
+            Self::Constant(global, _) => Some(*global),
+            Self::Inductive(of, _)
+            | Self::Constructor(Constructor { of, .. }, _)
+            | Self::Project(Field { of, .. }, ..) => Some(of.block),
+            Self::Match(it) => Some(it.on.block),
+            _ => None,
+        }
+    }
+
     pub fn instance(&self) -> Option<&Instance> {
         match self {
             Self::Constant(_, instance) | Self::Inductive(_, instance) | Self::Constructor(_, instance) => {

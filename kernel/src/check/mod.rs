@@ -1,7 +1,8 @@
 //! Checks one declaration, given those before it.
 
-mod seals;
+pub mod seals;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::declaration::{Constant, Declared, Definition};
@@ -49,16 +50,23 @@ fn constant(
         all.constraints.levels.extend(&it.polymorphism.constraints.levels);
         all.constraints.eliminations.extend(&it.polymorphism.constraints.eliminations);
         let inner = Scope::new(hierarchy, &all)?;
-        require_nothing_new(&it.polymorphism, &machine.universes, &inner)?;
+        require_nothing_new(&it.polymorphism, private, &machine.universes, &inner)?;
         (machine, context) = (Machine::new(environment, inner), Context::root(&all.identity()));
     }
     machine.check(body, &machine.delay(&it.ty, &context.values), &context)
 }
 
 /// Nobody instantiates a proof's private levels, so whatever the others are, there must be room for them.
-fn require_nothing_new(own: &Polymorphism, outer: &Scope, inner: &Scope) -> Result<()> {
+fn require_nothing_new(
+    own: &Polymorphism,
+    private: &Polymorphism,
+    outer: &Scope,
+    inner: &Scope,
+) -> Result<()> {
+    // A new chain between two others enters the private constraints at one of these, and leaves at one.
+    let ends = private.constraints.levels.iter().flat_map(|it| [it.below, it.above]).chain([Level::Set]);
     let levels =
-        Vec::from_iter((0..own.levels).map(Level::Bound).chain(inner.named_levels()).chain([Level::Set]));
+        BTreeSet::from_iter(ends.filter(|end| !matches!(end, Level::Bound(index) if *index >= own.levels)));
     let is_new =
         |below, above, strict| inner.implies(below, above, strict) && !outer.implies(below, above, strict);
     let adds = levels

@@ -1,16 +1,19 @@
 //! Finds all that some declarations rest on: through bodies, types, inductive types and seals.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::{Judged, blame};
 use crate::api::Finding;
+use crate::check::seals;
 use crate::declaration::{Declared, Definition};
 use crate::environment::Environment;
 use crate::fault::{Fault, Result};
 use crate::library::Origin;
 use crate::term::Global;
+use crate::universe::Hierarchy;
 
 /// It says that a long shift of -1 gives -1, where the primitive gives 0. No kernel can see that.
 const FALSE_AXIOM: (&str, &str) = ("Corelib.Numbers.Cyclic.Int63.Sint63Axioms", "asr_spec");
@@ -18,6 +21,7 @@ const FALSE_AXIOM: (&str, &str) = ("Corelib.Numbers.Cyclic.Int63.Sint63Axioms", 
 /// The axioms that `roots` reach, if all are allowed.
 pub fn reached(
     environment: &Environment,
+    hierarchy: &Rc<Hierarchy>,
     roots: &[Global],
     allowed: &BTreeSet<String>,
 ) -> Judged<BTreeSet<String>> {
@@ -25,7 +29,7 @@ pub fn reached(
     let (mut axioms, mut forbidden) = (BTreeSet::new(), BTreeSet::new());
     while let Some(global) = to_visit.pop() {
         let name = || environment.name(global);
-        let visit = || Ok((is_an_axiom(environment, global)?, environment.uses(global)?));
+        let visit = || Ok((is_an_axiom(environment, hierarchy, global)?, environment.uses(global)?));
         let (is_an_axiom, uses) = visit().map_err(|fault| blame(&name())(fault))?;
         to_visit.extend(uses.into_iter().filter(|used| seen.insert(*used)));
         if is_an_axiom {
@@ -43,8 +47,15 @@ pub fn reached(
 }
 
 /// Primitives count, so that a catalog can choose not to rest on them.
-fn is_an_axiom(environment: &Environment, global: Global) -> Result<bool> {
+fn is_an_axiom(environment: &Environment, hierarchy: &Rc<Hierarchy>, global: Global) -> Result<bool> {
     let declaration = environment.declaration(global)?;
+    // Rocq does not always store what implements a sealed field, so the exporter's word is not enough even
+    // for a trusted library. A submitted one has had this in its own check.
+    if let Some(realized) = declaration.realized
+        && environment.library_of(global).origin < Origin::Submission
+    {
+        seals::check(environment, hierarchy, global, realized)?;
+    }
     match (declaration.unchecked, &declaration.kind) {
         (Some(switch), _) => Err(Fault::Unchecked(switch).into()),
         (_, Declared::Unsupported(what)) => Err(Fault::Unsupported(what.clone()).into()),

@@ -1,5 +1,7 @@
 //! Builds a goal from the catalog's own export.
 
+use std::rc::Rc;
+
 use super::{Judged, blame};
 use crate::api::{Bound, Finding, Goal};
 use crate::declaration::Declared;
@@ -9,13 +11,15 @@ use crate::library::{Library, Origin};
 use crate::machine::Machine;
 use crate::pinned::Pin;
 use crate::term::{Binder, Constructor, Global, Inductive, Syntax, Term};
-use crate::universe::{Instance, Polymorphism, Quality, Scope, Sort};
+use crate::universe::{Hierarchy, Instance, Polymorphism, Quality, Scope, Sort};
 use crate::value::{Context, Env, Val};
 
 pub struct Stated<'e> {
     pub statement: Global,
     /// All that the goal needs loaded. None is submitted.
     pub libraries: Vec<&'e Library>,
+    /// Under their constraints alone.
+    pub hierarchy: Rc<Hierarchy>,
     /// A polymorphic statement is taken at any levels that it allows, and with `Type` for its sorts.
     pub polymorphism: Polymorphism,
     goal: Term,
@@ -70,7 +74,7 @@ impl<'e> Stated<'e> {
                 Term::new(Syntax::Inductive(environment.pinned_type(Pin::False)?, Instance::default()));
             term = Term::new(Syntax::Product(Binder { mark: Quality::Type, domain: term, body: absurd }));
         }
-        Ok(Self { statement, libraries, polymorphism, goal: term })
+        Ok(Self { statement, libraries, hierarchy, polymorphism, goal: term })
     }
 
     pub fn value(&self, machine: &Machine) -> Val {

@@ -32,7 +32,7 @@ fn wrong(why: String) -> Box<Finding> {
 pub fn audit(environment: &Environment, goal: &Goal, allowed: &BTreeSet<String>) -> Judged<Finding> {
     let stated = Stated::new(environment, goal)?;
     Ok(Finding::Holds {
-        axioms: axioms::reached(environment, &[stated.statement], allowed)?,
+        axioms: axioms::reached(environment, &stated.hierarchy, &[stated.statement], allowed)?,
         constraints: Vec::new(),
     })
 }
@@ -54,7 +54,7 @@ pub fn judge(
         return Err(wrong(format!("it refutes the statement only where its universes have {constraints}")));
     }
     Ok(Finding::Holds {
-        axioms: axioms::reached(environment, &[theorem, stated.statement], allowed)?,
+        axioms: axioms::reached(environment, &scope.hierarchy, &[theorem, stated.statement], allowed)?,
         constraints,
     })
 }

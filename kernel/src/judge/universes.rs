@@ -18,7 +18,7 @@ use crate::universe::{Constraint, Level, Quality, Scope, Universe};
 
 pub fn added(environment: &Environment, stated: &Stated, with_the_theorem: &Scope) -> Result<Vec<String>> {
     let libraries = &environment.libraries;
-    let alone = Scope::new(&libraries.hierarchy(&stated.libraries)?, &stated.polymorphism)?;
+    let alone = Scope::new(&stated.hierarchy, &stated.polymorphism)?;
     let (mut levels, mut sorts) = universes_of(environment, stated.statement)?;
     levels.extend((0..stated.polymorphism.levels).map(Level::Bound));
     // Only a bound level can come to be Set, or be shown not to be.
@@ -66,9 +66,8 @@ fn universes_of(
                 levels.extend(instance.universes().iter().flat_map(Universe::parts).map(|part| part.0));
                 sorts.extend(instance.qualities());
             }
+            to_visit.extend(term.kind.global().filter(|used| seen.insert(*used)));
             match &term.kind {
-                Syntax::Constant(used, _) => to_visit.extend(seen.insert(*used).then_some(*used)),
-                Syntax::Inductive(used, _) => to_visit.extend(seen.insert(used.block).then_some(used.block)),
                 syntax if is_whole => syntax.for_each_child(|child, _| terms.push(child)),
                 Syntax::Function(binder) => terms.push(&binder.body),
                 Syntax::Cast { term, .. } => terms.push(term),

@@ -69,10 +69,6 @@ impl Scope {
         self.assumed.as_ref().map(|assumed| assumed.borrow().clone()).unwrap_or_default()
     }
 
-    pub fn named_levels(&self) -> impl Iterator<Item = Level> {
-        self.named.iter().copied().map(Level::Global)
-    }
-
     pub fn implies(&self, below: Level, above: Level, strict: bool) -> bool {
         match (below, above) {
             _ if below == above => return !strict,

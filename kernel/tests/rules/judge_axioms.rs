@@ -1,6 +1,6 @@
 //! All that a theorem rests on is found, and only a trusted axiom can be allowed.
 
-use proofhouse_kernel::{Fault, Finding, Refusal, Switch};
+use proofhouse_kernel::{Fault, Finding, Refusal, Rule, Switch};
 
 use crate::support::case::{Case, TRIVIAL, TRUE, case, holds, name};
 
@@ -40,6 +40,20 @@ fn the_axioms_of_a_statement_count_even_if_the_theorem_spells_it_out() {
     );
     assert_eq!([case.audit(), case.judge()], [forbids("Stated", "A"), forbids("Stated", "A")]);
     assert_eq!(case.allowing("Stated.A").audit(), holds(&["Stated.A"], &[]));
+}
+
+#[test]
+fn a_seal_that_does_not_fit_hides_no_axiom_even_in_the_catalog() {
+    let sealed = |ty| {
+        let catalog = format!(
+            "#[hidden] Theorem Impl.p : True := I. #[seal 1 Impl.p] Axiom p : {ty}.
+             Definition claim : Prop := {ty}."
+        );
+        case(&catalog, "Theorem theorem : claim := p.").judge_unchecked()
+    };
+    assert_eq!(sealed("True"), holds(&[], &[]));
+    let Finding::Refused(Refusal { fault, .. }) = sealed("False") else { panic!("it is not refused") };
+    assert!(matches!(fault, Fault::IllTyped { rule: Rule::Sealing, .. }), "{fault:?}");
 }
 
 #[test]

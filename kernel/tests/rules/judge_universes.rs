@@ -35,6 +35,8 @@ fn a_statements_levels_include_those_of_what_it_names() {
         "Library catalog Parts. Inductive P : Prop := c (B : Type@{b}).",
         "Library image Parts. Definition P : Prop := forall (B : Type@{b}), True.",
         "Library image Parts. Inductive P : Prop := c (B : Type@{b}).",
+        "Library catalog Parts. Inductive box : Set := c (U : Type@{b+1} := Type@{b}).
+         Definition P : Prop := match c return Prop with c U => U -> True end.",
     ];
     for parts in ways {
         let source = format!(
