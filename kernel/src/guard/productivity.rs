@@ -1,5 +1,9 @@
 //! A cofixpoint calls itself only under a constructor, in a recursive field, with nothing left to do after.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::trees::{Tree, is_dependent};
 use crate::eval::Mode;
 use crate::fault::{Result, Rule};
@@ -15,6 +19,8 @@ struct Productivity<'m, 'e> {
     functions: &'m [Val],
     /// What each of them builds.
     trees: &'m [Tree<'e>],
+    /// By address, the place at which a shared value has passed. It is kept so that no other gets the address.
+    passed: RefCell<FxHashMap<usize, (Val, Tree<'e>, bool)>>,
 }
 
 impl<'e> Machine<'e> {
@@ -25,7 +31,8 @@ impl<'e> Machine<'e> {
             .iter()
             .map(|it| self.tree_built_by(it, &cofix.env))
             .collect::<Result<Vec<_>>>()?;
-        let productivity = Productivity { machine: self, functions: &functions, trees: &trees };
+        let productivity =
+            Productivity { machine: self, functions: &functions, trees: &trees, passed: RefCell::default() };
         let mut bodies = cofix.functions.iter().zip(&trees);
         bodies.try_for_each(|(function, tree)| {
             productivity.check(&self.delay(&function.body, &env), *tree, false)
@@ -52,10 +59,16 @@ impl<'e> Productivity<'_, 'e> {
     /// `value` will stand at the position `tree`, and under a constructor if `is_guarded`.
     fn check(&self, value: &Val, tree: Tree<'e>, is_guarded: bool) -> Result<()> {
         self.machine.environment.spend(1)?;
-        if !Sought::Variables(self.functions).is_in(value) {
+        let is_known =
+            |(_, known, was_guarded): &(Val, Tree<'e>, bool)| known.is(tree) && *was_guarded <= is_guarded;
+        if self.passed.borrow().get(&value.address()).is_some_and(is_known)
+            || !Sought::Variables(self.functions).is_in(value)
+        {
             return Ok(());
         }
-        deep(|| self.check_normal(&self.machine.whnf(value)?, tree, is_guarded))
+        deep(|| self.check_normal(&self.machine.whnf(value)?, tree, is_guarded))?;
+        self.passed.borrow_mut().insert(value.address(), (value.clone(), tree, is_guarded));
+        Ok(())
     }
 
     fn check_normal(&self, value: &Val, tree: Tree<'e>, is_guarded: bool) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Levels, sorts and instances.
 
+mod forest;
 mod hierarchy;
 mod order;
 mod scope;

@@ -1,11 +1,13 @@
 //! What follows from some inequalities between numbered points.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::forest::Forest;
 
 /// From a point to one that is at least as high, or strictly higher.
 pub type Edge = (u32, u32, bool);
@@ -14,6 +16,7 @@ pub struct Order {
     /// Points that must be equal have one class. No edge leads to a class with a higher number.
     class: Vec<u32>,
     above: Vec<Vec<(u32, bool)>>,
+    forest: OnceCell<Forest>,
     answers: RefCell<FxHashMap<Edge, bool>>,
 }
 
@@ -35,7 +38,7 @@ impl Order {
                 return Err(edge);
             }
         }
-        Ok(Self { class, above, answers: RefCell::default() })
+        Ok(Self { class, above, forest: OnceCell::new(), answers: RefCell::default() })
     }
 
     pub fn implies(&self, low: u32, high: u32, strict: bool) -> bool {
@@ -51,8 +54,12 @@ impl Order {
     }
 
     fn search(&self, low: u32, high: u32, strict: bool) -> bool {
+        let forest = self.forest.get_or_init(|| Forest::new(&self.above));
         let (mut to_visit, mut seen) = (VecDeque::from([(low, strict)]), FxHashSet::default());
         while let Some((class, needs_strict)) = to_visit.pop_front() {
+            if forest.has_chain(class, high, needs_strict) {
+                return true;
+            }
             for &(next, is_strict) in &self.above[class as usize] {
                 let state = (next, needs_strict && !is_strict);
                 if state == (high, false) {

@@ -135,3 +135,11 @@ fn a_long_computation_runs_out_of_fuel_and_the_next_declaration_has_its_own() {
         assert!(matches!(&refusals[..], [Refusal { fault: Fault::Limit(_), .. }]), "{refusals:?}");
     }
 }
+
+#[test]
+fn a_cofixpoint_that_is_shared_2_to_the_40_times_is_productive() {
+    assert_accepted(
+        "CoInductive s : Set := c (a b : s). CoFixpoint f : s := iterate 40 t := f in c t t.",
+        FUEL,
+    );
+}
