@@ -2,6 +2,8 @@ PROOFHOUSE := target/release/proofhouse
 DIST := proofhouse-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
 
 FUZZ_SECONDS := 60
+# Of each of ten libraries.
+MUTANTS := 100000
 
 .PHONY: demo test check-api check-deploy build binary stack up down bench chaos fuzz lint dist
 
@@ -50,16 +52,17 @@ bench: build
 chaos: stack
 	cargo bench --locked --bench chaos -- $(SEED)
 
-fuzz:
+fuzz: build
 	@scripts/setup fuzz
 	@scripts/fuzz $(FUZZ_SECONDS)
+	MUTANTS=$(MUTANTS) SEED=$(or $(SEED),2) cargo test --locked --test service mutants::
 
 lint:
 	@scripts/setup linters
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck -x .ci/run scripts/* deploy/*/*.sh exporter/*.sh $$(find examples -name "*.sh") bench/baseline
+	shellcheck -x .ci/run scripts/* deploy/*/*.sh exporter/*.sh fuzz/*/*.sh $$(find examples -name "*.sh") bench/baseline
 	target/python/bin/ruff check --no-cache bench/workloads
 	target/python/bin/mypy --strict --cache-dir target/python/cache bench/workloads
 

@@ -59,14 +59,14 @@ and declare_target export strategies : Modules.target -> unit = function
   | Local declaration -> declare export strategies declaration
   | Foreign _ -> ()
 
-let body export file out =
+let body export visit out =
   let strategies = Strategies.create ~reference:(reference export) in
   let aliases = Dynarray.create () in
   let alias name target =
     declare_target export strategies target;
     Dynarray.add_last aliases (name, Option.get (reference export target))
   in
-  Modules.iter ~load:export.load ~declaration:(declare export strategies) ~alias file;
+  visit ~load:export.load ~declaration:(declare export strategies) ~alias;
   let foreign out (owner, name) =
     Wire.nat out owner;
     Wire.bytes out name
@@ -79,14 +79,14 @@ let body export file out =
   Wire.array Buffer.add_string out (Dynarray.to_array export.declarations);
   Wire.array alias out (Dynarray.to_array aliases)
 
-let head universes file out =
-  let constraints = Wire.to_string (fun out -> Universes.constraints universes out (Vo_file.constraints file)) in
-  Wire.bytes out (DirPath.to_string (Vo_file.name file));
-  Wire.list Wire.bytes out (Vo_file.requires file);
+let head universes ~name ~requires constraints out =
+  let constraints = Wire.to_string (fun out -> Universes.constraints universes out constraints) in
+  Wire.bytes out name;
+  Wire.list Wire.bytes out requires;
   Universes.tables out universes;
   Buffer.add_string out constraints
 
-let of_library load_path file =
+let write load_path file ~name ~requires constraints visit =
   let export =
     {
       load = loader load_path file;
@@ -96,11 +96,24 @@ let of_library load_path file =
       declarations = Dynarray.create ();
     }
   in
-  let body = Wire.to_string (body export file) in
-  let head = Wire.to_string (head export.universes file) in
+  let body = Wire.to_string (body export visit) in
+  let head = Wire.to_string (head export.universes ~name ~requires constraints) in
   Wire.to_string @@ fun out ->
   Buffer.add_string out "PHEX";
   Buffer.add_int32_le out version;
   Buffer.add_int32_le out (Int32.of_int (String.length head));
   Buffer.add_string out head;
   Buffer.add_string out body
+
+let name_of file = DirPath.to_string (Vo_file.name file)
+
+let of_library load_path file =
+  write load_path file ~name:(name_of file) ~requires:(Vo_file.requires file) (Vo_file.constraints file)
+    (Modules.iter file)
+
+let of_constants load_path ~after ~name constants =
+  write load_path after ~name ~requires:[ name_of after ] PConstraints.empty @@ fun ~load ~declaration ~alias:_ ->
+  let scope = Modules.outside ~load after in
+  constants
+  |> List.iteri @@ fun id (name, body) ->
+     declaration Modules.{ id; name; hidden = false; source = Constant body; scope; realized = lazy None }

@@ -265,6 +265,9 @@ and declare scope site seal label source =
       scope.world.declarations <- id + 1;
       Local { id; name; hidden = site.visibility = Hidden; source; scope; realized = lazy (Option.map realize seal) }
 
+let new_world ~load own = { own; load; libraries = Hashtbl.create 8; declarations = 0; seals = 0 }
+let outside ~load own = { bound = ModPath.Map.empty; world = new_world ~load own }
+
 let iter ~load ~declaration ~alias own =
   let rec visit = function
     | Functor _ -> ()
@@ -282,7 +285,7 @@ let iter ~load ~declaration ~alias own =
            | SFBmodule body when not (Modops.is_functor (mod_type body)) -> visit (module_in label value)
            | SFBmodule _ | SFBmodtype _ | SFBrules _ -> ()
   in
-  visit (library { own; load; libraries = Hashtbl.create 8; declarations = 0; seals = 0 } Visible own)
+  visit (library (new_world ~load own) Visible own)
 
 (* A canonical name can be out of date where a path means something else inside a seal than outside,
    so it serves only for other libraries, which it saves reading. *)

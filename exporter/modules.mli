@@ -37,6 +37,9 @@ val iter :
   Vo_file.t ->
   unit
 
+(** The scope of a library that loads this one. *)
+val outside : load:(DirPath.t -> Vo_file.t) -> Vo_file.t -> scope
+
 (** What a name in a term stands for. These read no other library. *)
 
 val constant : scope -> Constant.t -> target

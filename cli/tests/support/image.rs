@@ -1,3 +1,5 @@
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::{IMAGE, Tree, output_of};
@@ -41,4 +43,13 @@ impl Drop for Image {
     fn drop(&mut self) {
         let _ = Command::new("docker").args(["rmi", &self.0]).stdout(Stdio::null()).status();
     }
+}
+
+/// Runs a script in the checker's image, in `folder` and as its owner. Returns what it prints.
+pub fn in_the_image(folder: &Path, script: &str) -> String {
+    let owner = folder.metadata().unwrap();
+    let (mount, user) =
+        (format!("--volume={}:/work", folder.display()), format!("--user={}:{}", owner.uid(), owner.gid()));
+    let options = ["run", "--rm", "--network=none", "--workdir=/work", "--env=HOME=/tmp", &mount, &user];
+    output_of("docker", &[&options[..], &[IMAGE, "sh", "-ec", script]].concat())
 }

@@ -1,0 +1,10 @@
+#!/bin/sh
+# Builds the mutator as OUTPUT: the exporter, with these modules in place of its command line.
+set -eu
+
+here=$(dirname "$0")
+sources=$(mktemp -d)
+trap 'rm -rf "$sources"' EXIT
+cp "$here"/../../exporter/*.ml* "$here"/../../exporter/build.sh "$here"/*.ml* "$sources"
+rm "$sources/main.ml"
+sh "$sources/build.sh" "$1"
