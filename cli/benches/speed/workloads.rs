@@ -138,7 +138,7 @@ pub async fn verdict(client: &Client, tree: &Tree) -> (Duration, Value) {
     (time, submission)
 }
 
-fn workloads() -> PathBuf {
+pub fn workloads() -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("workloads");
     static WRITTEN: std::sync::Once = std::sync::Once::new();
     WRITTEN.call_once(|| drop(output_of(text(&repository("bench/workloads")), &[text(&folder)])));
