@@ -70,7 +70,9 @@ pub(crate) async fn raise_for_kernel_bug(
     .map(drop)
 }
 
-/// For each proof of `rejudged` that is now rejected, and that other rules had accepted with the same catalog files.
+/// For each proof of `rejudged` that is not accepted now, and that other rules had accepted with the same catalog files.
+///
+/// One that came to no decision is tried again, so its alarm names no try, and is raised once.
 pub(crate) async fn raise_for_overturned_verdicts(
     connection: &mut PgConnection,
     rejudged: &Assignment,
@@ -78,11 +80,14 @@ pub(crate) async fn raise_for_overturned_verdicts(
     sqlx::query(
         "INSERT INTO alarms (kind, subject, message)
          SELECT DISTINCT ON (statement) 'verdict_differs', statement,
-                format('submission %s was accepted, but under the present checking rules submission %s is rejected %s, so it no longer counts',
-                       earlier.submission, $1, fresh.reason)
+                format('submission %s was accepted, but under the present checking rules %s, so it no longer counts',
+                       earlier.submission,
+                       CASE WHEN fresh.reason NOT IN ('time_limit', 'memory_limit')
+                            THEN format('submission %s is rejected %s', $1, fresh.reason)
+                            ELSE 'it could not be checked' END)
          FROM results fresh JOIN valid_results earlier USING (statement, proof, sources, engine)
-         WHERE fresh.submission = $1 AND engine = 'rocq' AND fresh.verdict = 'rejected'
-           AND fresh.reason NOT IN ('time_limit', 'memory_limit') AND earlier.evidence #>> '{checker,rules}' <> $2
+         WHERE fresh.submission = $1 AND engine = 'rocq' AND fresh.verdict IN ('rejected', 'error')
+           AND earlier.evidence #>> '{checker,rules}' <> $2
          ORDER BY statement, earlier.decided_at
          ON CONFLICT DO NOTHING",
     )
