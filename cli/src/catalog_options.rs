@@ -23,7 +23,7 @@ pub struct CatalogOptions {
     #[arg(long, value_name = "FOLDER|URL")]
     binaries: Option<String>,
     #[command(flatten)]
-    policy: PolicyOptions,
+    pub policy: PolicyOptions,
 }
 
 impl CatalogOptions {

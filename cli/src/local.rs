@@ -1,12 +1,15 @@
 //! A private Postgres and a worker in this process, as `dev`, `check` and `verify` run them.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use proofhouse::postgres::Installation;
+use proofhouse_model::{ClaimResult, State};
+use proofhouse_rocq::packed::{self, Packed};
 use proofhouse_rocq::toolchain::rules;
-use proofhouse_store::Blobs;
+use proofhouse_store::{Blobs, Event, Submitted};
 use tokio_util::sync::CancellationToken;
 
 use crate::data::{DATABASE_URL, Data};
@@ -28,6 +31,27 @@ pub struct Local<'a> {
     pub storage: &'a Storage,
     pub data: &'a Data,
     pub stop: CancellationToken,
+}
+
+impl Local<'_> {
+    /// Waits for a submission that has one claim. Gives its result, and its exports if they were packed.
+    pub async fn outcome_of(&self, submitted: Submitted) -> Result<(ClaimResult, Option<Packed>)> {
+        let Submitted::New(id) = submitted else { bail!("a submission with no key was not queued") };
+        let Storage { database, blobs, .. } = self.storage;
+        let mut events = database.listen().await?;
+        let result = loop {
+            let mut submission = database.submission(id).await?.context("the submission is gone")?;
+            if submission.state == State::Done {
+                break submission.results.pop().context("the submission has no result")?;
+            }
+            let done = events.wait_for(Duration::from_secs(5), |event| event == Event::SubmissionDone(id));
+            self.stop.run_until_cancelled(done).await.context("interrupted")?;
+        };
+        let packed =
+            database.evidence(id).await?.and_then(|evidence| evidence.kept.get(packed::KEPT).copied());
+        let Some(packed) = packed else { return Ok((result, None)) };
+        Ok((result, Some(serde_json::from_slice(&blobs.get(packed).await?)?)))
+    }
 }
 
 impl LocalOptions {

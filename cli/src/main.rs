@@ -23,8 +23,8 @@ use clap::builder::FalseyValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 
 use commands::{
-    blobs, check, dev, doctor, export, findings, image, index, kernel, new, serve, statements, submissions,
-    submit, token, verify, worker,
+    blobs, check, dev, digest, doctor, export, findings, image, index, kernel, new, serve, statements,
+    submissions, submit, token, verify, worker,
 };
 use login::ServerOptions;
 use signals::stop_on_signal;
@@ -75,6 +75,8 @@ enum Command {
     Export(export::Arguments),
     /// Reproduce the verdict of a receipt, with no cache
     Verify(verify::Arguments),
+    /// Print the digest of a statement's export, with which `verify` needs no catalog and no Docker
+    Digest(digest::Arguments),
     /// List and publish findings, as a maintainer
     #[command(subcommand)]
     Findings(findings::Command),
@@ -143,6 +145,7 @@ async fn run(command: Command) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Command::command(), "proofhouse", &mut script);
             String::from_utf8(script).map(terminal::write).map_err(Into::into)
         }
+        Command::Digest(arguments) => digest::run(arguments, stop_on_signal()?).await,
         Command::Export(arguments) => export::run(arguments).await,
         Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
         Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,

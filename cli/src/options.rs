@@ -36,6 +36,8 @@ pub struct PolicyOptions {
     /// Refuse forbidden commands before compiling. No false proof is accepted either way
     #[arg(long, default_value = "on")]
     lint: Switch,
+    #[arg(skip)]
+    pub packs: bool,
 }
 
 impl PolicyOptions {
@@ -44,6 +46,7 @@ impl PolicyOptions {
             lint: self.lint == Switch::On,
             limits: Limits { time: self.step_timeout, memory: self.step_memory },
             total_time: None,
+            packs: self.packs,
         }
     }
 }

@@ -49,7 +49,7 @@ pub struct Checked {
     pub library: String,
     /// The catalog's and the submitted libraries that it loads directly. The result holds only beside
     /// these, so a caller that caches it must see that its key covers them.
-    pub requires: Vec<String>,
+    pub requires: BTreeSet<String>,
     pub declarations: usize,
     /// Those of its declarations that only rest on one of these are neither checked nor listed.
     pub refused: Vec<Refusal>,

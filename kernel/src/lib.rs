@@ -64,8 +64,12 @@ impl Kernel {
 
     /// Checks every declaration of a library.
     pub fn check(&self, library: &str) -> Checked {
-        let mut checked =
-            Checked { library: library.into(), requires: Vec::new(), declarations: 0, refused: Vec::new() };
+        let mut checked = Checked {
+            library: library.into(),
+            requires: BTreeSet::new(),
+            declarations: 0,
+            refused: Vec::new(),
+        };
         if let Err(fault) = self.check_into(&mut checked) {
             checked
                 .refused

@@ -106,6 +106,9 @@ pub struct Policy {
     pub limits: Limits,
     /// The most that the submission's steps may run between them.
     pub total_time: Option<Duration>,
+    /// Whether to keep, for each claim, the exports with which it can be checked elsewhere.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub packs: bool,
 }
 
 /// All that a worker needs to judge a submission. It is stored, so its JSON form is a format.
@@ -289,6 +292,26 @@ pub struct ClaimResult {
 }
 
 impl ClaimResult {
+    /// For a judgement of our kernel's that no service has stored, and so has no basis.
+    pub fn of(claim: &Claim, judgement: &Judgement) -> Self {
+        Self {
+            statement: claim.statement.clone(),
+            claim: claim.kind,
+            engine: EngineName::Rocq,
+            figures: Figures::new(),
+            bound: claim.bound.clone(),
+            verdict: Some(judgement.verdict()),
+            reason: judgement.reason(),
+            axioms: judgement.axioms().into(),
+            universe_constraints: judgement.universe_constraints().into(),
+            diagnostics: judgement.diagnostics().into(),
+            settles: Vec::new(),
+            screened: (judgement.verdict() == Verdict::Accepted).then_some(true),
+            basis: None,
+            revoked: None,
+        }
+    }
+
     /// Whether it is rejected or revoked.
     pub fn is_refused(&self) -> bool {
         self.verdict == Some(Verdict::Rejected) || self.revoked.is_some()

@@ -12,8 +12,9 @@ use proofhouse_model::{Claim, ClaimKind, Fraction};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::packed::Wanted;
 use crate::survey;
-use crate::toolchain::{EXPORTED_LIBRARIES, OUTPUT, rules};
+use crate::toolchain::{EXPORTED_LIBRARIES, OUTPUT, program};
 
 /// The folders of exports among a step's inputs. Only the last is untrusted.
 pub(crate) const LIBRARIES: &str = "libraries";
@@ -45,6 +46,11 @@ pub(crate) enum Question {
         goal: Goal,
         theorem: Name,
     },
+    /// The answer is a [`Packed`](crate::packed::Packed).
+    Pack {
+        folders: Folders,
+        wanted: Wanted,
+    },
     /// The answer is a [`survey::Survey`].
     Survey {
         prefixes: Vec<String>,
@@ -58,7 +64,7 @@ impl Question {
         spec.texts.insert(QUESTION.into(), serde_json::to_string(self).expect("it is plain data"));
         // A thread for each core of a large host would be past the limit on processes.
         spec.environment.insert("TOKIO_WORKER_THREADS".into(), "1".into());
-        StepSpec { program: Some(rules()), ..spec }
+        StepSpec { program: Some(program()), ..spec }
     }
 }
 
@@ -120,6 +126,7 @@ fn answer_to(question: Question) -> Result<Vec<u8>> {
         Question::Judge { folders, goal, theorem } => {
             serde_json::to_vec(&brief_finding(Kernel::new(folders).judge(&goal, &theorem, &allowed()?)))
         }
+        Question::Pack { folders, wanted } => serde_json::to_vec(&wanted.gather(&folders, allowed()?)?),
         Question::Survey { prefixes } => serde_json::to_vec(&survey::take(&prefixes)?),
     }?)
 }

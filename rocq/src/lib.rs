@@ -3,6 +3,7 @@
 //! Nothing here runs Rocq. [`Rocq`] asks for steps through [`Steps`](proofhouse_model::step::Steps).
 
 pub mod kernel;
+pub mod packed;
 #[cfg(any(test, feature = "properties"))]
 pub mod properties;
 pub mod survey;

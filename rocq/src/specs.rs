@@ -12,6 +12,7 @@ use proofhouse_model::step::{
 use proofhouse_model::{Checker, Claim, ClaimKind, Digest, Files};
 
 use crate::kernel::{self, Question};
+use crate::packed::Wanted;
 use crate::toolchain::OUTPUT;
 
 /// Where a step finds the exporter among its inputs.
@@ -43,9 +44,13 @@ pub fn module_path(module: &str) -> String {
     module.replace('.', "/")
 }
 
-/// The path of a module's export in `folder`.
+/// The path of a module's export from a folder of exports.
+pub fn export_file(module: &str) -> String {
+    format!("{}.{EXTENSION}", module_path(module))
+}
+
 pub fn export_path(folder: &str, module: &str) -> String {
-    format!("{folder}/{}.{EXTENSION}", module_path(module))
+    format!("{folder}/{}", export_file(module))
 }
 
 /// Ends a script if Rocq exited with an error (1) or an anomaly (129), or wrote too much.
@@ -146,6 +151,10 @@ impl Specs<'_> {
         let (goal, theorem) =
             (kernel::goal(statements, claim), Name { library: proof.into(), path: claim.theorem() });
         self.ask(&Question::Judge { folders: self.folders(), goal, theorem }, exports)
+    }
+
+    pub(crate) fn pack(&self, wanted: Wanted, exports: InputsId) -> StepSpec {
+        self.ask(&Question::Pack { folders: self.folders(), wanted }, exports)
     }
 
     /// Compiles and exports the catalog's `modules`, in the order given.

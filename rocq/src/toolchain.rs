@@ -9,6 +9,8 @@ use proofhouse_model::{Digest, ImageId, Rules};
 /// Raise this when a proof that was accepted might no longer be, through a change here or in the exporter.
 /// Every verdict is then judged again. The kernel has a number of its own, to the same effect.
 const RULES_VERSION: u32 = 2;
+/// Raise this when our kernel comes to accept more. Its cached refusals then go, and verdicts stay.
+const REVISION: u32 = 1;
 
 static EXPORTER_FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/../exporter");
 const LIST_LIBRARIES: &str = include_str!("../../deploy/checker/list-libraries.sh");
@@ -48,6 +50,11 @@ pub fn exporter_digest() -> Digest {
 /// The checking rules of this build.
 pub fn rules() -> Rules {
     Rules(Digest::of_json(&(RULES_VERSION, proofhouse_kernel::RULES_VERSION)))
+}
+
+/// Stands for this build's kernel in the key of a step that runs it.
+pub fn program() -> Rules {
+    Rules(Digest::of_json(&(rules(), REVISION)))
 }
 
 /// What [`contents_step`] finds in an image.

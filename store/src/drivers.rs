@@ -209,7 +209,7 @@ async fn write_verdict(
     let (Assignment { id, job, checker, .. }, none) = (assignment, Details::default());
     let (details, shown) =
         (report.details.get(&claim.statement.name).unwrap_or(&none), job.shown(claim, judgement));
-    let evidence = shown.map(|_| Evidence {
+    let evidence = (shown.is_some() || job.policy.packs).then(|| Evidence {
         library: judgement.library().into(),
         kept: details.kept.clone(),
         checker: checker.clone(),

@@ -65,6 +65,17 @@ impl Database {
         Ok(records.into_iter().map(|record| record.0).collect())
     }
 
+    /// Of a submission's first claim, whatever its verdict.
+    pub async fn evidence(&self, id: SubmissionId) -> Result<Option<Evidence>> {
+        let evidence: Option<Json<Evidence>> = sqlx::query_scalar(
+            "SELECT evidence FROM results WHERE submission = $1 AND evidence IS NOT NULL ORDER BY statement",
+        )
+        .bind(id.0)
+        .fetch_optional(&self.pool)
+        .await?;
+        Ok(evidence.map(|evidence| evidence.0))
+    }
+
     /// Revokes a submission's acceptance or finding for one statement, or of all, and with it every other verdict
     /// on the same proof, past or future. Returns whether there was any.
     pub async fn revoke(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use proofhouse_model::ImageId;
 use proofhouse_model::step::{Ending, Limits, Outcome};
-use proofhouse_rocq::toolchain::rules;
+use proofhouse_rocq::toolchain::program;
 use proofhouse_store::{BlobLost, ClaimedStep, Event, Requeue, TRACE_TARGET};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
@@ -55,7 +55,7 @@ impl<E: Executor> Worker<E> {
     }
 
     async fn next_step(&self) -> ClaimedStep {
-        let offers = |image: ImageId| [image, image.with_program(rules())];
+        let offers = |image: ImageId| [image, image.with_program(program())];
         let images = Vec::from_iter(self.executor.images().into_iter().flat_map(offers));
         loop {
             self.until_available().await;

@@ -1,6 +1,7 @@
 pub mod blobs;
 pub mod check;
 pub mod dev;
+pub mod digest;
 pub mod doctor;
 pub mod export;
 pub mod findings;

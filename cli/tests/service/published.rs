@@ -160,7 +160,10 @@ async fn a_proof_that_counts_is_public_and_can_be_exported_and_verified() {
         let folder = Tree::default().with("receipt.json", receipt.to_string()).folder();
         run(proofhouse(&["verify", text(&folder.path().join("receipt.json"))]).args(flags))
     };
-    assert_eq!(verify(&receipt, &[]), (0, format!("{POWER}: accepted\nreproduced\n")));
+    let with_catalog = ["--catalog", text(catalog.path())];
+    assert_eq!(verify(&receipt, &with_catalog), (0, format!("{POWER}: accepted\nreproduced\n")));
+    let (status, output) = verify(&receipt, &[]);
+    assert!(status == 2 && output.contains("--catalog") && !output.contains("reproduced"), "{output}");
 
     files.write_into(catalog.path());
     dev.sync().await;
@@ -171,9 +174,9 @@ async fn a_proof_that_counts_is_public_and_can_be_exported_and_verified() {
     drop(dev);
     let mut forged = receipt.clone();
     forged["axioms"] = json!(["Stdlib.Logic.Classical_Prop.classic"]);
-    let (status, output) = verify(&forged, &["--catalog", text(catalog.path())]);
+    let (status, output) = verify(&forged, &with_catalog);
     assert!(status == 1 && output.contains("other axioms"), "{output}");
     controls_catalog().appending("theories/Lists.v", "\n").write_into(catalog.path());
-    let (status, output) = verify(&receipt, &["--catalog", text(catalog.path())]);
+    let (status, output) = verify(&receipt, &with_catalog);
     assert!(status == 1 && output.contains("not the receipt's"), "{output}");
 }

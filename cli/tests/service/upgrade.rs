@@ -70,6 +70,7 @@ async fn a_false_verdict_of_the_last_release_leaves_the_table_with_an_alarm() {
     let renewed = dev.get(&format!("/api/v1/statements/{HONEST}/receipt")).await.json();
     receipt["checker"]["image"] = renewed["checker"]["image"].clone();
     let saved = Tree::default().with("receipt.json", receipt.to_string()).folder();
-    let (status, output) = run(&mut proofhouse(&["verify", text(&saved.path().join("receipt.json"))]));
+    let (file, catalog) = (saved.path().join("receipt.json"), folder.join("catalog"));
+    let (status, output) = run(&mut proofhouse(&["verify", text(&file), "--catalog", text(&catalog)]));
     assert!(status == 0 && output.ends_with("reproduced, under this version's checking rules\n"), "{output}");
 }

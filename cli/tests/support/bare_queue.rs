@@ -18,6 +18,7 @@ pub const POLICY: Policy = Policy {
     lint: true,
     limits: Limits { time: Duration::from_hours(2), memory: ByteSize::gib(32) },
     total_time: None,
+    packs: false,
 };
 
 pub struct BareQueue {

@@ -187,5 +187,5 @@ fn the_head_alone_says_what_an_export_loads() {
 #[test]
 fn a_check_names_the_libraries_outside_the_image_that_it_takes_for_checked() {
     let disk = Disk::of("Library catalog A. Library submitted B. Library submitted C.");
-    assert_eq!(disk.kernel(FUEL).check("C").requires, ["A", "B"]);
+    assert_eq!(Vec::from_iter(disk.kernel(FUEL).check("C").requires), ["A", "B"]);
 }

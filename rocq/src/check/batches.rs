@@ -7,7 +7,7 @@ use super::graph::FileIndex;
 
 /// Files that took less than this to compile, together, wait for company.
 const WORTH_A_STEP: Duration = Duration::from_secs(8);
-/// Keeps a command line, and the cost of finding one bad file, small.
+/// Keeps the cost of finding one bad file small.
 const MAX_FILES: usize = 400;
 
 /// The compiled files that wait for a re-check, each with its compile time as a guide to its cost.

@@ -10,8 +10,8 @@ use crate::messages::last_error;
 use crate::source::find_declaration;
 use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED, module_path};
 
-/// How many refusals of one file are shown after the first.
-const MORE_REFUSALS: usize = 4;
+/// How many diagnostics of one judgement point at a declaration of their own. Each reads a whole file.
+const MOST_PLACED: usize = 5;
 
 pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> Judgement {
     let path = job.submitted_path(&file.path);
@@ -64,7 +64,7 @@ pub fn flaw_of_statement(name: &str, finding: &Finding) -> Option<String> {
 }
 
 /// A forged export chooses the names in it, so their length is bounded.
-fn in_words(Refusal { name, fault }: &Refusal) -> String {
+pub fn in_words(Refusal { name, fault }: &Refusal) -> String {
     format!("our kernel refuses {:.1000}, since {:.4000}", name.to_string(), fault.to_string())
 }
 
@@ -88,7 +88,7 @@ impl<S: Steps> Blame<'_, S> {
             _ => ". Rocq accepts it, so this is a bug in one of the two kernels",
         };
         let mut diagnostics = vec![self.at(&first.name, file, in_words(first) + remark).await?];
-        for refusal in refusals[1..].iter().take(MORE_REFUSALS) {
+        for refusal in refusals.iter().take(MOST_PLACED).skip(1) {
             diagnostics.push(self.at(&refusal.name, file, in_words(refusal)).await?);
         }
         Ok(Some(Judgement::Rejected { reason, diagnostics }))
@@ -137,7 +137,8 @@ impl<S: Steps> Blame<'_, S> {
                 Judgement::rejected(Reason::WrongStatement, self.at(&theorem, main, message).await?)
             }
             Finding::ForbiddenAxioms(axioms) => {
-                let mut diagnostics = Vec::new();
+                let (mut diagnostics, at_the_theorem) =
+                    (Vec::new(), self.at(&theorem, main, String::new()).await?);
                 for axiom in &axioms {
                     let message = format!(
                         "{} depends on {:.1000}, which is not an allowed axiom",
@@ -146,8 +147,11 @@ impl<S: Steps> Blame<'_, S> {
                     );
                     let is_elsewhere =
                         axiom.library != main.module && self.graph.file_of(&axiom.library).is_some();
-                    diagnostics
-                        .push(self.at(if is_elsewhere { axiom } else { &theorem }, main, message).await?);
+                    diagnostics.push(if is_elsewhere && diagnostics.len() < MOST_PLACED {
+                        self.at(axiom, main, message).await?
+                    } else {
+                        Diagnostic { message: Diagnostic::new(message).message, ..at_the_theorem.clone() }
+                    });
                 }
                 Judgement::Rejected { reason: Reason::ForbiddenAxiom, diagnostics }
             }

@@ -2,23 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use proofhouse_model::engine::Details;
 use proofhouse_model::finding::FindingReport;
 use proofhouse_model::upload::PROOF_FILE;
 use proofhouse_model::{Claim, ClaimKind, Job, Judgement, StatementName, Verdict};
 
-pub fn of(job: &Job, judgements: &[Judgement]) -> BTreeMap<StatementName, Details> {
+pub fn of(job: &Job, judgements: &[Judgement]) -> BTreeMap<StatementName, FindingReport> {
     let accepted =
         job.claims.iter().zip(judgements).filter(|(_, judgement)| judgement.verdict() == Verdict::Accepted);
     let refutations = accepted.filter(|(claim, _)| claim.kind == ClaimKind::Refutes);
-    refutations
-        .map(|(claim, _)| {
-            (
-                claim.statement.name.clone(),
-                Details { finding: Some(report(job, claim)), ..Details::default() },
-            )
-        })
-        .collect()
+    refutations.map(|(claim, _)| (claim.statement.name.clone(), report(job, claim))).collect()
 }
 
 fn report(job: &Job, claim: &Claim) -> FindingReport {

@@ -1,5 +1,6 @@
 //! Which submitted file needs which, and how much work waits behind each.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
@@ -149,10 +150,12 @@ impl Graph {
         loaded.filter(|file| file.owner == Owner::Library).map(|file| file.path.clone()).collect()
     }
 
-    /// Whether `file` loads `module`, directly or not.
-    pub fn loads(&self, file: &File, module: &str) -> bool {
-        let is_loaded = |index| file.needs.contains(index) || self.loaded_by([file]).contains(index);
-        self.by_module.get(module).is_some_and(is_loaded)
+    /// Tells whether `file` loads a module, directly or not. A forged export may ask that of any number.
+    pub fn loads(&self, file: &File) -> impl Fn(&str) -> bool {
+        let (direct, all) = (BTreeSet::from_iter(&file.needs), LazyCell::new(move || self.loaded_by([file])));
+        move |module| {
+            self.by_module.get(module).is_some_and(|index| direct.contains(index) || all.contains(index))
+        }
     }
 
     fn loaded_by<'a>(&'a self, files: impl IntoIterator<Item = &'a File>) -> BTreeSet<FileIndex> {

@@ -18,6 +18,7 @@ use proofhouse_model::step::Steps;
 use proofhouse_model::{Checker, Job};
 
 use crate::specs::Specs;
+pub(crate) use blame::in_words;
 use failures::Failures;
 use graph::Graph;
 use libraries::Libraries;
@@ -46,7 +47,9 @@ impl Engine for Rocq {
         let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
         let run = Run::new(job, &specs, &theories, &statements, &graph, libraries, failures);
         let mut report = run.complete(steps).await?;
-        report.details.extend(findings::of(job, &report.judgements));
+        for (name, finding) in findings::of(job, &report.judgements) {
+            report.details.entry(name).or_default().finding = Some(finding);
+        }
         Ok(Report { build_problem: statements.problem, ..report })
     }
 }

@@ -1,6 +1,7 @@
 //! Takes a submission's files through compiling, re-checking and judging.
 
 mod judging;
+mod packing;
 mod rechecks;
 
 use std::collections::{BTreeSet, HashMap};
@@ -169,7 +170,11 @@ impl<'a> Run<'a> {
         }
         let judgements =
             (0..self.job.claims.len()).map(|claim| self.conclude(claim)).collect::<Result<_>>()?;
-        Ok(Report { judgements, timing: self.clock.timing(), ..Report::default() })
+        let mut report = Report { judgements, timing: self.clock.timing(), ..Report::default() };
+        if self.job.policy.packs {
+            self.pack(steps, &mut report).await?;
+        }
+        Ok(report)
     }
 
     /// The judge is heard last, and only if every file that the proof could load has passed its re-check.

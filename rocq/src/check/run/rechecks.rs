@@ -116,11 +116,13 @@ impl Run<'_> {
         checked: &Checked,
     ) -> Result<Option<Judgement>> {
         let (file, blame) = (&self.graph.files[index], self.blame(steps));
-        let is_covered = |module: &String| {
-            self.graph.loads(file, module)
-                || self.output_of(index).loads_catalog && self.statements.modules.contains(module)
+        let stray = {
+            let (loads, loads_catalog) = (self.graph.loads(file), self.output_of(index).loads_catalog);
+            let is_covered =
+                |module: &String| loads(module) || loads_catalog && self.statements.modules.contains(module);
+            checked.requires.iter().find(|module| !is_covered(module))
         };
-        match checked.requires.iter().find(|module| !is_covered(module)) {
+        match stray {
             Some(stray) => Ok(Some(blame.stray_requirement(file, stray))),
             None => blame.refused(file, &checked.refused).await,
         }
