@@ -2,6 +2,10 @@
 //!
 //! `docs/kernel.md` gives its rules.
 
+// For the helpers that the tests here share with those of the rules.
+#[cfg(test)]
+extern crate self as proofhouse_kernel;
+
 mod api;
 mod check;
 mod conversion;

@@ -8,8 +8,8 @@ use super::program::Program;
 use super::word::{Class, Word};
 use crate::value::Val;
 
-/// In words. A small heap stays in the processor's cache.
-const LEAST_LIMIT: usize = 1 << 16;
+/// In words. A small heap stays in the processor's cache. The evaluator's tests collect all the time.
+const LEAST_LIMIT: usize = if cfg!(test) { 0 } else { 1 << 16 };
 /// Roughly the words that a value of the lazy machine takes outside the heap.
 const FOREIGN_WEIGHT: usize = 32;
 

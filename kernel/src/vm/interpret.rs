@@ -5,7 +5,7 @@ use super::code::{APPLY_TO_REST, Callee, ENTER, Label, Op, RoutineId};
 use super::word::{Class, Word};
 
 /// How many calls there are between two looks at the fuel and the heap.
-const CALLS_PER_SPRINT: u32 = 1 << 12;
+const CALLS_PER_SPRINT: u32 = if cfg!(test) { 3 } else { 1 << 12 };
 
 #[derive(Clone, Copy)]
 pub struct Position {

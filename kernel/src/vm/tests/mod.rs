@@ -1,5 +1,11 @@
 //! What Rocq would not compile, or not in time. `exporter/samples/Evaluation.v` has the rest.
 
+mod agreement;
+mod programs;
+#[path = "../../../tests/rules/support/mod.rs"]
+#[allow(dead_code, unused_imports, unused_macros, reason = "the rules' tests use the rest")]
+mod written;
+
 use super::whnf;
 use crate::api::Folders;
 use crate::environment::Environment;
