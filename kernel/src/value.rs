@@ -347,3 +347,19 @@ impl LastValue {
         made
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_variable_of_a_long_environment_is_found() {
+        let (mut env, mut values) = (Env::default(), Vec::new());
+        for _ in 0..600 {
+            values.push(Val::variable(Quality::Type));
+            env = env.push(values[values.len() - 1].clone());
+            assert!(values.iter().rev().zip(0..).all(|(value, index)| env.get(index).unwrap().is(value)));
+            assert!(env.get(values.len() as u32).is_err());
+        }
+    }
+}

@@ -50,3 +50,21 @@ impl Comparisons {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::environment::Environment;
+    use crate::universe::Quality;
+
+    #[test]
+    fn values_that_outlive_one_machine_are_not_taken_for_those_of_the_next() {
+        let environment = Environment::new(Default::default());
+        let [old, other, left, right] = [(); 4].map(|()| Val::variable(Quality::Type));
+        Comparisons::new(environment.next_serial()).remember(&old, &other, Relation::Equal, false);
+        let next = Comparisons::new(environment.next_serial());
+        next.remember(&left, &right, Relation::Equal, true);
+        let known = [(&left, &right), (&old, &other)].map(|(a, b)| next.recall(a, b, Relation::Equal));
+        assert_eq!(known, [Some(true), None]);
+    }
+}

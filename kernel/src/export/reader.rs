@@ -83,3 +83,19 @@ impl<'a> Reader<'a> {
         if self.position == self.bytes.len() { Ok(()) } else { Err(malformed("bytes are left over")) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_has_at_most_64_bits() {
+        let ending_in = |last| Reader::new(&[&[0xff; 9][..], &[last]].concat()).nat().ok();
+        assert_eq!([1, 2, 3].map(ending_in), [Some(u64::MAX), None, None]);
+    }
+
+    #[test]
+    fn signed_numbers_alternate() {
+        assert_eq!([0, 1, 2, 5].map(|byte| Reader::new(&[byte]).int().unwrap()), [0, -1, 1, -3]);
+    }
+}

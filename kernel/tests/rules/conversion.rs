@@ -27,6 +27,8 @@ fn compare(before: &str, binders: &str, ty: &str, left: &str, right: &str) {
 const POINT: &str = "#[record] Inductive point : Set := at (x : nat) (y : nat).";
 const STREAM: &str = "CoInductive stream : Set := next (head : nat) (tail : stream).";
 const HOLDER: &str = "Inductive two : SProp := one | other. Axiom use : forall (p : [SProp] two), nat.";
+const GHOST: &str = "Constraint a < top. Axiom code : Type -> nat.
+    #[cumulative irrelevant] Inductive token@{u | u < top} : Set := make (ghost : Type := Type@{u}).";
 
 comparisons! {
     distinct_variables_differ: "", "(a b : nat)", "nat", "a", "<< a || b >>";
@@ -244,7 +246,7 @@ comparisons! {
 
     what_is_not_a_number_equals_only_itself: "", "", "float", "nan%float", "<< nan%float || 1%float >>";
 
-    strings_compare_their_bytes: "", "", "string", "abc%string", "<< abc%string || abd%string >>";
+    strings_compare_their_bytes: "", "", "string", "abc%string", "(fun (s : string) => s) << abc%string || abd%string >>";
 
     arrays_compare_their_items:
         "", "", "array@{Set} nat", "items@{Set} nat 0 [1, 2]", "items@{Set} nat 0 [<< add 0 1 || 2 >>, 2]";
@@ -272,4 +274,52 @@ comparisons! {
     an_array_under_a_binder_keeps_its_variables:
         "Definition one (x : nat) : array@{Set} nat := items@{Set} nat 0 [x].", "", "nat -> nat -> nat",
         "fun (a b : nat) => get@{Set} nat (one a) 0%int", "fun (a b : nat) => << a || b >>";
+
+    a_fixpoint_waits_for_its_decreasing_argument_and_no_other:
+        "Fixpoint zero (a b c : nat) {struct c} : nat := 0.", "(n : nat)", "nat", "zero << n n 1 || 1 1 n >>", "0";
+
+    a_body_may_compute_before_it_takes_any_argument:
+        "Fixpoint f {struct 1} : nat -> nat -> nat := let z : nat := 0 in fun (a b : nat) => a.",
+        "", "nat", "f 1 2", "<< 1 || 2 >>";
+
+    a_strict_proof_differs_from_a_relevant_value_of_the_same_type:
+        "Inductive void@{s;} : Type@{s; Set}.", "(a b : [SProp] void@{SProp;}) (c : void@{Type;})", "nat",
+        "match << b in void@{SProp;} || c in void@{Type;} >> return nat with end",
+        "match a in void@{SProp;} return nat with end";
+
+    a_relevant_value_differs_from_a_strict_proof_of_the_same_type:
+        "Inductive void@{s;} : Type@{s; Set}.", "(a b : [SProp] void@{SProp;}) (c : void@{Type;})", "nat",
+        "match a in void@{SProp;} return nat with end",
+        "match << b in void@{SProp;} || c in void@{Type;} >> return nat with end";
+
+    a_shared_term_has_a_value_for_each_instance:
+        "Constraint a < top, b < top. Definition arrow@{u | u < top} : Type := Type@{u} -> Type@{u}.
+         Axiom code : Type -> nat.", "", "nat", "code arrow@{a}", "code arrow@{<< a || b >>}";
+
+    a_match_that_is_polymorphic_in_nothing_else_keeps_its_instance:
+        format!("{GHOST} Definition g@{{u | u < top}} : Type :=
+           (fun (A : Type) => A) (match make@{{Set}} in token@{{u}} return Type with make ghost => ghost end)."),
+        "", "nat", "code g@{a}", "code Type@{<< a || Set >>}";
+
+    a_let_in_a_branch_that_is_taken_is_read_at_the_matchs_instance:
+        GHOST, "", "nat", "match make@{a} in token@{a} return nat with make ghost => code ghost end",
+        "code Type@{<< a || Set >>}";
+
+    a_value_is_matched_at_another_instance_than_it_was_built_at:
+        "#[cumulative irrelevant] Inductive two@{u} : Set := one | other. Definition late : two@{a} := one@{a}.",
+        "", "nat", "add (match late in two@{b} return nat with one => 1 | other => 2 end)
+                        (match other@{c} in two@{d} return nat with one => 4 | other => 8 end)", "<< 9 || 10 >>";
+
+    setting_an_item_past_the_end_changes_nothing:
+        "", "", "array@{Set} nat",
+        "set@{Set} nat (set@{Set} nat (set@{Set} nat (items@{Set} nat 0 [1, 2, 3]) 3%int 7) 4%int 7) 2%int 5",
+        "items@{Set} nat 0 [1, 2, << 5 || 3 >>]";
+
+    each_version_of_an_array_keeps_its_items:
+        "", "", "list (array@{Set} nat)",
+        "let a : array@{Set} nat := items@{Set} nat 0 [1, 2, 3] in
+         let b : array@{Set} nat := set@{Set} nat a 2%int 4 in let c : array@{Set} nat := set@{Set} nat b 1%int 5 in
+         cons (array@{Set} nat) a (cons (array@{Set} nat) c (cons (array@{Set} nat) b (nil (array@{Set} nat))))",
+        "cons (array@{Set} nat) (items@{Set} nat 0 [1, 2, 3]) (cons (array@{Set} nat) (items@{Set} nat 0 [1, 5, 4])
+           (cons (array@{Set} nat) (items@{Set} nat 0 [1, << 2 || 5 >>, 4]) (nil (array@{Set} nat))))";
 }

@@ -192,4 +192,15 @@ pairs! {
     a_fixpoint_on_a_sort_variable_needs_a_constraint: Elimination,
         "Inductive one@{s;} : Type@{s; Set} := it.
          Fixpoint f@{s; << | s -> Prop || >>} (x : [s] one@{s;}) : nat := 0.";
+
+    a_wrong_call_is_refused_though_a_function_drops_it: Guardedness,
+        "Fixpoint f (n : nat) : nat := match n with O => 0 | S p => (fun (_ : nat) => 0) (f << p || n >>) end.";
+
+    a_function_does_not_escape_into_a_shared_term: Guardedness,
+        "Axiom use : (nat -> nat) -> nat.
+         Fixpoint f (n : nat) : nat := add (use S) ((let _ : nat := 0 in use) << S || f >>).";
+
+    a_function_does_not_escape_into_the_type_of_its_own_binder: Guardedness,
+        "Axiom P : forall (p : [SProp] sTrue), Set. Axiom wrap : [SProp] (P sI -> nat -> nat) -> sTrue.
+         Fixpoint f {struct 1} : P sI -> nat -> nat := fun (x : P << sI || (wrap f) >>) (n : nat) => 0.";
 }

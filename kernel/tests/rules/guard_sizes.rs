@@ -164,4 +164,27 @@ pairs! {
          Fixpoint f (x : True) : False := match e in eq Prop True [P] return << True || P >> -> False with
            refl => fun (y : True) =>
              f y end ((fun (h : False) => match h in False return True with end) << absurd || >>).";
+
+    two_places_of_one_type_are_not_one_place: Guardedness,
+        "Inductive T (X : Set) : Set := node (a : prod (T nat) X) (b : prod X (T nat)).
+         Fixpoint f (t : T (T nat)) (choice : bool) : nat := match t in T (T nat) with node a b =>
+           match match choice return prod (T nat) (T nat) with true => a | false => << a || b >> end
+           in prod (T nat) (T nat) with pair first _ => g first end end
+         with g (t : T nat) : nat := 0.";
+
+    a_cast_container_and_an_uncast_one_are_both_smaller: Guardedness,
+        format!("{ROSE} Axiom e : eq Set rose rose. Axiom b : bool. Axiom other : list rose.
+         Fixpoint f (r : rose) : nat := match r with branch children =>
+           g (match b return list rose with true => children
+             | false => match e in eq Set rose [A] return list A with refl => << children || other >> end end) end
+         with g (l : list rose) : nat := 0.");
+
+    the_size_of_an_inner_result_is_tried_until_it_stays: Guardedness,
+        format!("{ROSE} Axiom e : eq Set rose rose. Axiom b : bool. Axiom k : nat.
+         Fixpoint f (r : rose) : nat := match r with branch children =>
+           g ((fix pick (n : nat) : list rose := match n with O => children | S p => match b with
+             | true => match e in eq Set rose [A] return list A with refl => pick p end
+             | false => match pick p in list rose with nil => children
+               | cons child _ => match child with branch more => << children || more >> end end end end) k) end
+         with g (l : list rose) : nat := 0.");
 }

@@ -1,5 +1,9 @@
 //! The form of a block, strict positivity, and primitive records.
 
+use proofhouse_kernel::{Fault, Refusal, Rule};
+
+use crate::support::{Disk, FUEL};
+
 pairs! {
     a_parameter_has_a_type: Typing, "Inductive T (x : << nat || 0 >>) : Set.";
 
@@ -182,4 +186,34 @@ pairs! {
 
     the_mark_of_a_projection_is_checked: Relevance,
         "#[record] Inductive R : Set := r (n : nat). Definition f (x : R) : nat := x.(n << || [SProp] >>).";
+
+    a_type_is_not_in_a_parameter_that_a_container_changes: Positivity,
+        "Inductive C (A : Set) : Set := c (x : A) (rest : C << A || nat >>). Inductive T : Set := t (x : C T).";
+}
+
+/// Nothing else checks a trusted library's blocks, and what is computed of them must be true.
+#[test]
+fn a_trusted_block_is_checked_where_a_submission_uses_it() {
+    for (catalog, submitted, broken) in [
+        ("Inductive T : Set := c (f : T -> nat).", "Definition U : Set := T.", Rule::Positivity),
+        (
+            "#[record] Inductive R : Prop := r (n : nat). Axiom x : R.",
+            "Definition y : nat := x.(n).",
+            Rule::Records,
+        ),
+        (
+            "#[cumulative irrelevant] Inductive T@{u | u < top} : Type := c (A : Type@{u}).
+             Axiom x : T@{a}. Axiom f : T@{b} -> nat.",
+            "Definition y : nat := f x.",
+            Rule::Variance,
+        ),
+    ] {
+        let disk =
+            Disk::of(&format!("Library catalog Stated. {catalog} Library submitted Test. {submitted}"));
+        let refused = disk.kernel(FUEL).check("Test").refused;
+        assert!(
+            matches!(&refused[..], [Refusal { fault: Fault::IllTyped { rule, .. }, .. }] if *rule == broken),
+            "{catalog}: {refused:?}"
+        );
+    }
 }

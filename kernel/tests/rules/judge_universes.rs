@@ -35,6 +35,9 @@ fn a_statements_levels_include_those_of_what_it_names() {
         "Library catalog Parts. Inductive P : Prop := c (B : Type@{b}).",
         "Library image Parts. Definition P : Prop := forall (B : Type@{b}), True.",
         "Library image Parts. Inductive P : Prop := c (B : Type@{b}).",
+        "Library catalog Parts. Definition P : Prop := (fun (_ : Type@{b}) => True) nat.",
+        "Library image Parts. Inductive box : Set := c (U : Type@{b+1} := Type@{b}). Axiom x : box.
+         Definition P : Prop := match x return Prop with c U => U -> True end.",
         "Library catalog Parts. Inductive box : Set := c (U : Type@{b+1} := Type@{b}).
          Definition P : Prop := match c return Prop with c U => U -> True end.",
     ];
@@ -44,7 +47,8 @@ fn a_statements_levels_include_those_of_what_it_names() {
              Library submitted Proof. Constraint a < b.
              Theorem theorem : claim := fun (_ : Type@{{a}}) (_ : P) => I."
         );
-        assert_eq!(Case::of(&source).judge(), holds(&[], &["a.0 < b.0"]), "{parts}");
+        let axioms = Vec::from_iter(parts.contains("Axiom").then_some("Parts.x"));
+        assert_eq!(Case::of(&source).allowing("Parts.x").judge(), holds(&axioms, &["a.0 < b.0"]), "{parts}");
     }
 }
 

@@ -121,4 +121,8 @@ pairs! {
            then (tower << n || k >>) (f << n || k >>) << (build (S k))
            || (match e (S k) k in eq Prop (tower (S k)) [P] return flow P with refl => build (S k) end) >>)
              n).";
+
+    a_call_does_not_hide_among_the_items_of_an_array: Guardedness,
+        "CoInductive T : Set := c (all : array@{Set} T). Axiom other : T.
+         CoFixpoint f : T := c (items@{Set} T other [<< other || f >>]).";
 }

@@ -124,4 +124,12 @@ pairs! {
     the_lets_among_indices_have_the_counterparts_values: Sealing,
         "#[hidden] Inductive Impl.t [(n : nat := 1)] : Set := Impl.c.
          #[seal 1 Impl.t] Inductive t [(n : nat := << 1 || 0 >>)] : Set := c.";
+
+    a_counterpart_has_no_further_let: Sealing,
+        "#[hidden] Inductive Impl.t : Set := Impl.c (x : nat) << || (z : nat := 0) >>.
+         #[seal 1 Impl.t] Inductive t : Set := c (x : nat).";
+
+    a_template_implements_no_polymorphic_type: Sealing,
+        "#[hidden, template top] Inductive Impl.t@{u} (A : Type@{u}) : Type@{u} := Impl.c (x : A).
+         #[seal 1 Impl.t] Inductive << t (A : Type) : Type || t@{u} (A : Type@{u}) : Type@{u} >> := c (x : A).";
 }

@@ -87,4 +87,11 @@ pairs! {
     a_template_in_prop_does_not_give_its_data: Elimination,
         "#[template top] Inductive T@{s; u} (A : Type@{s; u}) : << Type@{s; u} || Prop >> := c (x : A).
          Definition f (t : T nat) : nat := match t in T nat with c x => x end.";
+
+    a_template_is_no_strict_proposition: Conversion,
+        "Definition T : << Prop := prod True True || SProp := prod sTrue sTrue >>.";
+
+    a_templates_level_is_on_no_array: Templates,
+        "#[template top] Inductive T@{u} (A : Type@{u}) : Set :=
+           c (x : array@{Set} nat := items@{<< Set || u >>} nat 0).";
 }

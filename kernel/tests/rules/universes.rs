@@ -234,4 +234,7 @@ pairs! {
         "Library submitted A. Require. Constraint Prop -> g.
          Library submitted B. Require. Constraint g -> Type.
          Library submitted C. Require A << || B >>.";
+
+    a_private_level_with_no_constraint_is_not_set: Conversion,
+        "Theorem t : True := @{w} (fun (A : Type@{w}) => let _ : << Type@{w} || Set >> := A in I) nat.";
 }

@@ -92,4 +92,26 @@ pairs! {
     only_arrays_are_the_same_at_each_level: Conversion,
         "Axiom other@{u} : Type@{u} -> Type@{u}.
          Definition f (x : << array || other >>@{Set} nat) : << array || other >>@{top} nat := x.";
+
+    each_level_has_a_variance_of_its_own: Variance,
+        "#[cumulative invariant << covariant || irrelevant >>] Inductive T@{u v | v < top} : Type :=
+           c (A : Type@{v}).";
+
+    constraints_do_not_put_one_instance_below_the_other: Variance,
+        "#[cumulative irrelevant << covariant || irrelevant >>]
+         Inductive T@{u v | u <= v, v <= u, v < top} : Type := c (A : Type@{v}).";
+
+    constraints_do_not_put_one_instance_above_the_other: Variance,
+        "#[cumulative covariant << invariant || covariant >>]
+         Inductive T@{u v | u <= v, v <= u, v < top} : Type := c (f : Type@{v} -> nat).";
+
+    families_that_take_other_types_differ_as_arguments: Conversion,
+        "#[cumulative irrelevant] Inductive T@{u} (A : Type@{u}) [(n : nat)] : Set.
+         #[cumulative irrelevant] Inductive tagged@{u} (F : Type@{u} -> nat -> Set) : Set.
+         Definition f (x : tagged@{a} T@{a}) : << tagged@{a} T@{a} || tagged@{b} T@{b} >> := x.";
+
+    families_with_no_index_that_take_other_types_differ_too: Conversion,
+        "#[cumulative irrelevant] Inductive T@{u} (A : Type@{u}) : Set.
+         #[cumulative irrelevant] Inductive tagged@{u} (F : Type@{u} -> Set) : Set.
+         Definition f (x : tagged@{a} T@{a}) : << tagged@{a} T@{a} || tagged@{b} T@{b} >> := x.";
 }

@@ -1,6 +1,7 @@
 //! What Rocq would not compile, or not in time. `exporter/samples/Evaluation.v` has the rest.
 
 mod agreement;
+mod collector;
 mod programs;
 #[path = "../../../tests/rules/support/mod.rs"]
 #[allow(dead_code, unused_imports, unused_macros, reason = "the rules' tests use the rest")]
