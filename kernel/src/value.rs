@@ -354,12 +354,11 @@ mod tests {
 
     #[test]
     fn each_variable_of_a_long_environment_is_found() {
-        let (mut env, mut values) = (Env::default(), Vec::new());
-        for _ in 0..600 {
-            values.push(Val::variable(Quality::Type));
-            env = env.push(values[values.len() - 1].clone());
+        for length in [17, 256, 600] {
+            let values = Vec::from_iter((0..length).map(|_| Val::variable(Quality::Type)));
+            let env = Env::default().extend(values.iter().cloned());
             assert!(values.iter().rev().zip(0..).all(|(value, index)| env.get(index).unwrap().is(value)));
-            assert!(env.get(values.len() as u32).is_err());
+            assert!(env.get(length).is_err());
         }
     }
 }

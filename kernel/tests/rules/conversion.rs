@@ -27,6 +27,8 @@ fn compare(before: &str, binders: &str, ty: &str, left: &str, right: &str) {
 const POINT: &str = "#[record] Inductive point : Set := at (x : nat) (y : nat).";
 const STREAM: &str = "CoInductive stream : Set := next (head : nat) (tail : stream).";
 const HOLDER: &str = "Inductive two : SProp := one | other. Axiom use : forall (p : [SProp] two), nat.";
+const CLOSURE: &str = "Definition sum (a b : nat) : nat -> nat := fun (_ : nat) => add a b.";
+const TWO: &str = "#[cumulative irrelevant] Inductive two@{u} : Set := one | other.";
 const GHOST: &str = "Constraint a < top. Axiom code : Type -> nat.
     #[cumulative irrelevant] Inductive token@{u | u < top} : Set := make (ghost : Type := Type@{u}).";
 
@@ -102,6 +104,12 @@ comparisons! {
     one_function_differs_in_two_environments:
         "Definition constant (a : nat) : nat -> nat := fun (_ : nat) => a.",
         "", "nat -> nat", "constant 0", "constant << (add 0 0) || 1 >>";
+
+    one_function_differs_in_an_outer_variable:
+        CLOSURE, "(n : nat)", "nat -> nat", "sum 0 n", "sum << (add 0 0) || 1 >> n";
+
+    one_function_differs_in_an_inner_variable:
+        CLOSURE, "(n : nat)", "nat -> nat", "sum n 0", "sum n << (add 0 0) || 1 >>";
 
     one_function_differs_at_two_instances:
         "Constraint a < top, b < top. Definition sort@{u | u < top} (_ : nat) : Type := Type@{u}.
@@ -306,13 +314,15 @@ comparisons! {
         "code Type@{<< a || Set >>}";
 
     a_value_is_matched_at_another_instance_than_it_was_built_at:
-        "#[cumulative irrelevant] Inductive two@{u} : Set := one | other. Definition late : two@{a} := one@{a}.",
-        "", "nat", "add (match late in two@{b} return nat with one => 1 | other => 2 end)
-                        (match other@{c} in two@{d} return nat with one => 4 | other => 8 end)", "<< 9 || 10 >>";
+        TWO, "", "nat", "match other@{a} in two@{b} return nat with one => 1 | other => 2 end", "<< 2 || 1 >>";
+
+    a_value_is_matched_at_an_instance_that_was_compiled_before_its_own:
+        format!("{TWO} Definition late : two@{{a}} := one@{{a}}."), "", "two@{b}", "other@{b}",
+        "match late in two@{b} return two@{b} with one => << other || one >>@{b} | other => one@{b} end";
 
     setting_an_item_past_the_end_changes_nothing:
         "", "", "array@{Set} nat",
-        "set@{Set} nat (set@{Set} nat (set@{Set} nat (items@{Set} nat 0 [1, 2, 3]) 3%int 7) 4%int 7) 2%int 5",
+        "set@{Set} nat (set@{Set} nat (set@{Set} nat (items@{Set} nat 0 [1, 2, 3]) 6%int 7) 3%int 7) 2%int 5",
         "items@{Set} nat 0 [1, 2, << 5 || 3 >>]";
 
     each_version_of_an_array_keeps_its_items:

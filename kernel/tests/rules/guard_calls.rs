@@ -193,8 +193,8 @@ pairs! {
         "Inductive one@{s;} : Type@{s; Set} := it.
          Fixpoint f@{s; << | s -> Prop || >>} (x : [s] one@{s;}) : nat := 0.";
 
-    a_wrong_call_is_refused_though_a_function_drops_it: Guardedness,
-        "Fixpoint f (n : nat) : nat := match n with O => 0 | S p => (fun (_ : nat) => 0) (f << p || n >>) end.";
+    a_wrong_call_is_refused_though_an_open_function_drops_it: Guardedness,
+        "Fixpoint f (n : nat) : nat := match n with O => 0 | S p => (fun (_ : nat) => p) (f << p || n >>) end.";
 
     a_function_does_not_escape_into_a_shared_term: Guardedness,
         "Axiom use : (nat -> nat) -> nat.

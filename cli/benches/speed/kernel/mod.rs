@@ -46,7 +46,9 @@ fn survey(library: &str) {
 
 /// Both check the same files, and take what those load for granted.
 fn libraries(bench: &Bench) {
-    let libraries = bench.libraries_under("Stdlib stdpp Flocq");
+    let mut libraries = bench.libraries_under("Stdlib stdpp Flocq");
+    // With its bytecode machine, which makes it faster, `rocq check` cannot load an operation on primitive strings.
+    libraries.retain(|name| !["PString", "PrimString", "Stdlib.All"].iter().any(|part| name.contains(part)));
     let peer = bench.rocq(&format!("{CHECK} -norec {}", libraries.join(" -norec ")));
     let ours = bench.ours(&libraries, 1);
     times_as_long(
