@@ -20,7 +20,7 @@ pub fn declaration(environment: &Environment, hierarchy: &Rc<Hierarchy>, global:
         return Err(Fault::Unchecked(switch).into());
     }
     match &declaration.kind {
-        Declared::Constant(it) => constant(environment, hierarchy, global, it, body.as_ref())?,
+        Declared::Constant(it) => constant(environment, hierarchy, it, body.as_ref())?,
         Declared::Block(_) => {
             // Facts that are known already may have been found under more constraints than this library has.
             let facts = check_block(environment, hierarchy, global)?;
@@ -34,14 +34,13 @@ pub fn declaration(environment: &Environment, hierarchy: &Rc<Hierarchy>, global:
 fn constant(
     environment: &Environment,
     hierarchy: &Rc<Hierarchy>,
-    global: Global,
     it: &Constant,
     body: Option<&Term>,
 ) -> Result<()> {
     let mut machine = Machine::new(environment, Scope::new(hierarchy, &it.polymorphism)?);
     let mut context = Context::root(&it.polymorphism.identity());
     machine.check_marked_type(it.mark, &it.ty, &context)?;
-    machine.check_primitive(global, it)?;
+    machine.check_primitive(it)?;
     let Some(body) = body else { return Ok(()) };
     if let Definition::Opaque(private) = &it.definition
         && (private.levels > it.polymorphism.levels || !private.constraints.levels.is_empty())

@@ -156,6 +156,7 @@ impl Machine<'_> {
             }
             Syntax::Constant(global, instance) => {
                 let constant = self.environment.constant(*global)?;
+                self.require_corelibs(*global, constant)?;
                 self.instantiate(&constant.ty, &constant.polymorphism, instance)
             }
             Syntax::Inductive(inductive, instance) => {

@@ -44,18 +44,24 @@ impl Machine<'_> {
         Ok(self.delay(&ty, &context.values))
     }
 
-    /// Does nothing for a constant that is not primitive.
-    pub fn check_primitive(&self, global: Global, constant: &Constant) -> Result<()> {
-        let (expected, levels) = match constant.definition {
-            Definition::Carrier(carrier) => {
-                if self.environment.pinned(carrier.into())? != global {
-                    return Err(Fault::Unsupported("a primitive type other than Corelib's".into()).into());
-                }
-                match carrier {
-                    Carrier::Array => (arrow(type_at(Level::Bound(0)), type_at(Level::Bound(0))), 1),
-                    _ => (type_at(Level::Set), 0),
-                }
+    /// Literals and operations have Corelib's primitive types. Another may be declared, which is sound since it is
+    /// then an axiom that no checked term can name.
+    pub(super) fn require_corelibs(&self, global: Global, constant: &Constant) -> Result<()> {
+        match constant.definition {
+            Definition::Carrier(carrier) if self.environment.pinned(carrier.into()) != Ok(global) => {
+                Err(Fault::Unsupported("a primitive type other than Corelib's".into()).into())
             }
+            _ => Ok(()),
+        }
+    }
+
+    /// Does nothing for a constant that is not primitive.
+    pub fn check_primitive(&self, constant: &Constant) -> Result<()> {
+        let (expected, levels) = match constant.definition {
+            Definition::Carrier(Carrier::Array) => {
+                (arrow(type_at(Level::Bound(0)), type_at(Level::Bound(0))), 1)
+            }
+            Definition::Carrier(_) => (type_at(Level::Set), 0),
             Definition::Operation(Operation::Scalar(operation)) => {
                 let (arguments, result) = operation.signature();
                 let take =

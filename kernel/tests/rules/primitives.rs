@@ -18,8 +18,13 @@ pairs! {
     an_array_operation_has_its_own_type: Primitives,
         "Primitive default@{u} (A : Type@{u}) : << array@{u} A || int >> -> A := array_default.";
 
-    a_primitive_type_is_declared_once: (Fault::Unsupported(_)),
-        "<< Axiom word : Set || Primitive word : Set := int63_type >>.";
+    only_corelibs_primitive_types_are_used: (Fault::Unsupported(_)),
+        "Primitive word : Set := int63_type. Axiom x : << int || word >>.";
+
+    a_primitive_type_has_its_own_sort: Primitives, "Primitive word : << Set || Prop >> := int63_type.";
+
+    a_type_of_arrays_is_as_large_as_its_items: Primitives,
+        "Primitive table@{u} : Type@{u} -> << Type@{u} || Set >> := array_type.";
 
     an_unknown_primitive_is_undecided: (Fault::Unsupported(_)),
         "Primitive plus : int -> int -> int := << int63_add || int63_new >>.";
