@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
+use proofhouse_model::ImageId;
 use proofhouse_model::engine::Recipe;
-use proofhouse_model::{Checker, ImageId};
 use proofhouse_worker::Config;
 use proofhouse_worker::checkers::register_checker;
 use proofhouse_worker::engines::RECIPES;
@@ -61,13 +61,6 @@ pub struct ReadyWorker {
 }
 
 impl WorkerOptions {
-    /// Takes from `checker` whatever the flags leave open.
-    pub fn default_to(&mut self, checker: &Checker) {
-        self.image.get_or_insert_with(|| checker.image_name.clone());
-        self.confirm_image =
-            self.confirm_image.take().or_else(|| Some(checker.confirmed_by.as_ref()?.image_name.clone()));
-    }
-
     /// Fails at once if an image that the flags name is missing.
     pub async fn connect(&self) -> Result<Docker> {
         let mut docker = Docker::connect().await?;

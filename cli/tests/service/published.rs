@@ -161,7 +161,11 @@ async fn a_proof_that_counts_is_public_and_can_be_exported_and_verified() {
         run(proofhouse(&["verify", text(&folder.path().join("receipt.json"))]).args(flags))
     };
     let with_catalog = ["--catalog", text(catalog.path())];
-    assert_eq!(verify(&receipt, &with_catalog), (0, format!("{POWER}: accepted\nreproduced\n")));
+    let mut elsewhere = receipt.clone();
+    elsewhere["checker"]["image"] = json!(Digest::of("another image"));
+    elsewhere["checker"]["image_name"] = json!("proofhouse-runner:1");
+    let conclusion = "reproduced, in another image than the receipt's";
+    assert_eq!(verify(&elsewhere, &with_catalog), (0, format!("{POWER}: accepted\n{conclusion}\n")));
     let (status, output) = verify(&receipt, &[]);
     assert!(status == 2 && output.contains("--catalog") && !output.contains("reproduced"), "{output}");
 

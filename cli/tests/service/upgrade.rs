@@ -66,9 +66,6 @@ async fn a_false_verdict_of_the_last_release_leaves_the_table_with_an_alarm() {
     let now = dev.get(&format!("{}/receipts/has_witness", path_of(&submission))).await.json();
     assert!(keeps(&receipt, &now), "{now:#}");
 
-    // Each build of the image has an identity of its own.
-    let renewed = dev.get(&format!("/api/v1/statements/{HONEST}/receipt")).await.json();
-    receipt["checker"]["image"] = renewed["checker"]["image"].clone();
     let saved = Tree::default().with("receipt.json", receipt.to_string()).folder();
     let (file, catalog) = (saved.path().join("receipt.json"), folder.join("catalog"));
     let (status, output) = run(&mut proofhouse(&["verify", text(&file), "--catalog", text(&catalog)]));

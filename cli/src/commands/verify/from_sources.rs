@@ -1,12 +1,11 @@
 //! Gathers a receipt's files by their hashes, and checks them in a new service.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Catalog;
-use proofhouse_model::{AccountName, ClaimResult, Digest, Job, Receipt};
+use proofhouse_model::{AccountName, Checker, ClaimResult, Digest, Job, Receipt};
 use proofhouse_rocq::packed::Packed;
 use proofhouse_store::{Blobs, NewSubmission, Scope};
 use tokio_util::sync::CancellationToken;
@@ -16,9 +15,14 @@ use super::Arguments;
 use crate::client::{CONCURRENT_DOWNLOADS, Client};
 use crate::local::Local;
 
-/// Whether the receipt is of a statement of the catalog in `folder`, as that stands now.
-pub fn is_of_catalog(receipt: &Receipt, folder: &Path) -> Result<bool> {
-    let catalog = Catalog::open(folder).with_context(|| format!("{} is not a catalog", folder.display()))?;
+pub struct Rechecked {
+    pub result: ClaimResult,
+    pub exports: Option<Packed>,
+    pub is_in_the_receipts_images: bool,
+}
+
+/// Whether the receipt is of a statement of the catalog, as that stands now.
+pub fn is_of_catalog(receipt: &Receipt, catalog: &Catalog) -> Result<bool> {
     let id = &receipt.claim.statement;
     let harness = catalog.harness(&id.harness, &catalog.shared()?)?;
     Ok(harness.sources == receipt.catalog && harness.statements.iter().any(|statement| statement.id == *id))
@@ -28,9 +32,11 @@ impl Arguments {
     pub(super) async fn check_sources(
         &mut self,
         receipt: &Receipt,
+        catalog: &Catalog,
         stop: CancellationToken,
-    ) -> Result<(ClaimResult, Option<Packed>)> {
-        self.local.worker.default_to(&receipt.checker);
+    ) -> Result<Rechecked> {
+        // An image's libraries give the statement its meaning, so the receipt has no say in which is used.
+        self.local.worker.image = self.local.worker.image.take().or(catalog.image.clone());
         self.policy.packs = self.pack.is_some();
         let job = receipt.job(self.policy.policy());
         let gather = async |local: &Local<'_>| self.gather(receipt, &job, &local.storage.blobs).await;
@@ -79,21 +85,13 @@ impl Arguments {
     }
 }
 
-async fn judge(local: &Local<'_>, receipt: &Receipt, job: &Job) -> Result<(ClaimResult, Option<Packed>)> {
-    let checker = local.storage.database.active_checker().await?.context("no image is active")?;
-    let images = |checker: &proofhouse_model::Checker| {
-        (checker.image, checker.confirmed_by.as_ref().map(|second| second.image))
-    };
-    ensure!(
-        images(&checker) == images(&receipt.checker),
-        "the receipt needs the image with the identity {}, and any confirming image that it names; \
-         get it with `proofhouse image import`, and name it with --image",
-        receipt.checker.image
-    );
-    let account = AccountName::service();
-    local
-        .outcome_of(
-            local.storage.database.submit(&NewSubmission::upload(&account, &Scope::Public, job)).await?,
-        )
-        .await
+async fn judge(local: &Local<'_>, receipt: &Receipt, job: &Job) -> Result<Rechecked> {
+    let database = &local.storage.database;
+    let checker = database.active_checker().await?.context("no image is active")?;
+    let images =
+        |checker: &Checker| (checker.image, checker.confirmed_by.as_ref().map(|second| second.image));
+    let submitted =
+        database.submit(&NewSubmission::upload(&AccountName::service(), &Scope::Public, job)).await?;
+    let (result, exports) = local.outcome_of(submitted).await?;
+    Ok(Rechecked { result, exports, is_in_the_receipts_images: images(&checker) == images(&receipt.checker) })
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use proofhouse_model::catalog::Catalog;
 use proofhouse_model::{ClaimResult, Digest, Receipt, Verdict, decode_text};
 use proofhouse_rocq::packed::Packed;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ use crate::client::Client;
 use crate::local::LocalOptions;
 use crate::options::PolicyOptions;
 use crate::{NOT_JUDGED, REJECTED, terminal};
+use from_sources::{Rechecked, is_of_catalog};
 
 #[derive(Args)]
 #[command(
@@ -26,7 +28,7 @@ pub struct Arguments {
     /// The receipt's file, or its URL
     receipt: String,
     /// A checkout that you trust. The statement must be this catalog's
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", conflicts_with = "statement_digest")]
     catalog: Option<PathBuf>,
     /// What `proofhouse digest` gives for the statement. A receipt with exports then needs no catalog and no Docker
     #[arg(long, value_name = "SHA256")]
@@ -62,7 +64,8 @@ struct Saved {
 
 enum Conclusion {
     Reproduced,
-    ReproducedUnderOurRules,
+    /// With what differs from the receipt.
+    ReproducedOtherwise(&'static str),
     NotReproduced(&'static str),
     NotJudged(&'static str),
 }
@@ -79,7 +82,7 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
     };
     let (status, words) = match conclusion {
         Conclusion::Reproduced => (0, "reproduced".into()),
-        Conclusion::ReproducedUnderOurRules => (0, "reproduced, under this version's checking rules".into()),
+        Conclusion::ReproducedOtherwise(how) => (0, format!("reproduced, {how}")),
         Conclusion::NotReproduced(why) => (REJECTED, format!("not reproduced: {why}")),
         Conclusion::NotJudged(why) => (NOT_JUDGED, format!("not judged: {why}")),
     };
@@ -99,21 +102,32 @@ impl Arguments {
         folder: &Path,
         stop: CancellationToken,
     ) -> Result<(Conclusion, Option<ClaimResult>)> {
-        if !from_sources::is_of_catalog(&receipt, folder)? {
+        let catalog =
+            Catalog::open(folder).with_context(|| format!("{} is not a catalog", folder.display()))?;
+        if !is_of_catalog(&receipt, &catalog)? {
             let why = "the catalog's statements, binaries or allowed axioms are not the receipt's";
             return Ok((Conclusion::NotReproduced(why), None));
         }
-        let (result, exports) = self.check_sources(&receipt, stop).await?;
+        let Rechecked { result, exports, is_in_the_receipts_images } =
+            self.check_sources(&receipt, &catalog, stop.child_token()).await?;
         let conclusion = match compare(&receipt, &result) {
+            Conclusion::Reproduced if !is_in_the_receipts_images => {
+                Conclusion::ReproducedOtherwise("in another image than the receipt's")
+            }
             Conclusion::Reproduced if result.basis != Some(receipt.basis) => {
                 Conclusion::NotReproduced("the receipt's basis does not follow from its contents")
             }
             conclusion => conclusion,
         };
-        if let (Some(file), Conclusion::Reproduced | Conclusion::ReproducedUnderOurRules) =
-            (&self.pack, &conclusion)
-        {
-            std::fs::write(file, serde_json::to_vec(&Saved { receipt, exports })?)
+        let is_reproduced = matches!(conclusion, Conclusion::Reproduced | Conclusion::ReproducedOtherwise(_));
+        if let Some((file, exports)) = self.pack.as_ref().zip(exports).filter(|_| is_reproduced) {
+            // A reader checks whole libraries, of which the service believes some.
+            let alone = self.check_exports(&receipt, &exports, &stop).await?;
+            ensure!(
+                alone.verdict == Some(Verdict::Accepted),
+                "the exports do not pass by themselves: {alone}"
+            );
+            std::fs::write(file, serde_json::to_vec(&Saved { receipt, exports: Some(exports) })?)
                 .with_context(|| format!("cannot write {}", file.display()))?;
         }
         Ok((conclusion, Some(result)))
@@ -134,11 +148,19 @@ impl Arguments {
         if exports.statement_digest() != digest {
             return Ok((Conclusion::NotReproduced("the receipt's statement has another digest"), None));
         }
+        let result = self.check_exports(&receipt, &exports, &stop).await?;
+        Ok((compare(&receipt, &result), Some(result)))
+    }
+
+    async fn check_exports(
+        &self,
+        receipt: &Receipt,
+        exports: &Packed,
+        stop: &CancellationToken,
+    ) -> Result<ClaimResult> {
         let program = std::env::current_exe()?;
         let check = exports.check(&receipt.claim, &program, self.policy.policy().limits);
-        let judgement = stop.run_until_cancelled(check).await.context("interrupted")??;
-        let result = ClaimResult::of(&receipt.claim, &judgement);
-        Ok((compare(&receipt, &result), Some(result)))
+        Ok(ClaimResult::of(&receipt.claim, &stop.run_until_cancelled(check).await.context("interrupted")??))
     }
 
     async fn read_receipt(&mut self) -> Result<Saved> {
@@ -164,9 +186,9 @@ impl Arguments {
 
 fn compare(receipt: &Receipt, result: &ClaimResult) -> Conclusion {
     match result.verdict {
-        // Other rules may have seen fewer axioms and constraints. The result shows all, and each is allowed.
+        // Other rules may have seen fewer axioms and constraints. The result has them all.
         Some(Verdict::Accepted) if receipt.checker.rules != proofhouse_rocq::toolchain::rules() => {
-            Conclusion::ReproducedUnderOurRules
+            Conclusion::ReproducedOtherwise("under this version's checking rules")
         }
         Some(Verdict::Accepted) if result.axioms != receipt.axioms => {
             Conclusion::NotReproduced("the receipt lists other axioms")
