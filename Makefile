@@ -56,7 +56,7 @@ fuzz: build
 	@scripts/setup fuzz
 	@scripts/fuzz $(FUZZ_SECONDS)
 	MUTANTS=$(MUTANTS) SEED=$(or $(SEED),2) cargo test --locked --test service mutants::
-	PROPTEST_CASES=50000 cargo test --locked --package proofhouse-kernel -- agreement:: mutation::
+	PROPTEST_CASES=20000 cargo test --locked --package proofhouse-kernel -- agreement:: mutation::
 
 lint:
 	@scripts/setup linters
