@@ -3,7 +3,7 @@
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use crate::support::{Client, Dev, IMAGE, Tree, output_of, repository};
+use crate::support::{Client, Dev, Tree, in_the_image, repository};
 use crate::{assert_accepted, path_of, verdicts};
 
 struct Case {
@@ -103,11 +103,11 @@ async fn a_proof_may_order_the_statements_universes_and_a_refutation_may_not() {
     }
 }
 
-/// Compiles the catalog in `/in/catalog`, and then each case in `/in/cases`. Prints the name of each that compiles.
+/// Compiles the catalog in `/work/catalog`, and then each case in `/work/cases`. Prints the name of each that compiles.
 const COMPILE_EACH: &str = r#"
     compile() { for file in $(rocq dep -sort -R . Controls "$@"); do [ -f "${file}o" ] || rocq compile -q -R . Controls "$file" >&2 || return; done; }
-    cp -R /in/catalog /tmp/catalog && cd /tmp/catalog && compile $(find . -name '*.v')
-    for case in /in/cases/*; do
+    cp -R /work/catalog /tmp/catalog && cd /tmp/catalog && compile $(find . -name '*.v')
+    for case in /work/cases/*; do
         rm -rf Proofs && cp -R "$case" Proofs
         if compile $(find Proofs -name '*.v'); then basename "$case"; fi
     done"#;
@@ -141,10 +141,7 @@ fn rocq_itself_accepts_each_false_control_of_the_kernel() {
         files = files.and(certified.renamed(|path| path.replace("proofs/", &format!("cases/{name}/"))));
         names.push(name.to_owned());
     }
-    let folder = files.folder();
-    let mount = format!("--volume={}:/in:ro", folder.path().display());
-    let accepted =
-        output_of("docker", &["run", "--rm", "--network=none", &mount, IMAGE, "sh", "-ec", COMPILE_EACH]);
+    let accepted = in_the_image(files.folder().path(), COMPILE_EACH);
     names.retain(|name| !accepted.lines().any(|accepted| accepted == name));
     assert!(names.is_empty(), "Rocq refuses {names:?}");
 }
