@@ -115,6 +115,8 @@ impl Campaign {
     }
 
     /// Overwrites a compiled file that the next proof needs, and removes the workers' copies.
+    ///
+    /// A worker that meets the rubbish before its copy is gone mends the store with that, and this is then done again.
     async fn corrupt_a_blob(&mut self) {
         let output = format!(
             "SELECT max(outcome #>> '{{ending,succeeded,outputs,vo}}') FROM steps WHERE subject = '{SHARED}'"
@@ -123,12 +125,20 @@ impl Campaign {
         let put = format!(
             "curl --fail --silent --aws-sigv4 aws:amz:us-east-1:s3 --user proofhouse:{SECRET} --request PUT"
         );
-        self.stack.shell(
-            "s3",
-            &format!("{put} --data rubbish http://127.0.0.1:8333/proofhouse/{}/{blob}", &blob[..2]),
-        );
-        self.stack.shell("disk", &format!("rm -f /data/worker-*/cache/{blob}"));
-        self.check(Proof::Honest).await;
+        let compiles = format!("SELECT count(*) FROM witnessed WHERE subject = '{SHARED}'");
+        let before: i64 = self.ask(&compiles).await;
+        for _ in 0..5 {
+            self.stack.shell(
+                "s3",
+                &format!("{put} --data rubbish http://127.0.0.1:8333/proofhouse/{}/{blob}", &blob[..2]),
+            );
+            self.stack.shell("disk", &format!("rm -f /data/worker-*/cache/{blob}"));
+            self.check(Proof::Honest).await;
+            if self.ask::<i64>(&compiles).await > before {
+                return;
+            }
+        }
+        panic!("the corrupt file is never compiled again");
     }
 
     async fn poison(&mut self) {
