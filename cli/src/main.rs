@@ -7,6 +7,7 @@ mod commands;
 mod data;
 mod discovery;
 mod github_options;
+mod image_building;
 mod local;
 mod login;
 mod mail_options;
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::FalseyValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
+use tokio::runtime::Builder;
 
 use commands::{
     blobs, check, dev, digest, doctor, export, findings, image, index, kernel, new, serve, statements,
@@ -98,10 +100,18 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     let matches = with_environment(Command::command()).get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // In a step, a thread for each core of a large host would be past the limit on processes.
+    let mut runtime = match command {
+        Command::Kernel(kernel::Command::Answer) => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
+    runtime.enable_all().build().expect("the runtime starts").block_on(run_and_report(command))
+}
+
+async fn run_and_report(command: Command) -> ExitCode {
     let telemetry = match &command {
         Command::Dev(arguments) => arguments.telemetry.start(Some("dev")),
         Command::Serve(arguments) => arguments.telemetry.start(Some("server")),

@@ -20,8 +20,21 @@ spec:
         - name: engine
           image: docker:28-dind
           restartPolicy: Always
+          # Under cgroup v2, the engine would put its containers outside the pod's cgroup, and so outside its limits.
           # With `dockerd` named, the image opens no TCP port. Steps have no network, so it needs no bridge.
-          args: [dockerd, --host=unix:///run/engine/docker.sock, --bridge=none, --iptables=false, --ip6tables=false]
+          command:
+            - sh
+            - -ec
+            - |
+              own=
+              if [ -f /sys/fs/cgroup/cgroup.controllers ]; then
+                own=$(sed -n 's/^0:://p' /proc/self/cgroup)
+                cd "/sys/fs/cgroup$own" && mkdir -p engine
+                for process in $(cat cgroup.procs); do echo "$process" >engine/cgroup.procs || true; done
+                sed 's/[^ ]*/+&/g' cgroup.controllers >cgroup.subtree_control
+              fi
+              exec dockerd-entrypoint.sh dockerd --cgroup-parent="${own%/}/steps" \
+                --host=unix:///run/engine/docker.sock --bridge=none --iptables=false --ip6tables=false
           env: &engine
             - { name: DOCKER_HOST, value: "unix:///run/engine/docker.sock" }
           securityContext: { privileged: true }

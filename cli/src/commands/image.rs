@@ -1,23 +1,19 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use futures::future::OptionFuture;
 use proofhouse_model::engine;
-use proofhouse_rocq::toolchain::{image_files, rules};
+use proofhouse_rocq::toolchain::rules;
 use proofhouse_worker::checkers::build_checker;
 use proofhouse_worker::engines::RECIPES;
 use proofhouse_worker::sandbox::{Docker, Home};
 use serde_json::json;
 
 use crate::data::Data;
+use crate::image_building::BuildOptions;
 use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DatabaseOptions, engine_image};
 use crate::terminal;
-
-const PACKAGES: &str = include_str!("../../../deploy/checker/packages.txt");
-const FINISH: &str = include_str!("../../../deploy/checker/finish.sh");
-const ENGINES_SUITE: &str = "trixie";
 
 #[derive(Args)]
 pub struct Name {
@@ -29,33 +25,6 @@ pub struct Name {
     json: bool,
 }
 
-#[derive(Args)]
-pub struct Recipe {
-    /// The build fails if Debian has another version
-    #[arg(long, default_value = "9.2", value_name = "VERSION")]
-    rocq_version: String,
-    /// The Debian suite
-    #[arg(long, default_value = "forky")]
-    suite: String,
-    /// A Debian mirror or snapshot [default: Debian's own]
-    #[arg(long, value_name = "URL")]
-    mirror: Option<String>,
-    /// Also install this Debian package, such as libcoq-iris. It can be repeated
-    #[arg(long, value_name = "DEB", value_parser = package, value_delimiter = ',')]
-    package: Vec<String>,
-    /// Do nothing if Docker has an image of that name
-    #[arg(long)]
-    if_missing: bool,
-}
-
-/// A name by Debian's rules, with a version if need be. mmdebstrap would take anything else for a pattern or a path.
-fn package(text: &str) -> Result<String> {
-    let is_plain = text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.:=~".contains(c));
-    ensure!(is_plain, "it is not the name of a Debian package");
-    Ok(text.into())
-}
-
 #[derive(Subcommand)]
 pub enum Command {
     /// Build the checker image from Debian's packages, and each other engine's image if it is missing. It needs mmdebstrap, and no registry
@@ -63,7 +32,10 @@ pub enum Command {
         #[command(flatten)]
         name: Name,
         #[command(flatten)]
-        recipe: Recipe,
+        options: BuildOptions,
+        /// Do nothing if Docker has an image of that name
+        #[arg(long)]
+        if_missing: bool,
     },
     /// Write the image to a file, to carry it to other hosts
     Export {
@@ -111,13 +83,13 @@ pub enum Command {
 pub async fn run(command: Command) -> Result<()> {
     let docker = Docker::connect().await?;
     match command {
-        Command::Build { name: Name { image, json }, recipe } => {
-            if docker.find_image(&image).await?.is_none() || !recipe.if_missing {
-                build(&docker, &image, &recipe).await?;
+        Command::Build { name: Name { image, json }, options, if_missing } => {
+            if docker.find_image(&image).await?.is_none() || !if_missing {
+                options.build_checker(&docker, &image).await?;
             }
             for engine in &RECIPES {
                 if docker.find_image(engine.image).await?.is_none() {
-                    build_engine(&docker, engine, &recipe).await?;
+                    options.build_engine(&docker, engine).await?;
                 }
             }
             let identity = docker.image(&image).await?.identity;
@@ -181,55 +153,6 @@ pub async fn run(command: Command) -> Result<()> {
         }
     }
     Ok(())
-}
-
-async fn build(docker: &Docker, name: &str, recipe: &Recipe) -> Result<()> {
-    let scratch = tempfile::Builder::new().prefix("proofhouse-image-").tempdir()?;
-    fs::create_dir_all(scratch.path().join("proofhouse/exporter"))?;
-    for (file, text) in image_files() {
-        fs::write(scratch.path().join("proofhouse").join(file), text)?;
-    }
-    fs::write(scratch.path().join("proofhouse/finish.sh"), FINISH)?;
-
-    let mut checker = bootstrap(scratch.path(), &format!("{PACKAGES} {}", recipe.package.join(" ")));
-    checker.env("ROCQ_VERSION", &recipe.rocq_version).args([
-        "--customize-hook=copy-in proofhouse /opt",
-        r#"--customize-hook=chroot "$1" sh /opt/proofhouse/finish.sh "$ROCQ_VERSION""#,
-    ]);
-    docker.import_root(&scratch.path().join(finish(checker, &recipe.suite, recipe).await?), name).await
-}
-
-async fn build_engine(docker: &Docker, engine: &engine::Recipe, recipe: &Recipe) -> Result<()> {
-    let scratch = tempfile::Builder::new().prefix("proofhouse-image-").tempdir()?;
-    let mut image = bootstrap(scratch.path(), engine.packages);
-    image.args(engine.options).arg(format!(r#"--customize-hook=chroot "$1" {}"#, engine.probe));
-    docker.import_root(&scratch.path().join(finish(image, ENGINES_SUITE, recipe).await?), engine.image).await
-}
-
-fn bootstrap(folder: &Path, packages: &str) -> tokio::process::Command {
-    let mut bootstrap = tokio::process::Command::new("mmdebstrap");
-    bootstrap.current_dir(folder).args([
-        "--variant=minbase",
-        &format!("--include={}", Vec::from_iter(packages.split_whitespace()).join(",")),
-        // A cached mirror or a snapshot serves a suite past its date. Signatures are still checked.
-        r#"--aptopt=Acquire::Check-Valid-Until "false""#,
-        "--dpkgopt=path-exclude=/usr/share/man/*",
-    ]);
-    bootstrap
-}
-
-/// Returns the name of the archive that it wrote.
-async fn finish(
-    mut bootstrap: tokio::process::Command,
-    suite: &str,
-    recipe: &Recipe,
-) -> Result<&'static str> {
-    const ROOT: &str = "root.tar";
-    let status =
-        bootstrap.args(["--", suite, ROOT]).args(&recipe.mirror).stdout(std::io::stderr()).status().await;
-    let status = status.context("cannot run mmdebstrap: install it (Debian: apt-get install mmdebstrap), or build deploy/checker/Dockerfile")?;
-    ensure!(status.success(), "the image was not built; the cause is above");
-    Ok(ROOT)
 }
 
 async fn inspect(docker: &Docker, name: &str, as_json: bool) -> Result<()> {

@@ -151,3 +151,18 @@ fn an_image_keeps_its_identity_through_export_and_import() {
     output_of("docker", &["image", "inspect", &image.0]);
     assert_eq!(identity(), before);
 }
+
+#[test]
+fn the_image_comes_from_the_snapshot_once_debian_has_another_rocq() {
+    // Stands for a Debian whose suite has moved on, which cannot be had here.
+    let script = "#!/bin/sh\ncase $* in *coq=9.2*snapshot.debian.org/archive/debian/20*) tar -c -C \"$(dirname \"$0\")\" . ;; *) exit 25 ;; esac";
+    let (tools, image) = (Tree::default().with("mmdebstrap", script).folder(), Image::named("snapshot"));
+    output_of("chmod", &["+x", text(&tools.path().join("mmdebstrap"))]);
+    let path = format!("{}:{}", tools.path().display(), std::env::var("PATH").unwrap());
+    let build = |flags: &[&str]| {
+        run(proofhouse(&["image", "build", "--image", &image.0]).args(flags).env("PATH", &path))
+    };
+    assert_eq!(build(&["--mirror", "http://127.0.0.1:9/debian"]).0, 2);
+    let (status, output) = build(&[]);
+    assert!(status == 0 && output.contains("so the image is built from http://snapshot"), "{output}");
+}
