@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const uint8_t *unread;
 static size_t unread_size;
@@ -71,11 +73,55 @@ void proofhouse_assert(int holds, const char *what, const char *file, int line) 
     }
 }
 
+static void run(const uint8_t *data, size_t size) {
+    unread = data;
+    unread_size = size;
+    if (setjmp(assumption_failed) == 0) {
+        harness();
+        complete_runs++;
+    }
+}
+
+#ifdef PROOFHOUSE_REPLAY
+
+/* Runs each file in a process of its own, whose counts of lines are added up when it exits. */
+int main(int count, char **files) {
+    static uint8_t data[4096];
+    for (int next = 1; next < count; next++) {
+        if (fork() == 0) {
+            alarm(30);
+            run(data, fread(data, 1, sizeof data, fopen(files[next], "rb")));
+            return 0;
+        }
+        wait(NULL);
+    }
+}
+
+#else
+
+/* GCC reports each block by a call that libFuzzer no longer takes, so its edges are counted here. */
+__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t edges[1 << 13];
+static uintptr_t last_block;
+
+void proofhouse_block(void) {
+    uintptr_t block = (uintptr_t)__builtin_return_address(0) * 0x9e3779b97f4a7c15u >> 40;
+    edges[(block ^ last_block) % sizeof edges]++;
+    last_block = block >> 1;
+}
+
+void __sanitizer_cov_trace_cmpf(float left, float right) {
+    (void)left, (void)right;
+}
+
+void __sanitizer_cov_trace_cmpd(double left, double right) {
+    (void)left, (void)right;
+}
+
 /* The global variables of the harness and the code. CBMC starts with their first values, and so must each run. */
 extern uint64_t __start_proofhouse_state[], __stop_proofhouse_state[];
 
 /* No memcpy, since ASan guards the gaps between the variables. */
-__attribute__((no_sanitize("address", "undefined", "coverage"))) static void reset_state(void) {
+static void reset_state(void) {
     static uint64_t *first;
     volatile uint64_t *state = __start_proofhouse_state;
     size_t count = __stop_proofhouse_state - __start_proofhouse_state;
@@ -102,11 +148,9 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     reset_state();
-    unread = data;
-    unread_size = size;
-    if (setjmp(assumption_failed) == 0) {
-        harness();
-        complete_runs++;
-    }
+    last_block = 0;
+    run(data, size);
     return 0;
 }
+
+#endif

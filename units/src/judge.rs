@@ -85,8 +85,8 @@ impl Checking<'_> {
             )));
         }
         self.unit.require_compiled(self.fuzz, "libFuzzer", rounds).await?;
-        let [log, figures] = rounds.outputs(self.fuzz, ["log", "figures"]).await?;
-        let has_crashed = figures.trim() == "crashed";
+        let [log, crashed, coverage] = rounds.outputs(self.fuzz, ["log", "crashed", "coverage"]).await?;
+        let has_crashed = !crashed.is_empty();
         let name_to_keep = |output: &'_ str| match output {
             "crash" if has_crashed => Some(CRASH.to_owned()),
             "coverage" if !has_crashed => Some("coverage.txt".into()),
@@ -103,7 +103,7 @@ impl Checking<'_> {
                 }),
             );
         }
-        details.figures.extend(messages::figures(&log, &figures));
+        details.figures.extend(messages::figures(&log, &coverage));
         if !has_crashed {
             return Ok(None);
         }

@@ -22,11 +22,15 @@ use unit::Unit;
 
 pub const RECIPE: Recipe = Recipe {
     engine: EngineName::UnitProof,
-    rules: 1,
+    rules: 2,
     image: "proofhouse-unit-proof:1",
-    packages: "cbmc gcc libc6-dev clang libclang-rt-dev llvm",
-    options: &[],
-    probe: "sh -c 'cbmc --version && clang --version'",
+    packages: "cbmc gcc libc6-dev libclang-rt-dev",
+    // Only libFuzzer is needed of Clang's runtime.
+    options: &[
+        "--dpkgopt=path-exclude=/usr/lib/llvm-*/lib/clang/*/lib/linux/*",
+        "--dpkgopt=path-include=*/libclang_rt.fuzzer-*",
+    ],
+    probe: "sh -c 'cbmc --version && ls /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*'",
 };
 
 pub struct UnitProofs;

@@ -33,16 +33,19 @@ pub fn crash(log: &str) -> Option<(Cow<'_, str>, &str)> {
     Some((what, &log[found.get(0)?.start()..]))
 }
 
-/// From libFuzzer's last words, and from `llvm-cov export`.
+/// From libFuzzer's last words, and from gcov, which starts a line with its count, with `#####` for none, or with `-` if it has no code.
 pub fn figures(log: &str, coverage: &str) -> Figures {
     let stat = |name: &str| log.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
-    let coverage: serde_json::Value = serde_json::from_str(coverage).unwrap_or_default();
-    let lines = &coverage["data"][0]["totals"]["lines"];
+    let counts =
+        Vec::from_iter(coverage.lines().filter_map(|line| line.split_once(':')?.0.trim().chars().next()));
+    let lines = |wanted: fn(&&char) -> bool| {
+        (!counts.is_empty()).then(|| counts.iter().filter(wanted).count() as u64)
+    };
     let figures = [
         ("fuzz_runs", stat("stat::number_of_executed_units:")),
         ("fuzz_runs_completed", stat("stat::complete_runs:")),
-        ("lines", lines["count"].as_u64()),
-        ("lines_fuzzed", lines["covered"].as_u64()),
+        ("lines", lines(|count| count.is_ascii_digit() || **count == '#')),
+        ("lines_fuzzed", lines(|count| count.is_ascii_digit())),
     ];
     figures.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
 }

@@ -11,7 +11,7 @@ use crate::pattern;
 /// The C library's functions whose models in CBMC assume nothing away.
 const MODELLED: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp strncmp strcpy strncpy strcat \
     strncat strchr strrchr strdup abs labs llabs isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct \
-    isspace isupper isxdigit tolower toupper __errno_location \
+    isspace isupper isxdigit tolower toupper __errno_location __ctype_b_loc \
     __builtin_inf __builtin_inff __builtin_huge_val __builtin_huge_valf __builtin_nan __builtin_nanf";
 /// Of CBMC's kinds of instruction. Above all, `ASSUME` is not among them.
 const PLAIN_INSTRUCTIONS: &str =

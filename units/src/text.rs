@@ -8,7 +8,7 @@ use crate::pattern;
 
 #[derive(Debug, PartialEq)]
 pub struct Forbidden {
-    /// After preprocessing, as the line markers have it. They can be forged, and only messages rest on them.
+    /// After preprocessing, as the line markers have it. `#line` can set them, and only messages rest on them.
     pub file: String,
     pub line: u32,
     pub message: String,
@@ -16,23 +16,34 @@ pub struct Forbidden {
 
 const INTRINSIC: &str = r"(?P<intrinsic>\w*(?:CPROVER|__VERIFIER)\w*|\bnondet_\w*)";
 
-/// Comments and strings may name an intrinsic. This is only the quick refusal: [`after_preprocessing`] is the sure one.
+/// Comments and strings may name an intrinsic. For those this is only the quick refusal, and [`after_preprocessing`] the sure one.
 pub fn before_preprocessing(file: &str, text: &str) -> Option<Forbidden> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(&format!(r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|{INTRINSIC}"#))
     });
+    // GCC takes one for its own, and passes one in a comment on. Either could make code pass for a system header's.
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        let gap = r"(?:[ \t\f\v\x00]|\\\s*\n|(?s:/\*.*?\*/))*";
+        pattern(&format!(
+            r#"(?mR)(?:^\u{{feff}}?|\*/){gap}(?:#|%{gap}:){gap}[0-9](?:[0-9]|\\\s*\n)*{gap}(?:"|[\w$]+{gap}[0-9(])"#
+        ))
+    });
+    let line_of = |offset: usize| 1 + text[..offset].matches('\n').count() as u32;
+    if let Some(marker) = MARKER.find(text) {
+        let message = "a line marker is not allowed: send the source as it was before preprocessing".into();
+        return Some(Forbidden { file: file.into(), line: line_of(marker.end()), message });
+    }
     let found = TOKEN.captures_iter(text).find_map(|token| token.name("intrinsic"))?;
-    let line = 1 + text[..found.start()].matches('\n').count() as u32;
-    Some(Forbidden { file: file.into(), line, message: intrinsic(found.as_str()) })
+    Some(Forbidden { file: file.into(), line: line_of(found.start()), message: intrinsic(found.as_str()) })
 }
 
 /// Those that change nothing which CBMC would miss. Others run code, rename symbols or reorder bytes behind its back.
 const ATTRIBUTES: &str = "access aligned alloc_align alloc_size always_inline artificial cold const deprecated error fallthrough \
     format format_arg hot leaf malloc may_alias mode noinline nonnull nonstring noreturn nothrow packed pure regparm returns_nonnull \
     returns_twice sentinel transparent_union unused used visibility warn_unused_result warning weak";
-/// Those that CBMC reads as GCC does, each also with a suffix for its type. It drops the arguments of some others.
-const BUILTINS: &str = "add_overflow bswap16 bswap32 bswap64 clz ctz ffs free huge_val inf isinf_sign isnan isnormal \
-    mul_overflow nan offsetof popcount signbit sub_overflow trap types_compatible_p va_arg va_copy va_end va_list va_start";
+/// Those that CBMC reads as GCC does, or that are replaced for it, each also with a suffix for its type. It drops the arguments of some others.
+const BUILTINS: &str = "add_overflow bswap16 bswap32 bswap64 clz ctz expect ffs free huge_val inf isfinite isinf_sign isnan isnormal \
+    mul_overflow nan offsetof popcount signbit sub_overflow trap types_compatible_p unreachable va_arg va_copy va_end va_list va_start";
 
 /// Goes by the bare text, strings and all, so that it does not matter how CBMC would split it into tokens.
 pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
@@ -68,7 +79,7 @@ pub fn after_preprocessing(text: &str) -> Option<Forbidden> {
         let message = match whole.as_str() {
             text if is("intrinsic") => intrinsic(text),
             _ if is("attribute") => unmodelled(unlisted_attribute(&bare[whole.end()..])?),
-            text if is("builtin") && !is_listed_builtin(text) => unmodelled(text),
+            text if is("builtin") && !is_listed_builtin(text, &bare[whole.end()..]) => unmodelled(text),
             text if is("dropped") && !is_followed_by_an_attribute(&bare[..whole.start()]) => unmodelled(text),
             text if is("other") => unmodelled(text.trim_end_matches(['(', ' '])),
             _ => return None,
@@ -88,9 +99,15 @@ fn unmodelled(words: &str) -> String {
     format!("`{words:.80}` is not allowed: CBMC would not see what it does")
 }
 
-fn is_listed_builtin(word: &str) -> bool {
+/// It has to be called, since to GCC a variable of that name would hide it.
+fn is_listed_builtin(word: &str, rest: &str) -> bool {
     let suffix_after = |listed| word.strip_prefix("__builtin_")?.strip_prefix(listed);
-    BUILTINS.split_whitespace().filter_map(suffix_after).any(|suffix| ["", "l", "ll", "f"].contains(&suffix))
+    let names_a_deallocator = word == "__builtin_free" && rest.starts_with(", 1)");
+    (word == "__builtin_va_list" || names_a_deallocator || rest.trim_start().starts_with('('))
+        && BUILTINS
+            .split_whitespace()
+            .filter_map(suffix_after)
+            .any(|suffix| ["", "l", "ll", "f"].contains(&suffix))
 }
 
 /// Whether `text` ends in a list of attributes, where the next one's name goes.
@@ -132,6 +149,22 @@ mod tests {
     }
 
     #[test]
+    fn a_line_marker_is_refused_in_every_spelling() {
+        for text in [
+            "# 1 \"/usr/a.h\" 1",
+            "/*\n# 1 \"/usr/a.h\" 1\n*/",
+            "/* a\n*/ %:/**/1 NAME 1",
+            "#\\\n 1\\\n2\"a\"",
+        ] {
+            assert!(before_preprocessing("a.c", text).is_some(), "{text}");
+        }
+        assert_eq!(
+            before_preprocessing("a.c", "#line 7 \"a.y\"\n/*\n# 1. First\n# 2 of them */ char *s = \"# 1\";"),
+            None
+        );
+    }
+
+    #[test]
     fn after_preprocessing_no_spelling_gets_through() {
         let refused = [
             "int a; # pragma CPROVER check push",
@@ -140,7 +173,7 @@ mod tests {
             r#"int a __asm__ ("" "rand");"#,
             "void f(int) __attribute__((__alias__\n# 9 \"x\"\n(\"__CPRO\" \"VER_assume\")));",
             "asm volatile (\"hlt\");",
-            "__builtin_unreachable();",
+            "long (*__builtin_expect)(long, long) = other;",
             "__builtin_constant_p(a);",
             r#"int *p __attribute((deprecated("))"), aligned(')'), cleanup(f)));"#,
             "int a __attribute__((unused",

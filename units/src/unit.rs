@@ -21,6 +21,8 @@ pub struct Unit<'a> {
     trusted: StepKey,
     /// The latest step for each submitted C file.
     code: Vec<StepKey>,
+    /// Each as GCC preprocesses it when it optimises.
+    optimised: Files,
 }
 
 pub struct Checking<'a> {
@@ -61,7 +63,15 @@ impl<'a> Unit<'a> {
                 specs.preprocess(&files, name)
             })
         };
-        Ok(Self { code: files.code.iter().map(preprocess).collect(), claim, task, files, image, trusted })
+        Ok(Self {
+            optimised: Files::new(),
+            code: files.code.iter().map(preprocess).collect(),
+            claim,
+            task,
+            files,
+            image,
+            trusted,
+        })
     }
 
     pub async fn translate<S: Steps>(mut self, rounds: &mut Rounds<'_, S>) -> Result<Self, Stop> {
@@ -76,6 +86,18 @@ impl<'a> Unit<'a> {
                 return Err(rejected(Reason::OutputLimit, &self.files, message, [(name.as_str(), 0)]));
             }
             refuse_text(&self.files, text::after_preprocessing(&preprocessed))?;
+            let differs = rounds.output(self.code[place], "differs").await?;
+            if !differs.is_empty() {
+                let message = "this is not allowed: whether GCC optimises decides if it is compiled, so only one form of the code would be checked";
+                return Err(rejected(
+                    Reason::ForbiddenCommand,
+                    &self.files,
+                    message,
+                    messages::places(&differs),
+                ));
+            }
+            self.optimised
+                .insert(format!("optimised/{place}.i"), output(rounds, self.code[place], "optimised")?);
             let preprocessed = output(rounds, self.code[place], "text")?;
             self.code[place] = ask(rounds, self.image, StepKind::Compile, as_listed(name).into(), |specs| {
                 specs.translate(preprocessed)
@@ -110,10 +132,10 @@ impl<'a> Unit<'a> {
         let (name, unprovided) = (|| self.claim.statement.name.to_string(), trusted.unprovided(&code));
         Ok(Checking {
             model_check: ask(rounds, self.image, StepKind::Solve, name(), |specs| {
-                specs.model_check(programs, self.task, &unprovided)
+                specs.model_check(programs, self.task, &unprovided, &code)
             }),
             fuzz: ask(rounds, self.image, StepKind::Search, name(), |specs| {
-                specs.fuzz(&self.files, self.task)
+                specs.fuzz(&self.files, &self.optimised, self.task)
             }),
             unit: self,
         })
@@ -148,6 +170,12 @@ impl<'a> Unit<'a> {
             if let Some(name) = reserved_name(&rounds.output(*step, "defined").await?) {
                 let message =
                     format!("the name `{name:.80}` is reserved: CBMC may give it a meaning of its own");
+                return Err(rejected(Reason::ForbiddenCommand, &self.files, message, [(file.as_str(), 0)]));
+            }
+            if let Some(name) = rounds.output(*step, "optional").await?.lines().next() {
+                let message = format!(
+                    "`{name:.80}` is weak and not defined, so the code could tell which tool has linked it"
+                );
                 return Err(rejected(Reason::ForbiddenCommand, &self.files, message, [(file.as_str(), 0)]));
             }
             names = names.with(&rounds.output(*step, "names").await?).ok_or_else(unreadable)?;
