@@ -1,14 +1,17 @@
 //! Finds the proofs under a path: one submission for each harness.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
 use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use proofhouse_model::catalog::Layout;
 use proofhouse_model::counterexample::{EXPECTATION, INPUT};
 use proofhouse_model::finding::is_patch;
-use proofhouse_model::upload::{Owner, PROOF_FILE, Refusal, Request, is_litter};
+use proofhouse_model::upload::{Owner, PROOF_FILE, Refusal, Request, is_left_by_a_build, is_litter};
 use proofhouse_model::{HarnessId, StatementId};
 use proofhouse_server::intake::{IntakeError, Upload};
 use walkdir::{DirEntry, WalkDir};
@@ -25,13 +28,18 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
     let top = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
     let top = if top.is_file() { top.parent().unwrap_or(&top).to_owned() } else { top };
     let mut found: BTreeMap<(PathBuf, bool), Vec<PathBuf>> = BTreeMap::new();
+    let ignored = ignored_by_git(&top);
     let may_hold_claims = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_library = name == "lib"
             && entry.path().parent().is_some_and(|parent| parent == top || harness_of(parent).is_some());
         entry.depth() == 0
             || entry.file_type().is_dir()
-                && !(is_litter(&name) || is_library || name == "provenance" || name == "_build")
+                && !(is_litter(&name)
+                    || is_library
+                    || name == "provenance"
+                    || is_left_by_a_build(&name, false))
+                && !ignored.contains(entry.path())
     };
     let mut folders = WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(may_hold_claims);
     while let Some(folder) = folders.next() {
@@ -60,6 +68,18 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
         .collect())
 }
 
+/// The files and whole folders under `folder`. Only git knows which are tracked all the same, and all the places
+/// that its patterns come from. Outside a repository there are none.
+fn ignored_by_git(folder: &Path) -> HashSet<PathBuf> {
+    let mut git = Command::new("git");
+    // The folder may be anyone's, so none of its settings may run a program.
+    git.current_dir(folder).args(["-c", "core.fsmonitor=false", "-c", "safe.directory=*"]);
+    git.args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+    let listing = git.output().map(|output| output.stdout).unwrap_or_default();
+    let paths = listing.split(|byte| *byte == 0).map(|path| folder.join(OsStr::from_bytes(path)));
+    paths.filter(|path| path != folder).collect()
+}
+
 /// The harness whose proof folder this is, in either layout, and how many components say so.
 fn harness_of(folder: &Path) -> Option<(HarnessId, usize)> {
     match Vec::from_iter(folder.iter().map(|part| part.to_str().unwrap_or_default()))[..] {
@@ -82,15 +102,20 @@ impl ProofFolder {
         Request { statements: self.statements.iter().filter_map(statement).collect(), ..Request::default() }
     }
 
-    /// By the paths that they are sent under. The folders of other statements stay here.
+    /// By the paths that they are sent under. What a build has left, what git ignores, and the folders of other statements stay here.
     pub fn files(&self) -> Result<BTreeMap<String, PathBuf>, IntakeError> {
         let depth = harness_of(&self.folder).map(|(_, depth)| depth);
         let root = self.folder.ancestors().nth(depth.unwrap_or(0)).unwrap_or(&self.folder);
+        // A proof that was asked for by its path is sent, even from a folder that git ignores.
+        let mut ignored = ignored_by_git(&self.folder);
+        ignored.retain(|path| !self.statements.contains(path));
         let is_wanted = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
+            let within = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
+            let in_a_record = within.iter().any(|folder| folder == "provenance" || folder == "classifier");
             let is_shared = name == "lib"
                 || depth.is_some() && (entry.path().is_file() || Owner::of(&format!("{name}/")).is_none());
-            !is_litter(&name)
+            !(is_litter(&name) || is_left_by_a_build(&name, in_a_record) || ignored.contains(entry.path()))
                 && (entry.depth() != 1
                     || is_shared && (!self.has_counterexamples || is_patch(&name))
                     || self.statements.iter().any(|own| own == entry.path()))

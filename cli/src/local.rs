@@ -8,7 +8,7 @@ use clap::Args;
 use proofhouse::postgres::Installation;
 use proofhouse_model::{ClaimResult, State};
 use proofhouse_rocq::packed::{self, Packed};
-use proofhouse_rocq::toolchain::rules;
+use proofhouse_rocq::toolchain::{RULES_RANK, rules};
 use proofhouse_store::{Blobs, Event, Submitted};
 use tokio_util::sync::CancellationToken;
 
@@ -81,7 +81,7 @@ impl LocalOptions {
             let loaded = load(local).await?;
             let ready = self.worker.prepare(docker, &data.folder, storage).await?;
             // Whoever runs this is the maintainer, so the images that they name become the active ones.
-            database.activate_rules(rules()).await?;
+            database.activate_rules(rules(), RULES_RANK).await?;
             database.activate_image(ready.image.identity).await?;
             database.confirm_with(ready.confirming).await?;
             for (recipe, image) in ready.engines {

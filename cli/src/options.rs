@@ -45,6 +45,7 @@ impl PolicyOptions {
         Policy {
             lint: self.lint == Switch::On,
             limits: Limits { time: self.step_timeout, memory: self.step_memory },
+            catalog_limits: None,
             total_time: None,
             packs: self.packs,
         }
@@ -117,7 +118,7 @@ impl LiveOptions {
 
 impl StorageOptions {
     pub async fn open(&self) -> Result<Storage> {
-        let (blobs, live) = (Blobs::open(&self.blobs)?, self.live.open()?);
+        let (blobs, live) = (Blobs::open(&self.blobs).await?, self.live.open()?);
         let database = open_database(&self.database_url).await?;
         Ok(Storage { blobs: blobs.collected_by(&database), database, live })
     }

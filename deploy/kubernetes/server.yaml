@@ -28,7 +28,8 @@ spec:
       containers:
         - name: server
           image: proofhouse
-          command: [proofhouse, serve, --listen, "0.0.0.0:8080"]
+          # Visitors come through an ingress, which adds their address to X-Forwarded-For.
+          command: [proofhouse, serve, --listen, "0.0.0.0:8080", --proxies, "1"]
           envFrom:
             - configMapRef: { name: proofhouse }
             - secretRef: { name: proofhouse-storage }

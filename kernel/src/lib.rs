@@ -11,6 +11,7 @@ mod check;
 mod conversion;
 mod declaration;
 mod environment;
+mod essence;
 mod eval;
 mod export;
 mod fault;
@@ -33,6 +34,7 @@ mod vm;
 use std::collections::BTreeSet;
 
 pub use api::*;
+pub use essence::Essence;
 pub use fault::{Fault, Rule, Switch};
 pub use stack::on_a_large_stack;
 
@@ -120,5 +122,11 @@ impl Kernel {
     pub fn judge(&self, goal: &Goal, theorem: &Name, allowed_axioms: &BTreeSet<String>) -> Finding {
         self.environment.fuel.set(self.fuel);
         judge::judge(&self.environment, goal, theorem, allowed_axioms).unwrap_or_else(|finding| *finding)
+    }
+
+    /// The same for two theorems whose proofs differ only in how they are written. `None` if it cannot be read.
+    pub fn essence(&self, theorem: &Name) -> Option<Essence> {
+        let library = self.environment.libraries.open(&theorem.library).ok()?;
+        essence::of(&self.environment, self.environment.find(library, &theorem.path).ok()??).ok()
     }
 }

@@ -1,13 +1,14 @@
 //! A counterexample: an input on which a pinned binary fails, and a control on which it does not.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, FromRepr};
 
-use crate::catalog::{Harness, Kind, Pin};
+use crate::catalog::{Harness, Kind, Pin, Statement};
 use crate::upload::Refusal;
-use crate::{Citation, StatementId, parse_yaml};
+use crate::{Citation, Digest, StatementId, parse_yaml};
 
 pub const EXPECTATION: &str = "expect.yaml";
 pub const INPUT: &str = "input.bin";
@@ -117,6 +118,17 @@ pub struct Target {
     exits: Option<Vec<u8>>,
     /// The agreements that use the build.
     agreements: Vec<StatementId>,
+    /// Of the statement and of those agreements, each that has one.
+    #[serde(default)]
+    pub budgets: BTreeMap<StatementId, Budget>,
+}
+
+/// A statement says nothing about an input on which one of its builds needs more memory than this.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Budget {
+    /// As in [`Target`].
+    pub program: Option<String>,
+    pub bytes: u64,
 }
 
 impl Target {
@@ -136,29 +148,36 @@ impl Target {
             }
             (kind, _) => return Err(format!("{id} is of kind {kind}, which runs cannot decide")),
         };
-        let agreements = harness
-            .statements
-            .iter()
-            .filter(|other| other.kind == Kind::Agreement && other.status.takes_proofs());
+        let agreements = harness.statements.iter().filter(|other| {
+            other.kind == Kind::Agreement && other.status.takes_proofs() && other.builds.contains(build)
+        });
+        let program = |build: &String| harness.programs.get(build).map(|file| Pin::path(&harness.id, file));
+        let budget = |of: &Statement| {
+            let bytes = of.memory_budget().or(harness.own_budgets.get(&of.id.name).copied())?;
+            Some((of.id.clone(), Budget { program: program(of.builds.first()?), bytes }))
+        };
         Ok(Self {
             build: build.clone(),
-            program: harness.programs.get(build).map(|file| Pin::path(&harness.id, file)),
+            program: program(build),
             exits: statement
                 .exits
                 .as_ref()
                 .and_then(|exits| exits.split(',').map(|exit| exit.parse().ok()).collect()),
-            agreements: agreements
-                .filter(|other| other.builds.contains(build))
-                .map(|other| other.id.clone())
-                .collect(),
+            budgets: agreements.clone().chain([statement]).filter_map(budget).collect(),
+            agreements: agreements.map(|other| other.id.clone()).collect(),
         })
+    }
+
+    /// The catalog's share of a counterexample's basis. `sources` is that of a proof.
+    pub fn sources_digest(target: &Result<Self, String>, sources: Digest) -> Digest {
+        Digest::of_json(&(sources, target.as_ref().ok()))
     }
 
     pub fn allows(&self, ending: RunEnding) -> bool {
         matches!(ending, RunEnding::Exited(status) if self.exits.as_ref().is_none_or(|exits| exits.contains(&status)))
     }
 
-    /// The other statements that a run with this ending shows false.
+    /// The other statements that a run with this ending shows false, if the input is within their budgets.
     pub fn settled_by(&self, ending: RunEnding) -> Vec<StatementId> {
         if matches!(ending, RunEnding::Killed(_)) { self.agreements.clone() } else { Vec::new() }
     }

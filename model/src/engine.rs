@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use crate::catalog::Status;
 use crate::finding::FindingReport;
 use crate::step::{Ending, Outcome, Step, StepKey, StepKind, Steps};
-use crate::{ClaimKind, Files, Job, Judgement, Progress, StatementName, Timing, tail};
+use crate::{ClaimKind, Digest, Files, Job, Judgement, Progress, StatementName, Timing, tail};
 
 pub trait Engine {
     /// What its steps run in.
@@ -40,6 +40,11 @@ pub enum EngineName {
 }
 
 impl EngineName {
+    /// Whether its verdicts are about the very code that it is given. Only the catalog's own then gives a status.
+    pub fn judges_code(self) -> bool {
+        matches!(self, Self::UnitProof | Self::Smt)
+    }
+
     /// The status of a statement, once this engine has accepted such a claim about it. Only Rocq proves.
     pub fn status(self, claim: ClaimKind) -> Status {
         match (self, claim) {
@@ -117,6 +122,8 @@ pub struct Details {
     pub kept: Files,
     /// Set if the judgement may reveal a vulnerability.
     pub finding: Option<FindingReport>,
+    /// The same for proofs of the claim that differ only in how they are written. A revocation covers them all.
+    pub essence: Option<Digest>,
     /// Whether it compiles, in an image that can do no more. That is enough only for a confirming image.
     pub is_only_compiled: bool,
 }

@@ -54,8 +54,10 @@ pub struct Finding {
     pub state: FindingState,
     /// Whether it holds back the new proofs of its whole project, and not only those of its harness.
     pub holds_project: bool,
-    /// The submission that has the report's files.
+    /// The first that showed it. It never changes, and only its files can be published.
     pub submission: SubmissionId,
+    /// The one that has the report's patches, which may have come later.
+    pub patches_from: SubmissionId,
     /// All that are merged into it, oldest first.
     pub submissions: Vec<SubmissionId>,
     #[serde(flatten)]
@@ -73,7 +75,7 @@ pub struct FindingReport {
     pub builds: Vec<Build>,
     /// How to reproduce it.
     pub steps: Vec<String>,
-    /// The values on which submitted code fails.
+    /// The values on which the code fails.
     #[serde(default)]
     pub inputs: Option<String>,
     /// The submitter's own words.
@@ -112,7 +114,7 @@ impl FindingReport {
         }
     }
 
-    /// Of submitted code or definitions, the files `used`, that fail as `diagnostics` say.
+    /// Of code or definitions, the files `used`, that fail as `diagnostics` say.
     pub fn of_failure(job: &Job, claim: &Claim, used: &[String], diagnostics: &[Diagnostic]) -> Self {
         let (folder, first) = (job.folder(job.layout), diagnostics.first());
         let fault =
@@ -120,24 +122,14 @@ impl FindingReport {
         let files = used.iter().filter_map(|path| Some((path.clone(), *job.files.get(path)?)));
         Self {
             summary: format!(
-                "The code that was submitted for {} fails. It may differ from any release.\n{fault}",
+                "The catalog's code for {} fails. It may differ from any release.\n{fault}",
                 claim.statement
             ),
             inputs: first.and_then(|first| first.inputs.clone()),
-            steps: vec![
-                format!(
-                    "In a checkout of the catalog, save the files as {} under {folder}/.",
-                    used.join(", ")
-                ),
-                format!(
-                    "Write `proves: {}` to {folder}/{}/proof.yaml.",
-                    claim.statement, claim.statement.name
-                ),
-                format!(
-                    "Run `proofhouse check --catalog . {folder}/{}`. It prints the failing values.",
-                    claim.statement.name
-                ),
-            ],
+            steps: vec![format!(
+                "In a checkout of the catalog, run `proofhouse check --catalog . {folder}/{}`. It prints the failing values.",
+                claim.statement.name
+            )],
             files: files.take(MAX_FILES).collect(),
             ..Self::about(job, claim, |_| false)
         }

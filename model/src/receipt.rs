@@ -100,6 +100,9 @@ pub struct ExportedClaim {
     pub accepted: bool,
     /// Whether it is accepted under the current basis too.
     pub stands: bool,
+    /// Whether it would count in the table, but is held back. Making it public could then point to a finding.
+    #[serde(default)]
+    pub held: bool,
     /// The files under `lib/` that it loads, if it was accepted.
     pub library: Vec<String>,
     /// The one that the catalog publishes now.

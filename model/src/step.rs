@@ -176,6 +176,11 @@ pub enum Ending {
     TimeLimit,
     MemoryLimit,
     OutputLimit,
+    /// It ran out of all the memory of the largest worker, which has less than a step may have.
+    FitsNoWorker {
+        #[serde(with = "exact_bytes")]
+        largest: ByteSize,
+    },
     /// Shared storage no longer has this input, or has other bytes under its name.
     InputLost {
         blob: Digest,

@@ -12,7 +12,7 @@ use crate::counterexample::{EXPECTATION, INPUT, Target};
 use crate::engine::{EngineName, Figures, figures_in_words};
 use crate::finding::Build;
 use crate::step::{Limits, StepKind};
-use crate::upload::rocq_source_owner;
+use crate::upload::{Refusal, rocq_source_owner};
 use crate::{
     AccountName, Diagnostic, Digest, Files, Fraction, HarnessId, Judgement, Reason, StatementId,
     StatementName, SubmissionId, Verdict,
@@ -104,11 +104,31 @@ fn in_folder<'a>(files: &'a Files, folder: &str) -> impl Iterator<Item = (&'a St
 pub struct Policy {
     pub lint: bool,
     pub limits: Limits,
+    /// The service's own, if the submitter asked for less. Work on the catalog is everyone's, and keeps these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub catalog_limits: Option<Limits>,
     /// The most that the submission's steps may run between them.
     pub total_time: Option<Duration>,
     /// Whether to keep, for each claim, the exports with which it can be checked elsewhere.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub packs: bool,
+}
+
+impl Policy {
+    /// With a shorter time limit for each step of the submission's own.
+    pub fn with_timeout(self, time: Duration) -> Result<Self, Refusal> {
+        if !(Duration::from_secs(1)..=self.limits.time).contains(&time) {
+            let most = humantime::format_duration(self.limits.time);
+            return Err(Refusal::new(format!(
+                "`timeout` must be between 1s and {most}, which is this service's limit"
+            )));
+        }
+        Ok(Self { limits: Limits { time, ..self.limits }, catalog_limits: Some(self.limits), ..self })
+    }
+
+    pub fn limits_for(&self, kind: StepKind) -> Limits {
+        self.catalog_limits.filter(|_| kind == StepKind::Statements).unwrap_or(self.limits)
+    }
 }
 
 /// All that a worker needs to judge a submission. It is stored, so its JSON form is a format.
@@ -161,6 +181,13 @@ impl Job {
     /// The harness's folder of proofs, or of counterexamples if the job has those.
     pub fn folder(&self, layout: Layout) -> String {
         self.claims.first().map_or(ClaimKind::Proves, |claim| claim.kind).folder(layout, &self.harness)
+    }
+
+    /// For each claim: the catalog's share of its verdict's basis.
+    pub fn sources_digests(&self) -> impl Iterator<Item = Digest> {
+        let sources = self.sources.digest();
+        let targets = self.claims.iter().map(|claim| self.targets.get(&claim.statement.name));
+        targets.map(move |target| target.map_or(sources, |target| Target::sources_digest(target, sources)))
     }
 
     /// One engine judges all of its claims.

@@ -49,6 +49,20 @@ pub enum Reason {
     Unknown,
 }
 
+impl Reason {
+    /// Those that our kernel or a model checker gives, always alike. Any other can come of a busy host, of a
+    /// program that does not always do the same, or of another setting of the lint.
+    pub const CONCLUSIVE: [Self; 7] = [
+        Self::WrongStatement,
+        Self::ForbiddenAxiom,
+        Self::UnsafeFlag,
+        Self::KernelBug,
+        Self::Vacuous,
+        Self::UnwindingBound,
+        Self::NoBody,
+    ];
+}
+
 /// A place in a file, counted as Rocq counts: lines from 1, columns in bytes from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
@@ -199,6 +213,9 @@ impl Judgement {
             Ending::TimeLimit => "reached the time limit".into(),
             Ending::MemoryLimit => "reached the memory limit".into(),
             Ending::OutputLimit => "reached the output limit".into(),
+            Ending::FitsNoWorker { largest } => {
+                format!("needs more than {largest} of memory, and no worker has more")
+            }
             Ending::InputLost { blob } => format!("needs the stored file {blob}, which is lost"),
             Ending::Broken { cause } => format!("could not be run: {cause}"),
         };

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use proofhouse_kernel::{Bound, Checked, Fault, Finding, Folders, Goal, Kernel, Name, on_a_large_stack};
+use proofhouse_kernel::{
+    Bound, Checked, Essence, Fault, Finding, Folders, Goal, Kernel, Name, on_a_large_stack,
+};
 use proofhouse_model::catalog::parse_allowed_axioms;
 use proofhouse_model::step::{INPUT_ROOT, OUTPUT_ROOT, Outcome, PROGRAM, StepSpec, Steps};
 use proofhouse_model::{Claim, ClaimKind, Fraction};
@@ -32,29 +34,22 @@ const MAX_ANSWER: ByteSize = ByteSize::mib(64);
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Question {
     /// The answer is a [`Checked`] for each, in order.
-    Check {
-        folders: Folders,
-        libraries: Vec<String>,
-    },
-    /// The answer is a [`Finding`], here and for the next.
-    Audit {
-        folders: Folders,
-        goal: Goal,
-    },
-    Judge {
-        folders: Folders,
-        goal: Goal,
-        theorem: Name,
-    },
+    Check { folders: Folders, libraries: Vec<String> },
+    /// The answer is a [`Finding`].
+    Audit { folders: Folders, goal: Goal },
+    /// The answer is a [`Judged`].
+    Judge { folders: Folders, goal: Goal, theorem: Name },
     /// The answer is a [`Packed`](crate::packed::Packed).
-    Pack {
-        folders: Folders,
-        wanted: Wanted,
-    },
+    Pack { folders: Folders, wanted: Wanted },
     /// The answer is a [`survey::Survey`].
-    Survey {
-        prefixes: Vec<String>,
-    },
+    Survey { prefixes: Vec<String> },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Judged {
+    pub finding: Finding,
+    /// Of a theorem that holds.
+    pub essence: Option<Essence>,
 }
 
 impl Question {
@@ -62,8 +57,6 @@ impl Question {
     pub fn asked_in(&self, mut spec: StepSpec) -> StepSpec {
         spec.script += &format!("\n{PROGRAM} kernel answer <{QUESTION} >{OUTPUT_ROOT}/{OUTPUT}");
         spec.texts.insert(QUESTION.into(), serde_json::to_string(self).expect("it is plain data"));
-        // A thread for each core of a large host would be past the limit on processes.
-        spec.environment.insert("TOKIO_WORKER_THREADS".into(), "1".into());
         StepSpec { program: Some(program()), ..spec }
     }
 }
@@ -124,7 +117,11 @@ fn answer_to(question: Question) -> Result<Vec<u8>> {
             serde_json::to_vec(&brief_finding(Kernel::new(folders).audit(&goal, &allowed()?)))
         }
         Question::Judge { folders, goal, theorem } => {
-            serde_json::to_vec(&brief_finding(Kernel::new(folders).judge(&goal, &theorem, &allowed()?)))
+            let kernel = Kernel::new(folders);
+            let finding = brief_finding(kernel.judge(&goal, &theorem, &allowed()?));
+            let essence =
+                matches!(finding, Finding::Holds { .. }).then(|| kernel.essence(&theorem)).flatten();
+            serde_json::to_vec(&Judged { finding, essence })
         }
         Question::Pack { folders, wanted } => serde_json::to_vec(&wanted.gather(&folders, allowed()?)?),
         Question::Survey { prefixes } => serde_json::to_vec(&survey::take(&prefixes)?),

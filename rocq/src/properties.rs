@@ -4,7 +4,7 @@ use proofhouse_model::upload::{clean_path, place};
 use proofhouse_model::{Digest, Position};
 
 use crate::messages::last_error;
-use crate::source::{Modules, Visible, find_declaration, proof_before, scan};
+use crate::source::{Modules, Stopped, Visible, find_declaration, find_unfinished, proof_before, scan};
 
 /// The lint refuses whatever is refused without it, and every position lies in the file.
 pub fn of_the_lint(bytes: &[u8]) {
@@ -13,9 +13,10 @@ pub fn of_the_lint(bytes: &[u8]) {
     assert_eq!(with.requires, without.requires);
     let lines = bytes.split(|byte| *byte == b'\n').count();
     let positions = with.violations.iter().map(|violation| violation.position);
-    for position in positions.chain(find_declaration(bytes, "t")).chain([Position { line: 1, column: 9 }]) {
+    let declarations = [find_declaration(bytes, "t"), find_unfinished(bytes, "t")].into_iter().flatten();
+    for position in positions.chain(declarations).chain([Position { line: 1, column: 9 }]) {
         assert!((1..=lines).contains(&(position.line as usize)));
-        assert!(proof_before(bytes, position).is_none_or(|length| length <= bytes.len()));
+        assert!(proof_before(bytes, Stopped::At(position)).is_none_or(|length| length <= bytes.len()));
     }
 }
 

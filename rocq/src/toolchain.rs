@@ -9,8 +9,8 @@ use proofhouse_model::{Digest, ImageId, Rules};
 /// Raise this when a proof that was accepted might no longer be, through a change here or in the exporter.
 /// Every verdict is then judged again. The kernel has a number of its own, to the same effect.
 const RULES_VERSION: u32 = 2;
-/// Raise this when our kernel comes to accept more. Its cached refusals then go, and verdicts stay.
-const REVISION: u32 = 1;
+/// Raise this when our kernel comes to accept more, or to say more. Its cached answers then go, and verdicts stay.
+const REVISION: u32 = 2;
 
 static EXPORTER_FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/../exporter");
 const LIST_LIBRARIES: &str = include_str!("../../deploy/checker/list-libraries.sh");
@@ -51,6 +51,9 @@ pub fn exporter_digest() -> Digest {
 pub fn rules() -> Rules {
     Rules(Digest::of_json(&(RULES_VERSION, proofhouse_kernel::RULES_VERSION)))
 }
+
+/// Grows whenever [`rules`] change.
+pub const RULES_RANK: u32 = RULES_VERSION + proofhouse_kernel::RULES_VERSION;
 
 /// Stands for this build's kernel in the key of a step that runs it.
 pub fn program() -> Rules {

@@ -1,5 +1,6 @@
 //! Whether a counterexample shows its statement false.
 
+use bytesize::ByteSize;
 use proofhouse_model::Reason;
 use proofhouse_model::counterexample::{CONTROL, EXPECTATION, Expected, INPUT, RunEnding, Target};
 
@@ -36,7 +37,12 @@ pub fn claim(target: &Target, expected: &Expected) -> Result<(), Fault> {
     Err(Fault::in_the_claim(reason, message))
 }
 
-pub fn runs(target: &Target, expected: &Expected, input: &End, control: &End) -> Result<(), Fault> {
+pub fn runs(
+    target: &Target,
+    expected: &Expected,
+    input: &End<RunEnding>,
+    control: &End<RunEnding>,
+) -> Result<(), Fault> {
     let ended = ending(INPUT, input)?;
     let reason = if target.allows(ended) { Reason::InputPasses } else { Reason::WrongEnding };
     compare(INPUT, ended, expected.ending, reason)?;
@@ -48,7 +54,19 @@ fn compare(file: &'static str, ended: RunEnding, expected: RunEnding, reason: Re
     if ended == expected { Ok(()) } else { Err(Fault::Theirs { reason, file, message }) }
 }
 
-fn ending(file: &'static str, end: &End) -> Result<RunEnding, Fault> {
+/// A statement says nothing about an input that is past its `budget`.
+pub fn memory(needed: &End<u64>, budget: u64) -> Result<(), Fault> {
+    let (needed, budget) = (ByteSize(ending(INPUT, needed)?), ByteSize(budget));
+    let message =
+        format!("on this the program asks for {needed} of memory, and the statement's budget is {budget}");
+    if needed <= budget {
+        Ok(())
+    } else {
+        Err(Fault::Theirs { reason: Reason::MemoryLimit, file: INPUT, message })
+    }
+}
+
+fn ending<T: Copy>(file: &'static str, end: &End<T>) -> Result<T, Fault> {
     let limit = |reason, what| Fault::Theirs {
         reason,
         file,

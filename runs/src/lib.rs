@@ -5,18 +5,21 @@
 mod judge;
 mod run;
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
-use proofhouse_model::counterexample::{CONTROL, EXPECTATION, Expected, INPUT, Target};
+use proofhouse_model::counterexample::{Budget, CONTROL, EXPECTATION, Expected, INPUT, Target};
 use proofhouse_model::engine::{Details, Engine, EngineName, Recipe, Report, Rounds};
 use proofhouse_model::finding::FindingReport;
 use proofhouse_model::step::{StepKey, Steps};
-use proofhouse_model::{Claim, Diagnostic, ImageId, Job, Judgement, Reason};
+use proofhouse_model::{Claim, Diagnostic, Digest, ImageId, Job, Judgement, Reason, StatementId};
 
 use judge::Fault;
+use run::Question;
 
 pub const RECIPE: Recipe = Recipe {
     engine: EngineName::Runs,
-    rules: 1,
+    rules: 2,
     image: "proofhouse-runner:1",
     packages: "qemu-user",
     options: &["--dpkgopt=path-exclude=/usr/bin/qemu-*", "--dpkgopt=path-include=/usr/bin/qemu-riscv64"],
@@ -29,8 +32,11 @@ pub struct Runs;
 struct Trial<'a> {
     target: &'a Target,
     expected: Expected,
+    input: Digest,
     /// Of the input, and of the control.
     runs: [StepKey; 2],
+    /// For each statement with a budget that the input would settle: the run that measures it, if we have the binary.
+    measures: BTreeMap<StatementId, (Option<StepKey>, u64)>,
 }
 
 impl Engine for Runs {
@@ -42,21 +48,26 @@ impl Engine for Runs {
             trials.push(begin(job, claim, *image, &mut rounds).await?);
         }
         rounds.wait().await?;
+        for (claim, trial) in job.claims.iter().zip(&mut trials) {
+            let Ok(begun) = trial else { continue };
+            match begun.compare(&rounds).await? {
+                Ok(()) => begun.measure(job, claim, *image, &mut rounds),
+                Err(fault) => *trial = Err(fault),
+            }
+        }
+        rounds.wait().await?;
         for (claim, trial) in job.claims.iter().zip(trials) {
             let judged = match trial {
-                Ok(trial @ Trial { runs: [input, control], .. }) => {
-                    let ends = [run::end_of(input, &rounds).await?, run::end_of(control, &rounds).await?];
-                    judge::runs(trial.target, &trial.expected, &ends[0], &ends[1]).map(|()| trial)
-                }
+                Ok(trial) => trial.settled(claim, &rounds).await?.map(|settles| (trial, settles)),
                 Err(fault) => Err(fault),
             };
             report.judgements.push(match judged {
-                Ok(Trial { target, expected, .. }) => {
+                Ok((Trial { target, expected, .. }, settles)) => {
                     let finding = Some(finding(job, claim, target, &expected));
                     report
                         .details
                         .insert(claim.statement.name.clone(), Details { finding, ..Details::default() });
-                    Judgement::Reproduced { settles: target.settled_by(expected.ending) }
+                    Judgement::Reproduced { settles }
                 }
                 Err(Fault::Ours(cause)) => Judgement::error(cause),
                 Err(Fault::Theirs { reason, file, message }) => {
@@ -66,6 +77,51 @@ impl Engine for Runs {
             });
         }
         Ok(report)
+    }
+}
+
+impl Trial<'_> {
+    async fn compare(&self, rounds: &Rounds<'_, impl Steps>) -> Result<Result<(), Fault>> {
+        let (input, control) =
+            (run::ending_of(self.runs[0], rounds).await?, run::ending_of(self.runs[1], rounds).await?);
+        Ok(judge::runs(self.target, &self.expected, &input, &control))
+    }
+
+    fn measure(&mut self, job: &Job, claim: &Claim, image: ImageId, rounds: &mut Rounds<'_, impl Steps>) {
+        for id in self.target.settled_by(self.expected.ending).iter().chain([&claim.statement]) {
+            let Some(Budget { program, bytes }) = self.target.budgets.get(id) else { continue };
+            let run = program.as_ref().and_then(|path| job.binaries.get(path)).map(|program| {
+                let subject = format!("the memory for {}/{INPUT}", claim.statement.name);
+                run::start(rounds, image, Question::Memory, *program, self.input, subject)
+            });
+            self.measures.insert(id.clone(), (run, *bytes));
+        }
+    }
+
+    /// The agreements that it settles beside its own statement.
+    async fn settled(
+        &self,
+        claim: &Claim,
+        rounds: &Rounds<'_, impl Steps>,
+    ) -> Result<Result<Vec<StatementId>, Fault>> {
+        let mut settles = self.target.settled_by(self.expected.ending);
+        for (id, (run, budget)) in &self.measures {
+            let fault = match run {
+                Some(run) => judge::memory(&run::memory_of(*run, rounds).await?, *budget).err(),
+                None => Some(Fault::in_the_claim(
+                    Reason::NotDecidedByRuns,
+                    "the build that has the budget is withheld",
+                )),
+            };
+            match fault {
+                Some(Fault::Theirs { .. }) if *id != claim.statement => {
+                    settles.retain(|settled| settled != id)
+                }
+                Some(fault) => return Ok(Err(fault)),
+                None => {}
+            }
+        }
+        Ok(Ok(settles))
     }
 }
 
@@ -92,9 +148,10 @@ async fn begin<'a>(
     };
     let mut start = |name| {
         let path = format!("{}/{name}", claim.statement.name);
-        file(&path).map(|input| run::start(rounds, image, *program, input, path))
+        file(&path).map(|input| (input, run::start(rounds, image, Question::Ending, *program, input, path)))
     };
-    Ok(Ok(Trial { runs: [start(INPUT)?, start(CONTROL)?], target, expected }))
+    let ((input, on_input), (_, on_control)) = (start(INPUT)?, start(CONTROL)?);
+    Ok(Ok(Trial { input, runs: [on_input, on_control], measures: BTreeMap::new(), target, expected }))
 }
 
 fn finding(job: &Job, claim: &Claim, target: &Target, expected: &Expected) -> FindingReport {

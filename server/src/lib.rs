@@ -28,6 +28,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub use catalog::{Remote, Source};
+pub use dashboard::page_patterns;
 pub use findings::Smtp;
 pub use housekeeping::Housekeeping;
 pub use limits::AccountLimits;

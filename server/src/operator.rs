@@ -114,17 +114,35 @@ impl Maintainer {
         if !(1..=MAX_REASON).contains(&reason.len()) {
             return Err(Problem::bad_request(format!("give a `reason` of up to {MAX_REASON} bytes")));
         }
-        if !self
-            .service
-            .database
-            .revoke(id, statement, &format!("{reason} (by {})", self.identity.account))
-            .await?
-        {
+        let what = self
+            .set_revoked(id, statement, Some(&format!("{reason} (by {})", self.identity.account)))
+            .await?;
+        self.did(format!("revoked {what}: {reason}")).await
+    }
+
+    /// Undoes a revocation, whether a maintainer's or a sweep's.
+    pub async fn restore(&self, id: SubmissionId, statement: Option<&StatementId>) -> Result<()> {
+        self.did(format!("restored {}", self.set_revoked(id, statement, None).await?)).await
+    }
+
+    /// Returns the verdicts in words.
+    async fn set_revoked(
+        &self,
+        id: SubmissionId,
+        statement: Option<&StatementId>,
+        reason: Option<&str>,
+    ) -> Result<String> {
+        if !self.service.database.set_revoked(id, statement, reason).await? {
             return Err(Problem::not_found("there is no such accepted verdict, or finding"));
         }
         let what =
             statement.map_or("every verdict".into(), |statement| format!("the verdict on {statement}"));
-        self.did(format!("revoked {what} of submission {id}: {reason}")).await
+        Ok(format!("{what} of submission {id}"))
+    }
+
+    pub async fn claim_storage(&self) -> Result<()> {
+        self.service.database.claim_storage(&self.service.blobs).await?;
+        self.did("claimed the blob store").await
     }
 
     /// Returns why it failed, if it did.

@@ -66,7 +66,11 @@ impl Service {
             None => {
                 let request =
                     Request { statements: due.statements.iter().cloned().collect(), ..Request::default() };
-                (self.committed_job(&harness, &request).await?, Scope::Public)
+                let job = match due.are_counterexamples {
+                    true => self.committed_runs(&harness, &request).await?,
+                    false => self.committed_job(&harness, &request).await?,
+                };
+                (job, Scope::Public)
             }
         };
         let scope = if matches!(errand, Errand::Sweep) { Scope::uncached() } else { scope };

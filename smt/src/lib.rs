@@ -22,7 +22,7 @@ use solving::{ANSWERS, Answer, TIMED_OUT};
 
 pub const RECIPE: Recipe = Recipe {
     engine: EngineName::Smt,
-    rules: 1,
+    rules: 2,
     image: "proofhouse-smt:1",
     packages: "z3",
     options: &[],

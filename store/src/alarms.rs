@@ -1,4 +1,4 @@
-//! What a maintainer must look at. The same alarm is raised only once.
+//! What a maintainer must look at. An alarm is not raised again until it is dismissed, and its cause has ended.
 
 use chrono::{DateTime, Utc};
 use proofhouse_model::{Claim, ClaimKind, Judgement, SubmissionId, printable};
@@ -21,12 +21,47 @@ pub struct Alarm {
     pub raised_at: DateTime<Utc>,
 }
 
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum AlarmKind {
+    BlobLost,
+    ImagePinned,
+    MailHeld,
+    StorageShared,
+}
+
 impl Database {
-    pub async fn raise_alarm(&self, kind: &str, subject: &str, message: &str) -> Result<()> {
+    /// For something that has just happened.
+    pub async fn raise_alarm(&self, kind: AlarmKind, subject: &str, message: &str) -> Result<()> {
         let raise = sqlx::query(
             "INSERT INTO alarms (kind, subject, message) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         );
-        raise.bind(kind).bind(subject).bind(message).execute(&self.pool).await.map(drop)
+        raise.bind(Text(kind)).bind(subject).bind(message).execute(&self.pool).await.map(drop)
+    }
+
+    /// For a state that is looked at again and again. Of the alarms whose message starts with `about`, the one that
+    /// goes on with `cause` is raised, and any other has ended.
+    pub async fn keep_alarm(
+        &self,
+        kind: AlarmKind,
+        subject: &str,
+        about: &str,
+        cause: Option<&str>,
+    ) -> Result<()> {
+        sqlx::query(
+            "WITH ended AS (
+                 UPDATE alarms SET lasts = false
+                 WHERE (kind, subject) = ($1, $2) AND lasts AND starts_with(message, $3) AND message IS DISTINCT FROM $3 || $4)
+             INSERT INTO alarms (kind, subject, message, lasts) SELECT $1, $2, $3 || $4, true WHERE $4 IS NOT NULL
+             ON CONFLICT (kind, subject, md5(message)) WHERE dismissed_at IS NULL OR lasts DO UPDATE SET lasts = true",
+        )
+        .bind(Text(kind))
+        .bind(subject)
+        .bind(about)
+        .bind(cause)
+        .execute(&self.pool)
+        .await
+        .map(drop)
     }
 
     /// Those that are not dismissed, oldest first.
@@ -72,19 +107,20 @@ pub(crate) async fn raise_for_kernel_bug(
 
 /// For each proof of `rejudged` that is not accepted now, and that other rules had accepted with the same catalog files.
 ///
-/// One that came to no decision is tried again, so its alarm names no try, and is raised once.
+/// It may be tried again, so its alarm names no try, and is raised once.
 pub(crate) async fn raise_for_overturned_verdicts(
     connection: &mut PgConnection,
     rejudged: &Assignment,
 ) -> Result<()> {
     sqlx::query(
-        "INSERT INTO alarms (kind, subject, message)
+        "INSERT INTO alarms (kind, subject, message, lasts)
          SELECT DISTINCT ON (statement) 'verdict_differs', statement,
                 format('submission %s was accepted, but under the present checking rules %s, so it no longer counts',
                        earlier.submission,
                        CASE WHEN fresh.reason NOT IN ('time_limit', 'memory_limit')
-                            THEN format('submission %s is rejected %s', $1, fresh.reason)
-                            ELSE 'it could not be checked' END)
+                            THEN 'it is rejected ' || fresh.reason
+                            ELSE 'it could not be checked' END),
+                true
          FROM results fresh JOIN valid_results earlier USING (statement, proof, sources, engine)
          WHERE fresh.submission = $1 AND engine = 'rocq' AND fresh.verdict IN ('rejected', 'error')
            AND earlier.evidence #>> '{checker,rules}' <> $2

@@ -7,20 +7,19 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use futures::{Stream, TryStreamExt};
-use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
-use object_store::prefix::PrefixStore;
-use object_store::{ClientConfigKey, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
 use proofhouse_model::{Digest, Hasher};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio_util::sync::CancellationToken;
 
-use crate::Database;
+use crate::{Database, s3};
 
-/// Callers know better whether to wait out a longer outage, or to give up.
-const S3_RETRYING: Duration = Duration::from_secs(5);
 const PROBE_TIME: Duration = Duration::from_secs(10);
-const PROBE: &str = "probe";
+const PROBE: &str = "health";
+/// Any link carries this much within the usual time for an answer.
+const SMALL: u64 = 256 << 10;
 
 /// The store has no such blob, or has other bytes under its name.
 #[derive(Debug, thiserror::Error)]
@@ -35,41 +34,34 @@ pub struct StoredBlob {
 
 #[derive(Clone)]
 pub struct Blobs {
-    store: Arc<dyn ObjectStore>,
-    collector: Option<Database>,
+    pub(crate) store: Arc<dyn ObjectStore>,
+    for_large_writes: Arc<dyn ObjectStore>,
+    database: Option<Database>,
 }
 
 impl Blobs {
     /// `location` is a folder, or `s3://bucket/prefix` with the usual `AWS_*` variables.
-    pub fn open(location: &str) -> Result<Self> {
+    pub async fn open(location: &str) -> Result<Self> {
         let Some(bucket_and_prefix) = location.strip_prefix("s3://") else {
             return Self::in_folder(location.as_ref());
         };
-        let (bucket, prefix) = bucket_and_prefix.split_once('/').unwrap_or((bucket_and_prefix, ""));
-        let bucket = AmazonS3Builder::from_env()
-            .with_bucket_name(bucket)
-            .with_retry(RetryConfig { retry_timeout: S3_RETRYING, ..RetryConfig::default() })
-            // A blob can have gigabytes, so it is silence that ends a request.
-            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1h")
-            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::ReadTimeout), "30s");
-        Ok(Self { store: Arc::new(PrefixStore::new(bucket.build()?, prefix)), collector: None })
+        let [store, for_large_writes] = s3::clients(bucket_and_prefix).await?;
+        Ok(Self { store, for_large_writes, database: None })
     }
 
     pub fn in_folder(folder: &Path) -> Result<Self> {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        Ok(Self {
-            store: Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)),
-            collector: None,
-        })
+        let store = Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true));
+        Ok(Self { for_large_writes: store.clone(), store, database: None })
     }
 
-    /// Tells the garbage collector of `database` about each write, so that it does not undo one.
+    /// Tells `database` of each loss, and of each write, so that its garbage collector does not undo one.
     pub fn collected_by(self, database: &Database) -> Self {
-        Self { collector: Some(database.clone()), ..self }
+        Self { database: Some(database.clone()), ..self }
     }
 
     async fn announce(&self, blob: Digest) -> Result<()> {
-        match &self.collector {
+        match &self.database {
             Some(database) => Ok(database.pardon(blob).await?),
             None => Ok(()),
         }
@@ -86,7 +78,7 @@ impl Blobs {
     pub async fn put(&self, bytes: Vec<u8>) -> Result<Digest> {
         let digest = Digest::of(&bytes);
         self.announce(digest).await?;
-        self.store.put(&key(digest), bytes.into()).await?;
+        self.writer(bytes.len() as u64).put(&key(digest), bytes.into()).await?;
         Ok(digest)
     }
 
@@ -95,9 +87,27 @@ impl Blobs {
         let source =
             tokio::fs::File::open(file).await.with_context(|| format!("cannot read {}", file.display()))?;
         self.announce(digest).await?;
-        let mut writer = BufWriter::new(self.store.clone(), key(digest)).with_max_concurrency(2);
-        tokio::io::copy_buf(&mut tokio::io::BufReader::with_capacity(1 << 18, source), &mut writer).await?;
-        Ok(writer.shutdown().await?)
+        let mut writer = BufWriter::new(self.writer(source.metadata().await?.len()).clone(), key(digest))
+            .with_max_concurrency(2);
+        let given_up = CancellationToken::new();
+        let _when_dropped = given_up.clone().drop_guard();
+        // S3 bills the parts of an unfinished upload, so this outlasts a caller that gives up.
+        let upload = tokio::spawn(async move {
+            let mut source = tokio::io::BufReader::with_capacity(1 << 18, source);
+            let copied = given_up.run_until_cancelled(tokio::io::copy_buf(&mut source, &mut writer)).await;
+            match copied.unwrap_or(Err(std::io::ErrorKind::Interrupted.into())) {
+                Ok(_) => writer.shutdown().await,
+                Err(error) => {
+                    let _ = writer.abort().await;
+                    Err(error)
+                }
+            }
+        });
+        Ok(upload.await??)
+    }
+
+    fn writer(&self, size: u64) -> &Arc<dyn ObjectStore> {
+        if size <= SMALL { &self.store } else { &self.for_large_writes }
     }
 
     pub async fn get(&self, digest: Digest) -> Result<Vec<u8>> {
@@ -109,7 +119,13 @@ impl Blobs {
     /// Writes a blob to `to`, hashing it on the way. After a [`BlobLost`], what was written is rubbish.
     pub async fn download(&self, digest: Digest, to: &mut (impl AsyncWrite + Unpin)) -> Result<()> {
         let mut chunks = match self.store.get(&key(digest)).await {
-            Err(object_store::Error::NotFound { .. }) => return Err(BlobLost(digest).into()),
+            Err(object_store::Error::NotFound { .. }) => return self.lost(digest).await,
+            // This is how S3 answers for a missing key, to whoever may not list the bucket.
+            Err(object_store::Error::PermissionDenied { .. })
+                if self.store.head(&PROBE.into()).await.is_ok() =>
+            {
+                return self.lost(digest).await;
+            }
             found => found?.into_stream(),
         };
         let mut hasher = Hasher::default();
@@ -118,7 +134,22 @@ impl Blobs {
             to.write_all(&chunk).await?;
         }
         to.flush().await?;
-        if hasher.finish() == digest { Ok(()) } else { Err(BlobLost(digest).into()) }
+        if hasher.finish() == digest { Ok(()) } else { self.lost(digest).await }
+    }
+
+    /// Reads it to find out.
+    pub async fn is_intact(&self, digest: Digest) -> Result<bool> {
+        match self.download(digest, &mut tokio::io::sink()).await {
+            Err(error) if error.is::<BlobLost>() => Ok(false),
+            read => read.map(|()| true),
+        }
+    }
+
+    async fn lost(&self, digest: Digest) -> Result<()> {
+        if let Some(database) = &self.database {
+            database.note_lost_upload(digest).await?;
+        }
+        Err(BlobLost(digest).into())
     }
 
     /// Leaves out every file that is not named as a blob is.

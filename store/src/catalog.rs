@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use proofhouse_model::catalog::{CatalogError, Harness, Layout, Statement};
+use proofhouse_model::catalog::{CatalogError, Harness, Layout, Statement, Status};
+use proofhouse_model::counterexample::Target;
 use proofhouse_model::index::Listing;
 use proofhouse_model::{CommitId, Digest, HarnessId};
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,9 @@ const HARNESSES_AT_ONCE: usize = 250;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogState {
+    /// The database refuses a lower one than it has, so that an older server cannot undo a newer one's reading.
+    #[serde(default)]
+    pub format: u32,
     /// `None` for a catalog that is a folder.
     pub commit: Option<CommitId>,
     pub layout: Option<Layout>,
@@ -26,6 +30,11 @@ pub struct CatalogState {
     /// Why the newest version is not the one in use.
     pub error: Option<String>,
     pub listing: Digest,
+}
+
+impl CatalogState {
+    /// Raise this when what an older release stores of a catalog would give a wrong status.
+    pub const FORMAT: u32 = 1;
 }
 
 pub struct CatalogUpdate<'a> {
@@ -126,17 +135,23 @@ async fn insert_statements(connection: &mut PgConnection, harnesses: &[(Harness,
             .flat_map(|(harness, _)| harness.statements.iter().map(move |statement| (harness, statement)))
     };
     let texts = |text: fn(&Statement) -> String| Vec::from_iter(each().map(|(_, statement)| text(statement)));
-    let committed =
-        || each().map(|(harness, statement)| (harness, harness.committed.get(&statement.id.name)));
+    let tree = Vec::from_iter(harnesses.iter().flat_map(|(harness, _)| {
+        let sources = harness.sources.digest();
+        harness.statements.iter().map(move |statement| InTheTree::of(harness, sources, statement))
+    }));
+    let digests = |digest: fn(&InTheTree) -> Option<Digest>| {
+        Vec::from_iter(tree.iter().map(|row| digest(row).map(Digest::bytes)))
+    };
     // `!` sorts before every character of a name, so `zlib` comes before `zlib-ng`.
     let positions = harnesses.iter().flat_map(|(Harness { id, statements, .. }, _)| {
         (0..statements.len()).map(move |place| format!("{}!{}!{place:06}", id.project(), id.name()))
     });
     sqlx::query(
-        "INSERT INTO statements (id, harness, project, position, kind, facts, catalog_status, status, claimed_status, committed, refusal, counterexample)
-         SELECT id, harness, split_part(id, '/', 1), position, kind, facts::json, status, status, coalesce(claimed, status), committed, refusal, counterexample
-         FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::bytea[], $9::text[], $10::bytea[])
-              new (id, harness, position, kind, facts, status, claimed, committed, refusal, counterexample)",
+        "INSERT INTO statements (id, harness, position, kind, facts, catalog_status, claimed_status, committed, refusal,
+                                 counterexample, run_sources, committed_run, settled_by, project, status)
+         SELECT *, split_part(id, '/', 1), status
+         FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[]::json[], $6::text[], $7::text[], $8::bytea[],
+                     $9::text[], $10::bytea[], $11::bytea[], $12::bytea[], $13::text[]) new (id, harness, position, kind, facts, status)",
     )
     .bind(texts(|statement| statement.id.to_string()))
     .bind(texts(|statement| statement.id.harness.to_string()))
@@ -144,11 +159,48 @@ async fn insert_statements(connection: &mut PgConnection, harnesses: &[(Harness,
     .bind(texts(|statement| statement.kind.to_string().replace('\0', "")))
     .bind(texts(json))
     .bind(texts(|statement| statement.status.to_string()))
-    .bind(Vec::from_iter(committed().map(|(harness, folder)| Some(harness.sources.engine().status(folder?.stated?).to_string()))))
-    .bind(Vec::from_iter(committed().map(|(harness, folder)| Some(folder?.claim.as_ref().ok()?.proof_digest(&harness.proofs).bytes()))))
-    .bind(Vec::from_iter(committed().map(|(_, folder)| Some(folder?.claim.as_ref().err()?.replace('\0', "")))))
-    .bind(Vec::from_iter(each().map(|(harness, statement)| Some(harness.counterexamples.get(&statement.id.name)?.bytes()))))
+    .bind(Vec::from_iter(tree.iter().map(|row| row.claimed.to_string())))
+    .bind(digests(|row| row.proof))
+    .bind(Vec::from_iter(tree.iter().map(|row| row.refusal.map(|cause| cause.replace('\0', "")))))
+    .bind(digests(|row| row.counterexample_input))
+    .bind(digests(|row| Some(row.run_sources)))
+    .bind(digests(|row| row.counterexample))
+    .bind(Vec::from_iter(tree.iter().map(|row| row.settled_by)))
     .execute(connection)
     .await
     .map(drop)
+}
+
+/// What a catalog's tree holds about a statement.
+struct InTheTree<'a> {
+    claimed: Status,
+    proof: Option<Digest>,
+    counterexample: Option<Digest>,
+    counterexample_input: Option<Digest>,
+    /// Why either cannot be checked.
+    refusal: Option<&'a String>,
+    run_sources: Digest,
+    settled_by: Option<&'a String>,
+}
+
+impl<'a> InTheTree<'a> {
+    fn of(harness: &'a Harness, sources: Digest, Statement { id, status, .. }: &Statement) -> Self {
+        let (proof, counterexamples) = (harness.committed.get(&id.name), &harness.committed_counterexamples);
+        let (counterexample, settled_by) =
+            (counterexamples.folders.get(&id.name), counterexamples.settled.get(&id.name));
+        let stated = proof.and_then(|proof| proof.stated).map(|claim| harness.sources.engine().status(claim));
+        Self {
+            claimed: stated.or(settled_by.map(|_| Status::Counterexample)).unwrap_or(*status),
+            proof: proof
+                .and_then(|proof| proof.claim.as_ref().ok())
+                .map(|claim| claim.proof_digest(&harness.proofs)),
+            counterexample: counterexample.and_then(|digest| digest.clone().ok()),
+            counterexample_input: counterexamples.content_digest(id),
+            refusal: proof
+                .and_then(|proof| proof.claim.as_ref().err())
+                .or(counterexample.and_then(|digest| digest.as_ref().err())),
+            run_sources: Target::sources_digest(&Target::of(harness, id), sources),
+            settled_by,
+        }
+    }
 }

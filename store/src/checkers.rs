@@ -85,8 +85,7 @@ impl Database {
 
     /// The engine's verdicts from any other image or rules stop counting.
     pub async fn activate_engine(&self, recipe: &Recipe, image: ImageId) -> Result<()> {
-        let activate =
-            "INSERT INTO engines VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET image = $2, rules = $3";
+        let activate = "INSERT INTO engines VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET image = $2, rules = greatest(engines.rules, $3)";
         self.change_engine(activate, recipe, image).await
     }
 
@@ -108,8 +107,10 @@ impl Database {
         sqlx::query_scalar::<_, Bytes32>(TOOLS).fetch_one(&self.pool).await.map(Into::into)
     }
 
-    pub async fn activate_rules(&self, rules: Rules) -> Result<()> {
-        self.change_basis(sqlx::query("UPDATE service SET rules = $1").bind(rules.0.bytes())).await
+    /// Fails if the database has other rules of the same `rank` or a higher one.
+    pub async fn activate_rules(&self, rules: Rules, rank: u32) -> Result<()> {
+        let activate = sqlx::query("UPDATE service SET rules = $1, rules_rank = $2");
+        self.change_basis(activate.bind(rules.0.bytes()).bind(rank.cast_signed())).await
     }
 
     async fn change_basis(&self, change: Query<'_, sqlx::Postgres, PgArguments>) -> Result<()> {

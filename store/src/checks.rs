@@ -123,6 +123,19 @@ impl Database {
         Ok(account.fetch_optional(&self.pool).await?.map(|Text(account)| account))
     }
 
+    /// Those of GitHub's reviews that were seen before, each with the commit that it is known to be about.
+    pub async fn reviewed_heads(&self, reviews: &[i64]) -> Result<HashMap<i64, Option<CommitId>>> {
+        let known = sqlx::query_as("SELECT id, head FROM reviews WHERE id = ANY ($1)").bind(reviews);
+        let known: Vec<(i64, Option<Text<CommitId>>)> = known.fetch_all(&self.pool).await?;
+        Ok(known.into_iter().map(|(id, head)| (id, head.map(|head| head.0))).collect())
+    }
+
+    /// The first word on a review stands.
+    pub async fn note_review(&self, review: i64, head: Option<&CommitId>) -> Result<()> {
+        let note = sqlx::query("INSERT INTO reviews VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        note.bind(review).bind(head.map(CommitId::as_str)).execute(&self.pool).await.map(drop)
+    }
+
     /// The axioms of each of a harness's committed proofs that has been accepted.
     pub async fn committed_axioms(&self, harness: &HarnessId) -> Result<HashMap<StatementId, Vec<String>>> {
         let rows: Vec<(Text<StatementId>, Vec<String>)> = sqlx::query_as(
@@ -186,17 +199,13 @@ pub(crate) async fn look_again(
     github::add_tasks(&mut **transaction, &subjects, rerun).await
 }
 
-/// Has the checks run again that have accepted a proof which is revoked along with `submission`'s.
-pub(crate) async fn rerun_revoked(
+/// Has the checks run again that rest on one of `submissions`.
+pub(crate) async fn rerun_those_with(
     transaction: &mut PgTransaction<'_>,
-    submission: SubmissionId,
+    submissions: &[Uuid],
 ) -> Result<()> {
-    let subjects = sqlx::query_scalar(
-        "SELECT subject FROM checks WHERE current AND submissions && ARRAY(
-             SELECT same.submission FROM results named JOIN results same USING (statement, content)
-             WHERE named.submission = $1 AND same.revoked IS NOT NULL)",
-    );
-    let subjects: Vec<Text<Subject>> = subjects.bind(submission.0).fetch_all(&mut **transaction).await?;
+    let subjects = sqlx::query_scalar("SELECT subject FROM checks WHERE current AND submissions && $1");
+    let subjects: Vec<Text<Subject>> = subjects.bind(submissions).fetch_all(&mut **transaction).await?;
     github::add_tasks(
         &mut **transaction,
         &Vec::from_iter(subjects.into_iter().map(|subject| subject.0)),

@@ -7,7 +7,7 @@ use proofhouse_model::engine::{Details, Recipe, Report};
 use proofhouse_model::{
     Checker, Claim, Digest, ImageId, Job, Judgement, Progress, Purpose, Reason, Rules, SubmissionId, Verdict,
 };
-use sqlx::PgConnection;
+use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
 use uuid::Uuid;
 
@@ -16,7 +16,7 @@ use crate::connections::brief_transaction;
 use crate::proofs::lock_verdicts;
 use crate::{
     Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, alarms, findings, mail,
-    steps, sweeps,
+    revocations, steps, sweeps,
 };
 
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub struct Assignment {
     pub lease: Lease,
     pub scope: Scope,
     pub purpose: Purpose,
+    /// Whether its files are the catalog's own.
+    committed: bool,
     pub job: Job,
     pub checker: Checker,
     /// For an engine that does not run in the checker, if a worker has had its image.
@@ -74,6 +76,7 @@ impl Database {
             i32,
             Option<String>,
             Option<Bytes32>,
+            bool,
         );
         // `senders` hops through the index from one to the next, however much each has queued.
         let row: Option<Row> = sqlx::query_as(
@@ -109,7 +112,7 @@ impl Database {
                  ) first
                  LIMIT 1)
              RETURNING id, scope, purpose, job, definition, digest, losses, trace,
-                       (SELECT image FROM engines WHERE name = (SELECT engine FROM results WHERE submission = id LIMIT 1))",
+                       (SELECT image FROM engines WHERE name = (SELECT engine FROM results WHERE submission = id LIMIT 1)), committed",
         )
         .bind(lease.0)
         .bind(LEASE_TIME)
@@ -120,17 +123,20 @@ impl Database {
         .bind(Vec::from_iter(engines.iter().map(|recipe| i32::from(recipe.rules))))
         .fetch_optional(&self.queue)
         .await?;
-        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, image)| Assignment {
-            id: SubmissionId(id),
-            lease,
-            scope: scope.0,
-            purpose: purpose.0,
-            checker_digest,
-            job: job.0,
-            checker: checker.0,
-            losses: losses as u32,
-            engine_image: image.map(|image| ImageId(image.into())),
-            trace: TraceParent(trace),
+        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, image, committed)| {
+            Assignment {
+                committed,
+                id: SubmissionId(id),
+                lease,
+                scope: scope.0,
+                purpose: purpose.0,
+                checker_digest,
+                job: job.0,
+                checker: checker.0,
+                losses: losses as u32,
+                engine_image: image.map(|image| ImageId(image.into())),
+                trace: TraceParent(trace),
+            }
         }))
     }
 
@@ -148,7 +154,10 @@ impl Database {
         let (Assignment { id, lease, job, purpose, .. }, report) = (assignment, &conclusion.report);
         let mut transaction = brief_transaction(&self.pool).await?;
         let ended = sqlx::query(
-            "UPDATE submissions SET state = 'done', lease = NULL, finished_at = now(), progress = $3, timing = $4
+            "UPDATE submissions SET state = 'done', lease = NULL, finished_at = now(), progress = $3, timing = $4,
+                    largest_worker = (SELECT max(memory) FROM workers WHERE EXISTS (
+                        SELECT FROM submission_steps JOIN steps ON steps.id = step
+                        WHERE submission = $1 AND outcome -> 'ending' ?| '{time_limit,memory_limit,fits_no_worker}'))
              WHERE id = $1 AND lease = $2
              RETURNING pg_notify('proofhouse', 'submission-done ' || id)",
         )
@@ -200,7 +209,7 @@ fn build_problem_key(job: &Job, problem: &str) -> Digest {
 }
 
 async fn write_verdict(
-    connection: &mut PgConnection,
+    transaction: &mut PgTransaction<'_>,
     assignment: &Assignment,
     Conclusion { report, engine_rules, .. }: &Conclusion,
     claim: &Claim,
@@ -216,12 +225,14 @@ async fn write_verdict(
         open_kernel_bugs: Some(Vec::new()),
     });
     let is_from_the_checker = engine_rules.is_none() && judgement.verdict() == Verdict::Accepted;
-    sqlx::query(
+    let is_a_private_try = job.engine().judges_code() && !assignment.committed;
+    let revoked: Option<String> = sqlx::query_scalar(
         "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, settles = $7, figures = $8,
                 checker = checker_for(engine, $9, $10, $11), screened = $12, evidence = $13::json, decided_at = now(),
-                status = $14, content = $15, revoked = (SELECT reason FROM revocations WHERE content = $15),
-                universe_constraints = $16
-         WHERE submission = $1 AND statement = $2",
+                status = $14, content = $15, universe_constraints = $16, essence = $17,
+                revoked = (SELECT min(reason) FROM revocations WHERE content IN ($15, $17))
+         WHERE submission = $1 AND statement = $2
+         RETURNING revoked",
     )
     .bind(id.0)
     .bind(Text(&claim.statement))
@@ -236,16 +247,20 @@ async fn write_verdict(
     .bind(engine_rules.map(i32::from))
     .bind(is_from_the_checker.then_some(true))
     .bind(evidence.as_ref().map(json))
-    .bind(shown.map(|(status, _)| Text(status)))
+    .bind(shown.filter(|_| !is_a_private_try).map(|(status, _)| Text(status)))
     .bind(shown.map(|(_, content)| content.bytes()))
     .bind(judgement.universe_constraints())
-    .execute(&mut *connection)
+    .bind(shown.and(details.essence).map(Digest::bytes))
+    .fetch_one(&mut **transaction)
     .await?;
+    if revoked.is_some() {
+        revocations::spread(transaction, *id, Some(&claim.statement), revoked.as_deref()).await?;
+    }
     if judgement.reason() == Some(Reason::KernelBug) {
-        alarms::raise_for_kernel_bug(connection, *id, claim, judgement).await?;
+        alarms::raise_for_kernel_bug(transaction, *id, claim, judgement).await?;
     }
     match &details.finding {
-        Some(finding) => findings::open(connection, *id, &claim.statement, finding).await,
+        Some(finding) => findings::open(transaction, *id, &claim.statement, finding).await,
         None => Ok(()),
     }
 }

@@ -17,7 +17,7 @@ pub struct FindingPage {
     pub next: Option<FindingId>,
 }
 
-/// An accepted refutation or counterexample, or code that fails, which the catalog does not have.
+/// An accepted refutation or counterexample that the catalog does not have, or a failure of the catalog's code.
 #[derive(sqlx::FromRow)]
 struct Found {
     content: Bytes32,
@@ -34,18 +34,8 @@ struct Equal {
     report: Json<FindingReport>,
 }
 
-impl Equal {
-    fn gives_way_to(&self, report: &FindingReport) -> bool {
-        match self.state.0 {
-            FindingState::Revoked => true,
-            FindingState::Private => self.report.patches.is_empty() && !report.patches.is_empty(),
-            FindingState::Published | FindingState::Committed => false,
-        }
-    }
-}
-
 /// Makes a finding of a verdict that has just been written, under [`lock_verdicts`], and queues its mail.
-/// An equal one is merged.
+/// An equal one is merged. Only its patches are taken up, to be mailed, and only if they are the first.
 pub(crate) async fn open(
     connection: &mut PgConnection,
     submission: SubmissionId,
@@ -55,41 +45,49 @@ pub(crate) async fn open(
     // A sweep repeats what was accepted, but its fuzzer may get further than the first did.
     let found = sqlx::query_as::<_, Found>(
         "SELECT content, harness, account, purpose FROM results JOIN submissions ON id = submission
-         WHERE (submission, statement) = ($1, $2) AND content IS NOT NULL AND revoked IS NULL
+         WHERE (submission, statement) = ($1, $2) AND status IS NOT NULL AND revoked IS NULL
            AND (purpose IN ('request', 'upkeep') OR purpose = 'sweep' AND verdict = 'rejected')
            AND NOT (committed AND verdict = 'accepted') AND NOT is_in_catalog(statement, content)",
     );
     let found = found.bind(submission.0).bind(Text(statement)).fetch_optional(&mut *connection).await?;
     let Some(found) = found else { return Ok(()) };
-    let equal: Option<Equal> =
-        sqlx::query_as("SELECT id, state, report FROM finding_states WHERE (statement, content) = ($1, $2)")
-            .bind(Text(statement))
-            .bind(found.content)
-            .fetch_optional(&mut *connection)
-            .await?;
+    let equal: Option<Equal> = sqlx::query_as(
+        "SELECT id, state, report FROM finding_states
+         WHERE (statement, content) = ($1, $2) AND state <> 'revoked' AND (is_about_the_catalog OR state = 'published')
+         ORDER BY created_at",
+    )
+    .bind(Text(statement))
+    .bind(found.content)
+    .fetch_optional(&mut *connection)
+    .await?;
 
-    let id = match &equal {
-        Some(equal) if !equal.gives_way_to(report) => match found.purpose.0 {
-            Purpose::Request => equal.id,
-            _ => return Ok(()),
-        },
-        _ => {
-            let id = sqlx::query_scalar(
-                "INSERT INTO findings (statement, content, harness, submission, report) VALUES ($1, $2, $3, $4, $5)
-                 ON CONFLICT (statement, content) DO UPDATE SET submission = $4, report = $5, published_at = NULL
-                 RETURNING id",
-            )
-            .bind(Text(statement))
-            .bind(found.content)
-            .bind(&found.harness)
-            .bind(submission.0)
-            .bind(Json(report))
-            .fetch_one(&mut *connection)
-            .await?;
-            mail::report_finding(&mut *connection, &found.harness, FindingId(id)).await?;
-            id
+    let (id, is_news) = match &equal {
+        None => {
+            let insert = "INSERT INTO findings (statement, content, harness, submission, report) VALUES ($1, $2, $3, $4, $5) RETURNING id";
+            let insert =
+                sqlx::query_scalar(insert).bind(Text(statement)).bind(found.content).bind(&found.harness);
+            (insert.bind(submission.0).bind(Json(report)).fetch_one(&mut *connection).await?, true)
         }
+        Some(equal)
+            if equal.state.0 == FindingState::Private
+                && equal.report.patches.is_empty()
+                && !report.patches.is_empty() =>
+        {
+            let add = "UPDATE findings SET patches_from = $2, report = jsonb_set(report, '{patches}', $3) WHERE id = $1";
+            sqlx::query(add)
+                .bind(equal.id)
+                .bind(submission.0)
+                .bind(Json(&report.patches))
+                .execute(&mut *connection)
+                .await?;
+            (equal.id, true)
+        }
+        Some(equal) if found.purpose.0 == Purpose::Request => (equal.id, false),
+        Some(_) => return Ok(()),
     };
+    if is_news {
+        mail::report_finding(&mut *connection, &found.harness, FindingId(id)).await?;
+    }
     let what = if equal.is_some() { "an equal of finding" } else { "finding" };
     let log = sqlx::query("INSERT INTO audit_log (account, deed, finding) VALUES ($1, $2, $3)");
     let deed = format!("sent {what} {id}, in submission {submission}");
@@ -123,6 +121,7 @@ impl Database {
     ) -> Result<Vec<Finding>> {
         let rows: Vec<Json<Finding>> = sqlx::query_scalar(
             "SELECT to_jsonb(finding) - 'report' || report || jsonb_build_object(
+                 'patches_from', coalesce(patches_from, submission),
                  'submissions', ARRAY(
                      SELECT id FROM results JOIN submissions ON id = results.submission
                      WHERE (statement, content) = (finding.statement, finding.content)

@@ -52,6 +52,9 @@ impl Database {
         .await?;
         let mut collected =
             Collected { pruned_steps: prune(connection, cutoff).await?, ..Collected::default() };
+        if !self.mark_storage(blobs).await? {
+            return Ok(collected);
+        }
         find_named(connection, cutoff).await?;
 
         // What is older than the database is another's, or means that the real one has yet to be restored.
@@ -60,7 +63,9 @@ impl Database {
         while let Some(batch) = batches.try_next().await.map_err(|error| error.1)? {
             collected.condemned_blobs += condemn(connection, &batch).await?;
         }
-        while let deleted @ 1.. = delete_some(connection, blobs).await? {
+        while self.mark_storage(blobs).await?
+            && let deleted @ 1.. = delete_some(connection, blobs).await?
+        {
             collected.deleted_blobs += deleted;
         }
         Ok(collected)

@@ -105,7 +105,7 @@ impl Database {
     pub async fn next_mail(&self) -> Result<Option<Mail>> {
         let next = sqlx::query_scalar(
             "SELECT to_jsonb(mail) FROM mail WHERE state <> 'sent' AND due_at <= now()
-               AND NOT EXISTS (SELECT FROM finding_states WHERE id = mail.finding AND state = 'revoked')
+               AND NOT EXISTS (SELECT FROM finding_states WHERE id = mail.finding AND (state = 'revoked' OR NOT is_about_the_catalog))
              ORDER BY due_at LIMIT 1",
         );
         Ok(next.fetch_optional(&self.pool).await?.map(|Json(mail)| mail))

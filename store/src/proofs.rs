@@ -1,4 +1,6 @@
-//! What is kept of accepted proofs, and the revoking of their verdicts.
+//! What is kept of accepted proofs.
+
+use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
 use proofhouse_model::{Checker, Diagnostic, Digest, Files, Job, StatementId, SubmissionId, Verdict};
@@ -6,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use crate::{Database, Result, checks};
+use crate::{Database, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Evidence {
@@ -35,6 +37,19 @@ pub struct Record {
     pub published: bool,
     /// Whether the same proof is accepted under the current basis.
     pub stands: bool,
+    /// Whether a finding keeps it from changing its statement's row, which its submitter can see for themselves.
+    pub held: bool,
+}
+
+impl Record {
+    /// What becomes public with it, of the files of its `job` and those that the check made.
+    pub fn files(&self, job: &Job) -> Files {
+        let folder = format!("{}/", self.statement.name);
+        let library = HashSet::<_>::from_iter(&self.evidence.library);
+        let all = job.files.iter().chain(&self.evidence.kept);
+        let own = all.filter(|(path, _)| path.starts_with(&folder) || library.contains(path));
+        own.map(|(path, blob)| (path.clone(), *blob)).collect()
+    }
 }
 
 /// Orders the writing of verdicts and their revoking, so that neither misses the other.
@@ -55,8 +70,13 @@ impl Database {
                  'statement', statement, 'axioms', axioms, 'basis', basis(results), 'decided_at', decided_at, 'evidence', evidence,
                  'universe_constraints', universe_constraints,
                  'verdict', verdict, 'diagnostics', diagnostics, 'settles', settles, 'published', published, 'stands', EXISTS (
-                     SELECT FROM standing_results standing
-                     WHERE (standing.statement, standing.content) = (results.statement, results.content)))
+                     SELECT FROM acceptances
+                     WHERE (statement, content) = (results.statement, results.content) AND is_current AND revoked IS NULL),
+                 'held', EXISTS (
+                     SELECT FROM valid_results own JOIN statements shown ON id = statement
+                     WHERE (submission, statement) = (results.submission, results.statement) AND claim = 'proves' AND NOT own.in_repository
+                       AND (shown.proof IS NULL OR rank_of_bound(own.bound) < rank_of_bound(shown.bound))
+                       AND is_held_back(own.project, own.harness, statement, own.proof)))
              FROM results WHERE submission = $1 AND content IS NOT NULL AND revoked IS NULL",
         )
         .bind(id.0)
@@ -74,37 +94,5 @@ impl Database {
         .fetch_optional(&self.pool)
         .await?;
         Ok(evidence.map(|evidence| evidence.0))
-    }
-
-    /// Revokes a submission's acceptance or finding for one statement, or of all, and with it every other verdict
-    /// on the same proof, past or future. Returns whether there was any.
-    pub async fn revoke(
-        &self,
-        id: SubmissionId,
-        statement: Option<&StatementId>,
-        reason: &str,
-    ) -> Result<bool> {
-        let mut transaction = self.pool.begin().await?;
-        lock_verdicts(&mut transaction).await?;
-        let revoked = sqlx::query(
-            "WITH named AS (
-                 SELECT statement, content FROM results
-                 WHERE submission = $1 AND content IS NOT NULL AND coalesce(statement = $2, true)
-             ),
-             remembered AS (INSERT INTO revocations SELECT content, $3 FROM named ON CONFLICT DO NOTHING)
-             UPDATE results SET revoked = coalesce(revoked, $3) WHERE (statement, content) IN (TABLE named)",
-        )
-        .bind(id.0)
-        .bind(statement.map(ToString::to_string))
-        .bind(reason.replace('\0', ""))
-        .execute(&mut *transaction)
-        .await?;
-        sqlx::query("SELECT refresh_projects(ARRAY[harness]) FROM submissions WHERE id = $1")
-            .bind(id.0)
-            .execute(&mut *transaction)
-            .await?;
-        checks::rerun_revoked(&mut transaction, id).await?;
-        transaction.commit().await?;
-        Ok(revoked.rows_affected() > 0)
     }
 }

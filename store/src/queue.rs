@@ -29,6 +29,8 @@ pub struct ClaimedStep {
     pub limits: Limits,
     /// The least memory to run it with.
     pub memory: ByteSize,
+    /// How long it has run as a guest before.
+    pub displaced_after: Duration,
     losses: i32,
 }
 
@@ -44,7 +46,38 @@ pub enum Requeue {
     /// The worker could not have run any step.
     Untried,
     WithMemory(ByteSize),
+    /// It was a guest, and had to give way once it had run this long in all.
+    Displaced(Duration),
 }
+
+/// The statement that claims a step from the first lane that `$turn` selects of `lanes`.
+/// That hops through the index from one lane to the next, however many steps are queued.
+macro_rules! claim_by {
+    ($turn:literal, $also:literal) => {
+        concat!(
+            "WITH RECURSIVE lanes (lane, priority) AS (
+                 (SELECT lane, priority FROM steps WHERE state = 'queued' ORDER BY lane, priority DESC LIMIT 1)
+                 UNION ALL
+                 SELECT next.* FROM lanes, LATERAL (
+                     SELECT lane, priority FROM steps WHERE state = 'queued' AND lane > lanes.lane
+                     ORDER BY lane, priority DESC LIMIT 1) next
+             )
+             UPDATE steps SET state = 'running', lease = $1, lease_until = now() + $2, worker = $3, started_at = now()
+             WHERE id = (
+                 SELECT first.id FROM (", $turn, ") turn,
+                 LATERAL (
+                     SELECT id FROM steps
+                     WHERE state = 'queued' AND lane = turn.lane AND image = ANY ($4) AND memory <= $5 ", $also, "
+                     ORDER BY priority DESC, remaining_ms DESC, id LIMIT 1
+                     FOR UPDATE SKIP LOCKED
+                 ) first
+                 LIMIT 1)
+             RETURNING id, spec, limits, memory, losses, attempt(steps), kind, subject, trace, displaced_ms"
+        )
+    };
+}
+
+type Row = (i64, Json<StepSpec>, Json<Limits>, i64, i32, String, Text<StepKind>, String, Option<String>, i64);
 
 impl Database {
     /// Priority goes first. After that, claims from the lane that has the fewest running, so that no
@@ -56,53 +89,66 @@ impl Database {
         images: &[ImageId],
         memory: ByteSize,
     ) -> Result<Option<ClaimedStep>> {
+        let claim = claim_by!(
+            "SELECT lane FROM lanes
+             ORDER BY priority DESC, lane = 'sweep', (SELECT count(*) FROM steps WHERE state = 'running' AND lane = lanes.lane), random()",
+            ""
+        );
+        self.claim(claim, worker, images, memory, &[]).await
+    }
+
+    /// Claims for an account that has no step running, and whose queued steps have been guests for `at_most` between them.
+    /// The one that has had least goes first.
+    pub async fn claim_guest(
+        &self,
+        worker: &str,
+        images: &[ImageId],
+        memory: ByteSize,
+        at_most: Duration,
+    ) -> Result<Option<ClaimedStep>> {
+        let claim = claim_by!(
+            "SELECT lane FROM lanes, LATERAL (
+                 SELECT coalesce(sum(displaced_ms), 0) AS had FROM steps WHERE state = 'queued' AND displaced_ms > 0 AND lane = lanes.lane) own
+             WHERE starts_with(lane, 'account:') AND priority >= 0 AND had <= $6
+               AND NOT EXISTS (SELECT FROM steps WHERE state = 'running' AND lane = lanes.lane)
+             ORDER BY had, priority DESC, random()",
+            "AND losses + 1 < $7"
+        );
+        let at_most = i64::try_from(at_most.as_millis()).unwrap_or(i64::MAX);
+        self.claim(claim, worker, images, memory, &[at_most, MAX_LOSSES.into()]).await
+    }
+
+    async fn claim(
+        &self,
+        claim: &'static str,
+        worker: &str,
+        images: &[ImageId],
+        memory: ByteSize,
+        more: &[i64],
+    ) -> Result<Option<ClaimedStep>> {
         let lease = Lease::new();
-        type Row =
-            (i64, Json<StepSpec>, Json<Limits>, i64, i32, String, Text<StepKind>, String, Option<String>);
-        // `lanes` hops through the index from one lane to the next, however many steps are queued.
-        let row: Option<Row> = sqlx::query_as(
-            "WITH RECURSIVE lanes (lane, priority) AS (
-                 (SELECT lane, priority FROM steps WHERE state = 'queued' ORDER BY lane, priority DESC LIMIT 1)
-                 UNION ALL
-                 SELECT next.* FROM lanes, LATERAL (
-                     SELECT lane, priority FROM steps WHERE state = 'queued' AND lane > lanes.lane
-                     ORDER BY lane, priority DESC LIMIT 1) next
-             )
-             UPDATE steps SET state = 'running', lease = $1, lease_until = now() + $2, worker = $3, started_at = now()
-             WHERE id = (
-                 SELECT first.id
-                 FROM (
-                     SELECT lane FROM lanes
-                     ORDER BY priority DESC, lane = 'sweep',
-                              (SELECT count(*) FROM steps WHERE state = 'running' AND lane = lanes.lane), random()
-                 ) turn,
-                 LATERAL (
-                     SELECT id FROM steps
-                     WHERE state = 'queued' AND lane = turn.lane AND image = ANY ($4) AND memory <= $5
-                     ORDER BY priority DESC, remaining_ms DESC, id LIMIT 1
-                     FOR UPDATE SKIP LOCKED
-                 ) first
-                 LIMIT 1)
-             RETURNING id, spec, limits, memory, losses, attempt(steps), kind, subject, trace",
-        )
-        .bind(lease.0)
-        .bind(LEASE_TIME)
-        .bind(worker)
-        .bind(Vec::from_iter(images.iter().map(|image| image.0.bytes())))
-        .bind(i64::try_from(memory.as_u64()).unwrap_or(i64::MAX))
-        .fetch_optional(&self.queue)
-        .await?;
-        Ok(row.map(|(id, spec, limits, memory, losses, attempt, kind, subject, trace)| ClaimedStep {
-            kind: kind.0,
-            subject,
-            trace: TraceParent(trace),
-            attempt: Attempt(attempt),
-            id: StepId(id),
-            lease,
-            spec: spec.0,
-            limits: limits.0,
-            memory: ByteSize(memory as u64),
-            losses,
+        let claim = sqlx::query_as(claim)
+            .bind(lease.0)
+            .bind(LEASE_TIME)
+            .bind(worker)
+            .bind(Vec::from_iter(images.iter().map(|image| image.0.bytes())))
+            .bind(i64::try_from(memory.as_u64()).unwrap_or(i64::MAX));
+        let row: Option<Row> =
+            more.iter().fold(claim, |claim, number| claim.bind(number)).fetch_optional(&self.queue).await?;
+        Ok(row.map(|(id, spec, limits, memory, losses, attempt, kind, subject, trace, displaced_ms)| {
+            ClaimedStep {
+                displaced_after: Duration::from_millis(displaced_ms as u64),
+                kind: kind.0,
+                subject,
+                trace: TraceParent(trace),
+                attempt: Attempt(attempt),
+                id: StepId(id),
+                lease,
+                spec: spec.0,
+                limits: limits.0,
+                memory: ByteSize(memory as u64),
+                losses,
+            }
         }))
     }
 
@@ -121,19 +167,22 @@ impl Database {
     }
 
     pub async fn requeue_step(&self, step: &ClaimedStep, how: &Requeue) -> Result<()> {
-        let (losses, memory) = match how {
-            Requeue::AfterLoss => (step.losses + 1, step.memory),
-            Requeue::Untried => (step.losses, step.memory),
-            Requeue::WithMemory(memory) => (step.losses, *memory),
-        };
+        let (mut losses, mut memory, mut displaced_after) = (step.losses, step.memory, step.displaced_after);
+        match how {
+            Requeue::AfterLoss => losses += 1,
+            Requeue::Untried => {}
+            Requeue::WithMemory(more) => memory = *more,
+            Requeue::Displaced(after) => displaced_after = *after,
+        }
         sqlx::query(
-            "UPDATE steps SET state = 'queued', lease = NULL, losses = $3, memory = $4 WHERE id = $1 AND lease = $2
+            "UPDATE steps SET state = 'queued', lease = NULL, losses = $3, memory = $4, displaced_ms = $5 WHERE id = $1 AND lease = $2
              RETURNING pg_notify('proofhouse', 'step-requeued')",
         )
         .bind(step.id.0)
         .bind(step.lease.0)
         .bind(losses)
         .bind(memory.as_u64() as i64)
+        .bind(displaced_after.as_millis() as i64)
         .execute(&self.queue)
         .await
         .map(drop)

@@ -26,6 +26,7 @@ pub struct Rates {
 #[derive(Default)]
 struct State {
     windows: HashMap<String, Window>,
+    tidied: Option<Instant>,
     redis_failed: Option<Instant>,
 }
 
@@ -43,6 +44,11 @@ impl Rates {
 
     fn count_here(&self, name: &str, now: Instant) -> Window {
         let (mut state, new) = (self.state(), Window { count: 0, ends: now + WINDOW });
+        // Each address has a window of its own, so those that have ended must not pile up.
+        if state.tidied.is_none_or(|tidied| tidied + WINDOW <= now) {
+            state.windows.retain(|_, window| window.ends > now);
+            state.tidied = Some(now);
+        }
         let window = state.windows.entry(name.into()).or_insert(new);
         if window.ends <= now {
             *window = new;

@@ -1,6 +1,6 @@
 //! Statements with their public status.
 
-use proofhouse_model::catalog::{BuildCounts, Statement, Status};
+use proofhouse_model::catalog::{BuildCounts, Kind, Statement, Status};
 use proofhouse_model::engine::Figures;
 use proofhouse_model::index::{Index, Listing, ProofPlace, Row};
 use proofhouse_model::{Fraction, HarnessId, StatementId, SubmissionId};
@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use crate::{CatalogState, Database, Result};
 
-const SELECT_ROWS: &str = "SELECT facts, status, proof, bound, in_repository, position,
+const SELECT_ROWS: &str = "SELECT facts, status, proof, bound, in_repository, position, settled_by,
     CASE WHEN proof IS NOT NULL THEN (SELECT figures FROM results WHERE (submission, statement) = (statements.proof, id)) END AS figures
     FROM statements";
 
@@ -38,12 +38,15 @@ pub struct StatementRow {
 impl StatementRow {
     fn read(row: &PgRow) -> Result<Self> {
         let (Json(facts), Text(status)) = (row.try_get("facts")?, row.try_get("status")?);
-        let statement = Statement { status, ..facts };
+        let (mut statement, in_repository) = (Statement { status, ..facts }, row.try_get("in_repository")?);
+        if status == Status::Counterexample && in_repository {
+            statement.detail = row.try_get("settled_by")?;
+        }
         let bound = row.try_get::<Option<Text<Fraction>>, _>("bound")?.map(|bound| bound.0);
         Ok(Self {
             citation: statement.citation(),
             proof: row.try_get::<Option<_>, _>("proof")?.map(SubmissionId),
-            in_repository: row.try_get("in_repository")?,
+            in_repository,
             trivial: bound.as_ref().is_some_and(Fraction::is_trivial),
             figures: row.try_get::<Option<Json<Figures>>, _>("figures")?.unwrap_or_default().0,
             statement,
@@ -138,6 +141,8 @@ impl Database {
         let row = |row: PgRow| {
             let StatementRow { statement, proof, in_repository, .. } = StatementRow::read(&row)?;
             let place = |id| if in_repository { ProofPlace::Repository } else { ProofPlace::Submission(id) };
+            // The tables name a committed counterexample as a detail, and not as a proof.
+            let proof = proof.filter(|_| !in_repository || statement.status != Status::Counterexample);
             Ok(Row { statement, proof: proof.map(place) })
         };
         let mut query = QueryBuilder::new(SELECT_ROWS);
@@ -146,28 +151,33 @@ impl Database {
         Ok(Index { layout: state.layout.unwrap_or_default(), listing, harnesses, rows })
     }
 
-    /// Only what the service found of the catalog's own files is told, since this is public. That committed code
-    /// fails on some input is a finding, and is not told.
-    pub async fn differences(&self) -> Result<Vec<Difference>> {
+    /// Committed code that fails is a private finding. So that it does not stand out, the public is told of no code
+    /// that is still without a status, whatever the cause.
+    pub async fn differences(&self, for_a_maintainer: bool) -> Result<Vec<Difference>> {
         let rows: Vec<Json<Difference>> = sqlx::query_scalar(
             "SELECT jsonb_build_object('statement', id, 'claimed', claimed_status, 'status', status, 'cause', coalesce(
                  refusal,
                  CASE WHEN status = 'falsified' THEN 'a published finding shows that the code fails'
+                      WHEN in_repository AND status = 'counterexample' THEN 'a committed counterexample settles it'
                       WHEN in_repository THEN 'the committed proof has no proof.yaml'
                       WHEN proof IS NOT NULL AND status IN ('refuted', 'counterexample') THEN 'the published finding is not in the repository'
-                      WHEN proof IS NOT NULL THEN 'the proof that counts is not in the repository' END,
-                 (SELECT 'the committed proof is ' || CASE WHEN revoked IS NOT NULL THEN 'revoked'
-                             ELSE concat_ws(': ', verdict, reason, diagnostics -> 0 ->> 'path', diagnostics -> 0 ->> 'message') END
-                  FROM results JOIN submissions ON submissions.id = submission
-                  WHERE statement = statements.id AND results.proof = statements.committed AND submissions.committed
-                    AND (verdict = 'accepted' OR content IS NULL)
-                    AND (revoked IS NOT NULL OR verdict IN ('rejected', 'error')
-                         AND checker = current_checker(engine, (SELECT digest FROM active_checker))
-                         AND sources = (SELECT sources FROM harnesses WHERE id = statements.harness))
-                  ORDER BY decided_at DESC LIMIT 1),
-                 'the committed proof is not judged yet'))
-             FROM statements WHERE status <> claimed_status ORDER BY position",
+                      WHEN proof IS NOT NULL THEN 'the proof that counts is not in the repository'
+                      WHEN committed IS NULL AND committed_run IS NULL THEN 'no run has shown that ' || settled_by || ' settles it' END,
+                 concat('the committed ', CASE WHEN committed IS NULL THEN 'counterexample' ELSE 'proof' END, ' is ', coalesce(
+                     (SELECT CASE WHEN revoked IS NOT NULL THEN 'revoked'
+                                  ELSE concat_ws(': ', verdict, reason, diagnostics -> 0 ->> 'path', diagnostics -> 0 ->> 'message') END
+                      FROM placed_results
+                      WHERE statement = statements.id AND in_repository AND committed
+                        AND (revoked IS NOT NULL OR verdict IN ('rejected', 'error') AND sources = current_sources
+                             AND checker = current_checker(engine, (SELECT digest FROM active_checker)))
+                      ORDER BY decided_at DESC LIMIT 1),
+                     'not judged yet'))))
+             FROM statements
+             WHERE status <> claimed_status AND ($1 OR kind <> ALL ($2) OR proof IS NOT NULL OR refusal IS NOT NULL)
+             ORDER BY position",
         )
+        .bind(for_a_maintainer)
+        .bind(Kind::OF_CODE.map(|kind| kind.to_string()))
         .fetch_all(&self.pool)
         .await?;
         Ok(rows.into_iter().map(|row| row.0).collect())

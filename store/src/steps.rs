@@ -33,7 +33,7 @@ pub struct Advance<'a> {
 pub enum StepState {
     Pending,
     Ended(Outcome),
-    /// Cancelled or evicted.
+    /// Cancelled, evicted, or ended at the shorter time limit of another submission.
     Dropped,
 }
 
@@ -129,20 +129,25 @@ impl Database {
                  SELECT own.* FROM held, unnest($6::bytea[]) wanted, LATERAL (
                      SELECT key, id FROM steps
                      WHERE key = wanted AND state = 'failed' AND NOT outcome -> 'ending' ? 'input_lost'
+                       AND NOT (outcome -> 'ending' ? 'time_limit' AND (limits #>> '{time,secs}')::bigint < $18)
                        AND (SELECT true FROM submission_steps WHERE submission = $1 AND step = id)
                      LIMIT 1) own
              ),
              queued AS (
-                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, harness, limits, priority, lane, trace)
-                 SELECT new.*, held.harness, $14, held.priority, held.lane, $16
+                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, limits, harness, priority, lane, trace)
+                 SELECT new.*, held.harness, held.priority, held.lane, $16
                  FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[],
-                                   $13::bytea[]) new (key)
+                                   $13::bytea[], $14::jsonb[]) new (key)
                  WHERE key NOT IN (SELECT key FROM failed)
                  ORDER BY 1
                  ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
                  DO UPDATE SET remaining_ms = greatest(
                                    steps.remaining_ms, excluded.remaining_ms + (steps.lane <> excluded.lane)::int * $17),
-                               priority = greatest(steps.priority, excluded.priority)
+                               priority = greatest(steps.priority, excluded.priority),
+                               -- A newcomer must not wait for a lane that has used up its share.
+                               lane = CASE WHEN steps.state = 'queued' AND starts_with(excluded.lane, 'account:')
+                                                AND NOT EXISTS (SELECT FROM steps own WHERE own.state = 'running' AND own.lane = excluded.lane)
+                                           THEN excluded.lane ELSE steps.lane END
                  RETURNING key, id, state
              ),
              awaited AS (
@@ -164,10 +169,11 @@ impl Database {
         .bind(Vec::from_iter(steps().map(|(_, step, _)| step.remaining.as_millis() as i64)))
         .bind(Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)))
         .bind(Vec::from_iter(steps().map(|(_, step, _)| step.spec.required_image().0.bytes())))
-        .bind(Json(of.job.policy.limits))
+        .bind(Vec::from_iter(steps().map(|(_, step, _)| Json(of.job.policy.limits_for(step.kind)))))
         .bind(Duration::from_secs(advance.remaining.as_secs()))
         .bind(TraceParent::current().0)
         .bind(HEAD_START.as_millis() as i64)
+        .bind(of.job.policy.limits.time.as_secs() as i64)
         .fetch_all(&self.queue)
         .await?;
         Ok(rows
@@ -177,12 +183,19 @@ impl Database {
     }
 
     /// How each of `ids` stands. A crash of Postgres can lose the newest steps, and give their ids to others.
-    pub async fn step_states(&self, ids: &[StepId]) -> Result<HashMap<StepId, (StepKey, StepState)>> {
+    pub async fn step_states(
+        &self,
+        ids: &[StepId],
+        time_limit: Duration,
+    ) -> Result<HashMap<StepId, (StepKey, StepState)>> {
         let rows: Vec<(i64, Bytes32, bool, Option<Json<Outcome>>)> = sqlx::query_as(
-            "SELECT id, key, state IN ('queued', 'running'), CASE WHEN state <> 'evicted' THEN outcome END
+            "SELECT id, key, state IN ('queued', 'running'),
+                    CASE WHEN state <> 'evicted' AND NOT (outcome -> 'ending' ? 'time_limit' AND (limits #>> '{time,secs}')::bigint < $2)
+                         THEN outcome END
              FROM steps WHERE id = ANY ($1)",
         )
         .bind(Vec::from_iter(ids.iter().map(|id| id.0)))
+        .bind(time_limit.as_secs() as i64)
         .fetch_all(&self.queue)
         .await?;
         let state = |is_pending, outcome| match outcome {

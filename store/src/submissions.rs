@@ -153,8 +153,8 @@ pub(crate) async fn insert(
          ),
          claims AS (
              INSERT INTO results (submission, statement, claim, bound, sources, proof, engine)
-             SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', $8, proof, $15
-             FROM added, ROWS FROM (jsonb_array_elements($5 -> 'claims'), unnest($12::bytea[])) claims (claim, proof)
+             SELECT id, claim ->> 'statement', claim ->> 'kind', claim ->> 'bound', sources, proof, $15
+             FROM added, ROWS FROM (jsonb_array_elements($5 -> 'claims'), unnest($8::bytea[]), unnest($12::bytea[])) claims (claim, sources, proof)
          )
          SELECT pg_notify('proofhouse', 'submission-queued') FROM added",
     )
@@ -165,7 +165,7 @@ pub(crate) async fn insert(
     .bind(Json(new.job))
     .bind(new.idempotency_key)
     .bind(new.request().bytes())
-    .bind(new.job.sources.digest().bytes())
+    .bind(Vec::from_iter(new.job.sources_digests().map(Digest::bytes)))
     .bind(Text(new.purpose))
     .bind(new.committed)
     .bind(new.image.map(|image| image.0.bytes()))

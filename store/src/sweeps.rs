@@ -1,5 +1,6 @@
 //! What follows when a check with no cache ends differently from the one with it.
 
+use proofhouse_model::Reason;
 use sqlx::PgConnection;
 use sqlx::types::Text;
 
@@ -18,14 +19,14 @@ pub(crate) async fn compare(connection: &mut PgConnection, sweep: &Assignment) -
     Ok(())
 }
 
-/// A step that reached a limit, or could not be run, says nothing about the entry.
+/// A step that failed says nothing about the entry, since a busy host can be the cause.
 async fn replace_outputs(connection: &mut PgConnection, sweep: &Assignment) -> Result<()> {
     sqlx::query(
         "WITH replaced AS (
              UPDATE steps cached
-             SET outcome = fresh.outcome, state = CASE fresh.state WHEN 'succeeded' THEN 'succeeded' ELSE 'evicted' END
+             SET outcome = fresh.outcome
              FROM submission_steps JOIN steps fresh ON fresh.id = step
-             WHERE submission = $1 AND fresh.kind <> 'search' AND fresh.outcome -> 'ending' ?| '{succeeded,exited}'
+             WHERE submission = $1 AND fresh.kind <> 'search' AND fresh.state = 'succeeded'
                AND cached.key = fresh.key AND cached.state = 'succeeded' AND NOT starts_with(cached.scope, 'sweep:')
                AND cached.outcome -> 'ending' <> fresh.outcome -> 'ending'
              RETURNING fresh.harness, fresh.kind, fresh.subject, cached.worker
@@ -42,13 +43,13 @@ async fn replace_outputs(connection: &mut PgConnection, sweep: &Assignment) -> R
     .map(drop)
 }
 
-/// Revokes what the sweep has shown to be wrong, and returns whether there was any. A proof that ran
-/// out of time or memory has not been shown to be wrong, and code that fails is a finding, which changes nothing public.
+/// Revokes what the sweep has shown to be wrong, and returns whether the cache may be to blame. Any other difference
+/// only raises an alarm. Code that fails is a finding, which changes nothing public.
 async fn compare_verdicts(connection: &mut PgConnection, sweep: &Assignment) -> Result<bool> {
     sqlx::query_scalar(
         "WITH differing AS (
              SELECT earlier.submission, statement, fresh.verdict, fresh.reason,
-                    fresh.verdict = 'rejected' AND fresh.reason NOT IN ('time_limit', 'memory_limit', 'property_fails') AS is_wrong
+                    fresh.reason = ANY ($2) IS TRUE AS is_wrong
              FROM results fresh JOIN valid_results earlier USING (statement, proof, sources, checker)
              WHERE fresh.submission = $1 AND (fresh.verdict, fresh.axioms) <> (earlier.verdict, earlier.axioms)
          ),
@@ -67,6 +68,7 @@ async fn compare_verdicts(connection: &mut PgConnection, sweep: &Assignment) -> 
          SELECT EXISTS (SELECT FROM differing WHERE is_wrong OR verdict = 'accepted')",
     )
     .bind(sweep.id.0)
+    .bind(Reason::CONCLUSIVE.map(|reason| reason.to_string()))
     .fetch_one(connection)
     .await
 }

@@ -20,7 +20,8 @@ const UPKEEP_LOCK: i64 = 0x7570_6b65_6570;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Errand {
-    /// Committed and accepted proofs that have no verdict under the current basis.
+    /// Committed and accepted proofs that have no verdict under the current basis. Revoked ones are among them,
+    /// since the term by which they are known again can change with the basis.
     Rejudge,
     /// Standing proofs that have no verdict in this image.
     Preview(ImageId),
@@ -49,6 +50,7 @@ pub struct Due {
     pub account: AccountName,
     /// The upload that has the files. `None` for those of the catalog.
     pub upload: Option<SubmissionId>,
+    pub are_counterexamples: bool,
     pub statements: Vec<StatementId>,
 }
 
@@ -76,19 +78,23 @@ impl Database {
         Ok(transaction)
     }
 
-    /// A proof that ran out of time or memory is due again once `limits` are not those that it had.
+    /// A proof that reached a limit is due again once `limits`, or the largest worker, allow more. One that did not
+    /// compile is due with each sweep, since a busy host can be the cause.
     pub async fn due(&self, errand: Errand, limits: Limits) -> Result<Vec<Due>> {
-        type Row = (Text<HarnessId>, Text<AccountName>, Option<Uuid>, Json<Vec<StatementId>>);
+        type Row = (Text<HarnessId>, Text<AccountName>, Option<Uuid>, bool, Json<Vec<StatementId>>);
         let rows: Vec<Row> = sqlx::query_as(
-            "WITH proofs AS (
-                 SELECT harness, id AS statement, committed AS proof, $3 AS account, NULL::uuid AS upload
-                 FROM statements WHERE committed IS NOT NULL
+            "WITH proofs (harness, statement, proof, sources, is_run, account, upload) AS (
+                 SELECT harness, statements.id, committed, sources, false, $3, NULL::uuid
+                 FROM statements JOIN harnesses ON harnesses.id = harness WHERE committed IS NOT NULL
+                 UNION ALL
+                 SELECT harness, id, committed_run, run_sources, true, $3, NULL FROM statements WHERE committed_run IS NOT NULL
                  UNION ALL (
-                     SELECT DISTINCT ON (statement, proof, account) harness, statement, proof, account, submission
-                     FROM valid_results WHERE NOT committed ORDER BY statement, proof, account, decided_at)
+                     SELECT DISTINCT ON (statement, proof, account)
+                            harness, statement, proof, current_sources, claim = 'counterexample', account, submission
+                     FROM acceptances WHERE NOT committed AND status IS NOT NULL ORDER BY statement, proof, account, decided_at)
              )
-             SELECT proofs.harness, proofs.account, upload, jsonb_agg(statement)
-             FROM proofs JOIN harnesses ON harnesses.id = proofs.harness, service, usable_checkers target
+             SELECT proofs.harness, proofs.account, upload, is_run, jsonb_agg(statement)
+             FROM proofs, service, usable_checkers target
              WHERE coalesce(target.image = $2, is_active)
                AND ($1 = 'upkeep' OR EXISTS (
                    SELECT FROM standing_results standing
@@ -97,16 +103,19 @@ impl Database {
                AND NOT EXISTS (
                    SELECT FROM results tried JOIN submissions ON submissions.id = tried.submission
                    WHERE (tried.statement, tried.proof, submissions.account) = (proofs.statement, proofs.proof, proofs.account)
-                     AND tried.sources = harnesses.sources AND committed = (upload IS NULL)
+                     AND tried.sources = proofs.sources AND committed = (upload IS NULL)
                      AND (purpose = 'sweep') = ($1 = 'sweep') AND purpose <> 'pull_request'
                      AND CASE WHEN verdict IS NULL THEN coalesce(submissions.image, service.image) = target.image
                               WHEN $1 = 'sweep' THEN decided_at >= sweep_began
-                              WHEN reason IN ('time_limit', 'memory_limit')
-                                  THEN checker = current_checker(engine, target.digest) AND job #> '{policy,limits}' = $5
-                              WHEN verdict IN ('accepted', 'rejected') THEN checker = current_checker(engine, target.digest)
-                              ELSE coalesce(checker = current_checker(engine, target.digest), true) AND decided_at > greatest(retry_before, now() - $4)
+                              WHEN checker <> current_checker(engine, target.digest) THEN false
+                              WHEN reason IN ('time_limit', 'memory_limit') THEN job #> '{policy,limits}' = $5
+                              WHEN reason = 'compile_error' THEN decided_at >= sweep_began
+                              WHEN verdict IN ('accepted', 'rejected') THEN true
+                              WHEN largest_worker IS NULL THEN decided_at > greatest(retry_before, now() - $4)
+                              ELSE decided_at > retry_before AND job #> '{policy,limits}' = $5
+                                   AND NOT EXISTS (SELECT FROM workers WHERE memory > largest_worker)
                          END)
-             GROUP BY 1, 2, 3",
+             GROUP BY 1, 2, 3, 4",
         )
         .bind(Text(errand.purpose()))
         .bind(errand.image().map(|image| image.0.bytes()))
@@ -115,7 +124,8 @@ impl Database {
         .bind(Json(limits))
         .fetch_all(&self.pool)
         .await?;
-        let due = |(harness, account, upload, statements): Row| Due {
+        let due = |(harness, account, upload, are_counterexamples, statements): Row| Due {
+            are_counterexamples,
             harness: harness.0,
             account: account.0,
             upload: upload.map(SubmissionId),

@@ -44,7 +44,7 @@ pub async fn register_checker(
     if let Some(known) = database.checker(image.identity, toolchain::rules()).await?
         && let Some(exporter) =
             known.exporter.filter(|exporter| exporter.sources == toolchain::exporter_digest())
-        && blobs.download(exporter.executable, &mut tokio::io::sink()).await.is_ok()
+        && blobs.is_intact(exporter.executable).await.unwrap_or(false)
     {
         // Nothing is left to build, but a host that drops a limit must still fail now.
         contents(docker, home, image).await?;
@@ -73,6 +73,11 @@ pub async fn register_checker(
 
 async fn contents(docker: &Docker, home: &Home, image: &LocalImage) -> Result<Contents> {
     let output = docker.run_briefly(home, image, &toolchain::contents_step(image.identity)).await.flatten();
-    let output = output.with_context(|| format!("cannot run Rocq in the image {}", image.name))?;
+    let hint = if docker.is_a_snap {
+        ". Docker's snap cannot run containers that may gain no privileges; install the package docker.io instead"
+    } else {
+        ""
+    };
+    let output = output.with_context(|| format!("cannot run Rocq in the image {}{hint}", image.name))?;
     Contents::parse(&String::from_utf8_lossy(&output)).context("Rocq printed no version")
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use backon::Retryable;
 use proofhouse_model::engine::{EngineName, Report};
-use proofhouse_model::{Checker, Diagnostic, Digest, Job, Judgement, Reason, Verdict};
+use proofhouse_model::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
 use proofhouse_rocq::toolchain::{exporter_step, rules};
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
 use tokio::sync::Semaphore;
@@ -174,26 +174,12 @@ impl<E: Executor> Worker<E> {
             if !is_stored {
                 self.database.forget_blob(lost.0).await?;
             }
-            let given =
-                Vec::from_iter(job.trusted_blobs().chain(job.files.values().copied()).chain(exporter));
-            if !is_stored && given.contains(&lost.0) || rebuilds.next().is_none() {
-                self.forget_lost(given).await?;
-                let message = "storage has lost this file, and nothing can build it; it has to be sent again";
-                self.database.raise_alarm("blob_lost", &lost.0.to_string(), message).await?;
+            let mut given = job.trusted_blobs().chain(job.files.values().copied()).chain(exporter);
+            if !is_stored && given.any(|blob| blob == lost.0) || rebuilds.next().is_none() {
+                self.database.report_lost_blob(lost.0).await?;
                 return Ok(not_judged(job, &format!("{lost}; please send the submission again")));
             }
         }
-    }
-
-    /// Looks at them all, so that sending the submission once more is enough.
-    async fn forget_lost(&self, blobs: Vec<Digest>) -> Result<()> {
-        let mut lost = Vec::new();
-        for blob in blobs {
-            if let Err(error) = self.executor.read(blob).await {
-                lost.push(error.downcast::<BlobLost>()?.0);
-            }
-        }
-        Ok(self.database.forget_uploads(&lost).await?)
     }
 }
 

@@ -18,9 +18,19 @@ pub struct Availability {
     trouble: Option<String>,
 }
 
+impl Availability {
+    fn takes_work(&self) -> bool {
+        !self.is_drained && self.trouble.is_none()
+    }
+}
+
 impl<E: Executor> Worker<E> {
+    pub(crate) fn is_available(&self) -> bool {
+        self.availability.borrow().takes_work() && !self.drain.is_cancelled()
+    }
+
     pub(crate) async fn until_available(&self) {
-        let _ = self.availability.subscribe().wait_for(|now| !now.is_drained && now.trouble.is_none()).await;
+        let _ = self.availability.subscribe().wait_for(Availability::takes_work).await;
         if self.drain.is_cancelled() {
             std::future::pending().await
         }

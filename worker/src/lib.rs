@@ -10,6 +10,8 @@ mod leases;
 mod memory;
 mod output;
 mod queued_steps;
+mod running;
+mod seats;
 mod slots;
 
 use std::path::PathBuf;

@@ -119,7 +119,8 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
 
     async fn collect(&mut self, ids: &[StepId]) -> Result<Vec<Finished>> {
         let mut finished = Vec::new();
-        let mut states = self.worker.database.step_states(ids).await?;
+        let mut states =
+            self.worker.database.step_states(ids, self.assignment.job.policy.limits.time).await?;
         for id in HashSet::<&StepId>::from_iter(ids) {
             let Some((key, step)) = self.awaited.remove(id) else { continue };
             let (_, state) = states

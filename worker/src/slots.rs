@@ -1,142 +1,202 @@
-//! Claims steps while a slot is free, runs them, and writes how they ended.
+//! Claims steps, and starts each once it has a seat.
+//!
+//! No step in a slot is ever interrupted. So that long ones cannot shut everyone else out, an account with nothing
+//! running may be the worker's guest. A guest that runs for long gives way to one that has had much less.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use bytesize::ByteSize;
 use proofhouse_model::ImageId;
-use proofhouse_model::step::{Ending, Limits, Outcome};
 use proofhouse_rocq::toolchain::program;
-use proofhouse_store::{BlobLost, ClaimedStep, Event, Requeue, TRACE_TARGET};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use proofhouse_store::{ClaimedStep, DatabaseError, Event, Lease, Requeue, TRACE_TARGET};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use crate::memory::{AfterExhaustion, Memory, after_exhaustion};
-use crate::{Executor, PATIENCE, Printer, Worker};
+use crate::leases::Held;
+use crate::seats::{Need, Seats};
+use crate::{Executor, Worker};
 
-/// The longest that a slot waits for the steps that follow the one it has just finished.
-const HANDOVER: Duration = Duration::from_millis(30);
-/// Keeps a passing fault from using up a step's tries at once.
-const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(1);
+/// How often to look at the clocks below.
+const TICK: Duration = Duration::from_secs(1);
+/// Guests are taken once no slot has come free for this long.
+const STALL: Duration = Duration::from_secs(2);
+/// How long a guest may always run.
+const SLICE: Duration = Duration::from_secs(5);
+/// How long slots are first left empty for a step that needs more memory than is free. It doubles with each try.
+const FIRST_WAIT: Duration = Duration::from_secs(2);
+/// After such a wait, smaller steps have the slots for this many times as long.
+const FILLING: u32 = 7;
+
+struct Claimed {
+    step: ClaimedStep,
+    lease: Held,
+    at: Instant,
+}
+
+struct Guest {
+    /// When it would have started, had it never been displaced.
+    since: Instant,
+    displace: CancellationToken,
+}
+
+struct Dispatcher<E> {
+    worker: Arc<Worker<E>>,
+    images: Vec<ImageId>,
+    seats: Seats<Lease>,
+    ended: UnboundedSender<Lease>,
+    /// A step for which there is no room yet. Nothing else gets a slot meanwhile, or it might never have any.
+    waiting: Option<Claimed>,
+    wait: Duration,
+    /// Until then, only steps that fit are claimed.
+    filling_until: Instant,
+    last_room: Instant,
+    guest: Option<Guest>,
+    /// A step that waits for the guest to leave.
+    next_guest: Option<Claimed>,
+}
 
 impl<E: Executor> Worker<E> {
     pub(crate) async fn fill_slots(self: &Arc<Self>) {
-        let slots = Arc::new(Semaphore::new(self.info.slots));
-        let memory = Memory::new(self.info.memory, self.info.slots);
-        while let Ok(slot) = slots.clone().acquire_owned().await {
-            let step = self.next_step().await;
-            let lease = self.leases.hold(step.lease);
-            // Nothing else is claimed meanwhile, so small steps cannot starve a large one.
-            let room = async {
-                let others = if step.is_last_try() { self.other_slots(&slots, &step).await } else { None };
-                (others, memory.reserve(step.memory, step.limits.memory).await)
-            };
-            let Some((others, reservation)) = lease.lost.run_until_cancelled(room).await else { continue };
-            let span = tracing::info_span!(target: TRACE_TARGET, "step", kind = %step.kind, subject = step.subject, worker = self.info.name);
-            let (worker, span) = (self.clone(), step.trace.adopt(span));
-            let run = async move {
-                if let Err(error) = worker.run_step(&step, reservation.size, &lease.lost).await {
-                    tracing::warn!("cannot record the end of a step, so it will run again: {error:#}");
-                }
-                drop((reservation, lease, slot, others));
-            };
-            self.tasks.spawn(run.instrument(span));
-        }
-    }
-
-    /// A step's last try runs alone, so that one which kills workers takes no other down with it.
-    async fn other_slots(&self, slots: &Arc<Semaphore>, step: &ClaimedStep) -> Option<OwnedSemaphorePermit> {
-        let _ = self.until_written(|| self.database.set_waiting(step, true)).await;
-        let others = slots.clone().acquire_many_owned(self.info.slots as u32 - 1).await;
-        let _ = self.until_written(|| self.database.set_waiting(step, false)).await;
-        others.ok()
-    }
-
-    async fn next_step(&self) -> ClaimedStep {
+        let (ended, mut ends) = unbounded_channel();
         let offers = |image: ImageId| [image, image.with_program(program())];
-        let images = Vec::from_iter(self.executor.images().into_iter().flat_map(offers));
+        let mut dispatcher = Dispatcher {
+            worker: self.clone(),
+            images: self.executor.images().into_iter().flat_map(offers).collect(),
+            seats: Seats::new(self.info.slots, self.info.memory),
+            ended,
+            waiting: None,
+            wait: FIRST_WAIT,
+            filling_until: Instant::now(),
+            last_room: Instant::now(),
+            guest: None,
+            next_guest: None,
+        };
         loop {
-            self.until_available().await;
+            std::iter::from_fn(|| ends.try_recv().ok()).for_each(|lease| dispatcher.seats.leave(lease));
             let mut events = self.events.subscribe();
-            // The largest worker also takes what is said to need more, since the estimate may be wrong.
-            let is_largest = self.info.memory >= self.cluster.borrow().most_memory;
-            let memory = if is_largest { ByteSize(u64::MAX) } else { self.info.memory };
-            match self.across_outages(|| self.database.claim_step(&self.info.name, &images, memory)).await {
-                Ok(Some(step)) => return step,
-                Ok(None) => {}
+            match dispatcher.advance().await {
+                Ok(true) => continue,
+                Ok(false) => {}
                 Err(error) => tracing::warn!("cannot claim a step: {error}"),
             }
-            events
-                .wait_for(PATIENCE, |event| matches!(event, Event::Advanced(_) | Event::StepRequeued))
-                .await;
-        }
-    }
-
-    async fn run_step(&self, step: &ClaimedStep, memory: ByteSize, lost: &CancellationToken) -> Result<()> {
-        let (printer, forwarding) = Printer::to(self.live.clone(), step.attempt.clone());
-        self.tasks.spawn(forwarding);
-        let Some(ran) =
-            self.executor.run(&step.spec, Limits { memory, ..step.limits }, printer, lost).await.transpose()
-        else {
-            return Ok(());
-        };
-        let record = async {
-            match self.interpret(step, memory, ran).await {
-                Ok(outcome) => self.finish(step, &outcome).await,
-                Err(how) => self.requeue(step, how).await,
+            tokio::select! {
+                Some(lease) = ends.recv() => dispatcher.seats.leave(lease),
+                () = events.wait_for(TICK, |event| matches!(event, Event::Advanced(_) | Event::StepRequeued)) => {}
             }
-        };
-        lost.run_until_cancelled(record).await.unwrap_or(Ok(()))
+        }
     }
+}
 
-    /// The step's outcome, or how it is to run again.
-    async fn interpret(
-        &self,
-        step: &ClaimedStep,
-        memory: ByteSize,
-        ran: Result<Outcome>,
-    ) -> Result<Outcome, Requeue> {
-        let largest = self.cluster.borrow().most_memory;
-        match ran {
-            Ok(outcome) if outcome.ending == Ending::MemoryLimit => {
-                match after_exhaustion(memory, step.limits.memory, largest) {
-                    AfterExhaustion::RetryWith(more) => Err(Requeue::WithMemory(more)),
-                    AfterExhaustion::OverTheLimit => Ok(outcome),
-                    AfterExhaustion::FitsNoWorker => Ok(Outcome::broken(format!(
-                        "it needs more than {largest} of memory, and no worker has more"
-                    ))),
-                }
+impl<E: Executor> Dispatcher<E> {
+    /// Returns whether it has claimed a step.
+    async fn advance(&mut self) -> Result<bool, DatabaseError> {
+        self.seat_the_waiting().await;
+        if self.waiting.is_none() {
+            self.seats.settle_guest();
+        }
+        if let Some(next) = self.next_guest.take_if(|_| self.seats.guest().is_none()) {
+            self.seat_guest(next);
+        }
+        match self.seats.room().filter(|_| self.waiting.is_none()) {
+            _ if !self.worker.is_available() => Ok(false),
+            Some(room) => self.claim(room).await,
+            None if self.last_room.elapsed() >= STALL && self.next_guest.is_none() => {
+                self.claim_guest().await
             }
-            Ok(outcome) => Ok(outcome),
-            Err(error) => match error.downcast_ref::<BlobLost>() {
-                Some(BlobLost(blob)) => Ok(Ending::InputLost { blob: *blob }.into()),
-                None if !self.is_well().await => Err(Requeue::Untried),
-                None if step.is_last_try() => Ok(Outcome::broken(format!("{error:#}").replace('\0', ""))),
-                None => {
-                    tracing::warn!("cannot run a step: {error:#}");
-                    Err(Requeue::AfterLoss)
-                }
-            },
+            None => Ok(false),
         }
     }
 
-    async fn finish(&self, step: &ClaimedStep, outcome: &Outcome) -> Result<()> {
-        let mut events = self.events.subscribe();
-        self.until_written(|| self.database.finish_step(step, outcome)).await?;
-        // Claiming at once would miss what this step has made ready, which may be the most urgent work.
-        events
-            .wait_for(HANDOVER, |event| matches!(event, Event::Advanced(_) | Event::SubmissionDone(_)))
-            .await;
-        Ok(())
+    async fn claim(&mut self, room: ByteSize) -> Result<bool, DatabaseError> {
+        let (worker, now) = (self.worker.clone(), Instant::now());
+        self.last_room = now;
+        let memory = if now < self.filling_until && !self.seats.is_empty() {
+            room
+        } else if worker.info.memory >= worker.cluster.borrow().most_memory {
+            // The largest worker also takes what is said to need more, since the estimate may be wrong.
+            ByteSize(u64::MAX)
+        } else {
+            worker.info.memory
+        };
+        let step = worker
+            .across_outages(|| worker.database.claim_step(&worker.info.name, &self.images, memory))
+            .await?;
+        let Some(step) = step else { return Ok(false) };
+        let claimed = Claimed { lease: worker.leases.hold(step.lease), step, at: now };
+        if claimed.step.is_last_try() {
+            let _ = worker.until_written(|| worker.database.set_waiting(&claimed.step, true)).await;
+        }
+        self.waiting = Some(claimed);
+        Ok(true)
     }
 
-    async fn requeue(&self, step: &ClaimedStep, how: Requeue) -> Result<()> {
-        self.until_written(|| self.database.requeue_step(step, &how)).await?;
-        if matches!(how, Requeue::AfterLoss) {
-            tokio::time::sleep(PAUSE_AFTER_FAULT).await;
+    /// Starts the step that waits if there is room now, and puts it back if it has waited long enough.
+    async fn seat_the_waiting(&mut self) {
+        let Some(claimed) = self.waiting.take().filter(|claimed| !claimed.lease.lost.is_cancelled()) else {
+            return;
+        };
+        let (worker, step, now) = (self.worker.clone(), &claimed.step, Instant::now());
+        if now > self.filling_until + self.wait * FILLING {
+            self.wait = FIRST_WAIT;
         }
-        Ok(())
+        // A step's last try runs alone, so that one which kills workers takes no other down with it.
+        let need = Need { memory: step.memory, limit: step.limits.memory, all_slots: step.is_last_try() };
+        if let Some(memory) = self.seats.take(step.lease, need) {
+            if step.is_last_try() {
+                let _ = worker.until_written(|| worker.database.set_waiting(step, false)).await;
+            }
+            self.start(claimed, memory, None);
+        } else if step.is_last_try() || now < claimed.at + self.wait {
+            self.waiting = Some(claimed);
+        } else {
+            let _ = worker.until_written(|| worker.database.requeue_step(step, &Requeue::Untried)).await;
+            (self.filling_until, self.wait) = (now + self.wait * FILLING, self.wait * 2);
+        }
+    }
+
+    async fn claim_guest(&mut self) -> Result<bool, DatabaseError> {
+        let (worker, present) = (self.worker.clone(), self.seats.guest().and(self.guest.as_ref()));
+        // Each turn is over twice as long as the one that it ends, so that every guest gets to finish.
+        let at_most =
+            present.map_or(Some(Duration::MAX), |guest| Some(guest.since.elapsed().checked_sub(SLICE)? / 2));
+        let (Some(at_most), memory) = (at_most, self.seats.guest_memory()) else { return Ok(false) };
+        let step = worker
+            .across_outages(|| worker.database.claim_guest(&worker.info.name, &self.images, memory, at_most));
+        let Some(step) = step.await? else { return Ok(false) };
+        present.iter().for_each(|guest| guest.displace.cancel());
+        self.next_guest = Some(Claimed { lease: worker.leases.hold(step.lease), step, at: Instant::now() });
+        Ok(true)
+    }
+
+    fn seat_guest(&mut self, claimed: Claimed) {
+        let (now, displace) = (Instant::now(), claimed.lease.lost.child_token());
+        let since = now.checked_sub(claimed.step.displaced_after).unwrap_or(now);
+        self.seats.take_as_guest(claimed.step.lease);
+        self.guest = Some(Guest { since, displace: displace.clone() });
+        let memory = self.seats.guest_memory().min(claimed.step.limits.memory);
+        self.start(claimed, memory, Some(Guest { since, displace }));
+    }
+
+    fn start(&self, Claimed { step, lease, .. }: Claimed, memory: ByteSize, guest: Option<Guest>) {
+        let (worker, ended) = (self.worker.clone(), self.ended.clone());
+        let span = tracing::info_span!(target: TRACE_TARGET, "step", kind = %step.kind, subject = step.subject, worker = worker.info.name);
+        let span = step.trace.adopt(span);
+        let run = async move {
+            let stop = guest.as_ref().map_or(&lease.lost, |guest| &guest.displace);
+            let mut recorded = worker.run_step(&step, memory, stop).await;
+            if let Some(guest) = guest.as_ref().filter(|_| stop.is_cancelled()) {
+                let requeue = worker.requeue(&step, Requeue::Displaced(guest.since.elapsed()));
+                recorded = lease.lost.run_until_cancelled(requeue).await.unwrap_or(Ok(()));
+            }
+            if let Err(error) = recorded {
+                tracing::warn!("cannot record the end of a step, so it will run again: {error:#}");
+            }
+            drop(lease);
+            let _ = ended.send(step.lease);
+        };
+        self.worker.tasks.spawn(run.instrument(span));
     }
 }

@@ -28,7 +28,7 @@ pub enum Command {
 pub async fn run(Command::Copy { from, to, json }: Command) -> Result<()> {
     // Opening would create it, and an empty backup would pass for a good one.
     ensure!(from.starts_with("s3://") || std::path::Path::new(&from).is_dir(), "there is no folder {from}");
-    let (from, to) = (Blobs::open(&from)?, Blobs::open(&to)?);
+    let (from, to) = (Blobs::open(&from).await?, Blobs::open(&to).await?);
     to.probe().await?;
     let present: HashMap<_, _> = to.list().map_ok(|blob| (blob.digest, blob.size)).try_collect().await?;
     let missing = from.list().try_filter(|blob| future::ready(present.get(&blob.digest) != Some(&blob.size)));

@@ -2,12 +2,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Layout;
 use proofhouse_model::finding::is_patch;
-use proofhouse_model::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_litter};
+use proofhouse_model::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_left_by_a_build, is_litter};
 use proofhouse_model::{ClaimKind, Export, ExportedClaim, SubmissionId};
 use walkdir::WalkDir;
 
@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Write refutations and counterexamples too. They may reveal a vulnerability
     #[arg(long)]
     refutations: bool,
+    /// Write proofs that are held back too. They may point to a vulnerability
+    #[arg(long)]
+    held: bool,
     /// Replace files that differ, and remove other files from the proofs' own folders
     #[arg(long)]
     force: bool,
@@ -40,6 +43,13 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let Export { folder, claims, mut files, .. } =
         client.json(&format!("/api/v1/submissions/{}/sources", arguments.id)).await?;
     let claims = exportable(claims, arguments.refutations)?;
+    if let Some(held) = claims.iter().find(|exported| exported.held && !arguments.held) {
+        bail!(
+            "{} is accepted but held back, and should not be made public until it counts; nothing was written. \
+             Ask the maintainers, or insist with --held",
+            held.claim.statement
+        );
+    }
     ensure!(
         Layout::ALL.iter().any(|layout| claims[0]
             .claim
@@ -115,7 +125,7 @@ fn in_the_way(contents: &Contents, folders: &[PathBuf]) -> Vec<PathBuf> {
     let strangers = folders.iter().flat_map(WalkDir::new).flatten().filter(|entry| {
         let name = entry.file_name().to_string_lossy();
         !(entry.file_type().is_dir()
-            || name == "dune"
+            || is_left_by_a_build(&name, false)
             || is_litter(&name)
             || contents.contains_key(entry.path()))
     });

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use proofhouse_model::finding::{Finding, FindingId, FindingState};
+use proofhouse_model::printable;
 use proofhouse_store::FindingPage;
 use reqwest::Method;
 use serde_json::Value;
@@ -66,7 +67,15 @@ async fn show(One { id, server }: One, method: Method, action: &str) -> Result<(
     let answer: Value =
         client.call(client.request(method, &format!("/api/v1/findings/{id}{action}"))).await?;
     let Finding { statement, state, delivery, report, .. } = serde_json::from_value(answer.clone())?;
-    let text = format!("The finding about {statement} is {state}.\nMail: {delivery}\n\n{report}");
+    let files = answer["publishes"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(path, _)| format!("\n  {}", printable(path)));
+    let files = String::from_iter(files);
+    let text = format!(
+        "The finding about {statement} is {state}.\nMail: {delivery}\nFiles that are published with it:{files}\n\n{report}"
+    );
     terminal::answer(server.json, &answer, text.trim_end());
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use proofhouse_rocq::toolchain::rules;
+use proofhouse_rocq::toolchain::{RULES_RANK, rules};
 use proofhouse_server::{AccountLimits, Housekeeping, Schedule, Service};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -33,7 +33,7 @@ pub struct ServeOptions {
     /// How long to keep unused cache entries, logs, and the files of submissions that were not accepted
     #[arg(long, default_value = "30days", value_name = "TIME", value_parser = time)]
     keep: Duration,
-    /// How many requests a contributor's account may make in a minute
+    /// How many requests a contributor's account, or an address with no token, may make in a minute
     #[arg(long, default_value = "6000", value_name = "N")]
     requests_per_minute: NonZeroU32,
     /// How many of those may be submissions
@@ -42,6 +42,9 @@ pub struct ServeOptions {
     /// How many unfinished submissions it may have
     #[arg(long, default_value = "1000", value_name = "N")]
     max_queued: NonZeroU32,
+    /// How many proxies stand in front of this server. Addresses are then read from X-Forwarded-For
+    #[arg(long, default_value = "0", value_name = "N")]
+    proxies: u8,
 }
 
 impl ServeOptions {
@@ -50,6 +53,7 @@ impl ServeOptions {
             requests_per_minute: self.requests_per_minute.get(),
             submissions_per_minute: self.submissions_per_minute.get(),
             max_queued: self.max_queued.get(),
+            proxies: self.proxies,
         }
     }
 
@@ -90,6 +94,6 @@ pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
     let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
     let data = arguments.data.as_deref().unwrap_or(temporary.path());
     let service = arguments.catalog.start(outside, data, &storage, &stop).await?;
-    storage.database.activate_rules(rules()).await?;
+    storage.database.activate_rules(rules(), RULES_RANK).await?;
     arguments.serve.serve(service).await
 }

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -18,6 +19,7 @@ use crate::checked::{Checked, EXIT_STATUS};
 use crate::client::{Client, Problem, within_limits};
 use crate::discovery::{self, ProofFolder};
 use crate::login::ServerOptions;
+use crate::options::time;
 
 #[derive(Args)]
 #[command(after_help = format!("{EXIT_STATUS}\n{}", crate::PUBLICITY))]
@@ -28,6 +30,9 @@ pub struct Arguments {
     /// For a bound whose proof.yaml gives none, such as 1/1000
     #[arg(long, value_name = "FRACTION")]
     bound: Option<Fraction>,
+    /// A shorter time limit for each step than the service's, such as 30s
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    timeout: Option<Duration>,
     #[command(flatten)]
     server: ServerOptions,
 }
@@ -79,6 +84,10 @@ impl Arguments {
                 .iter()
                 .fold(form, |form, id| form.text("statement", id.to_string()));
             form = self.bound.iter().fold(form, |form, bound| form.text("bound", bound.to_string()));
+            form = self
+                .timeout
+                .iter()
+                .fold(form, |form, time| form.text("timeout", format!("{}s", time.as_secs())));
             if !files.is_empty() {
                 form = form.part("archive", Part::bytes(archive(&files)?).file_name("changed.tar.gz"));
             }

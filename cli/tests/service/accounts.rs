@@ -69,3 +69,28 @@ async fn a_form_that_would_have_to_be_held_in_memory_is_refused() {
             .assert_problem(422, "do not end");
     }
 }
+
+#[tokio::test]
+async fn requests_with_no_token_are_limited_by_their_address() {
+    let cluster = Cluster::start(false).await;
+    let (_server, client) = cluster.second_server(&["--requests-per-minute=3"]).await;
+    let from = async |client: &Client, forwarded: &str, path: &str| {
+        Reply::to(client.public().request(Method::GET, path).header("x-forwarded-for", forwarded)).await
+    };
+    for (claimed, path) in
+        [("192.0.2.1", "/"), ("192.0.2.2", "/index/PROOFS.md"), ("192.0.2.3", "/api/v1/catalog")]
+    {
+        assert_eq!(from(&client, claimed, path).await.status, 200);
+    }
+    assert_held_back(&from(&client, "192.0.2.4", "/proofs").await, "3 requests a minute");
+    assert_held_back(&Client::new(&client.url, Some("ph_guess")).get("/api/v1/me").await, "with no token");
+    assert_eq!(
+        [client.public().get("/healthz").await.status, client.get("/api/v1/me").await.status],
+        [200; 2]
+    );
+
+    let (_server, proxied) = cluster.second_server(&["--requests-per-minute=1", "--proxies=1"]).await;
+    for (forwarded, status) in [("192.0.2.1", 200), ("192.0.2.2", 200), ("192.0.2.9, 192.0.2.2", 429)] {
+        assert_eq!(from(&proxied, forwarded, "/").await.status, status, "{forwarded}");
+    }
+}

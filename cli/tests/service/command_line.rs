@@ -36,10 +36,29 @@ fn check_judges_the_examples_and_leaves_nothing_behind() {
         status == 1 && output.contains("forbidden_axiom") && output.contains("proof_admitted"),
         "{output}"
     );
-    let compiled =
-        good.with("proofs/bytes/checksum/lib/A.vo", "").with("proofs/bytes/run-length/lib/B.vo", "").folder();
-    let (status, output) = run(&mut check(compiled.path()));
-    assert!(status == 1 && output.contains("lib/A.vo is a compiled"), "{output}");
+}
+
+#[test]
+fn what_a_build_has_left_and_what_git_ignores_stays_out() {
+    const FOLDER: &str = "proofs/bytes/run-length/round_trip";
+    let left = [
+        "Proof.vo",
+        "Proof.vok",
+        "Proof.vos",
+        "Proof.glob",
+        ".Proof.aux",
+        ".lia.cache",
+        "Makefile.conf",
+        "_build/default/A.v",
+    ];
+    let built = left
+        .iter()
+        .fold(crate::example("honest"), |tree, file| tree.with(&format!("{FOLDER}/{file}"), "Not Rocq."));
+    let folder =
+        built.with(".gitignore", "Scratch*.v\n").with(&format!("{FOLDER}/Scratch1.v"), "Not Rocq.").folder();
+    output_of("git", &["init", "--quiet", text(folder.path())]);
+    let (status, output) = run(&mut check(folder.path()));
+    assert_eq!(status, 0, "{output}");
 }
 
 #[test]
@@ -47,7 +66,12 @@ fn what_is_missing_is_named_in_one_line() {
     let (honest, nowhere) = (repository("examples/submissions/honest"), tempfile::TempDir::new().unwrap());
     let no_socket = format!("unix://{}/docker.sock", nowhere.path().display());
     let no_database = format!("postgres://localhost/none?host={}", nowhere.path().display());
+    let settings = tempfile::TempDir::new().unwrap();
+    let context = ["context", "create", "other", "--docker", &format!("host={no_socket}")];
+    output_of("docker", &[&["--config", text(settings.path())], &context[..]].concat());
+    let in_that_context = [("DOCKER_CONFIG", text(settings.path())), ("DOCKER_CONTEXT", "other")];
     let cases = [
+        (run(check(&honest).env_remove("DOCKER_HOST").envs(in_that_context)), "cannot reach Docker"),
         (run(check(&honest).env("DOCKER_HOST", no_socket)), "cannot reach Docker: install and start it"),
         (
             run(check(&honest).env("PROOFHOUSE_IMAGE", "proofhouse-test-absent:1")),

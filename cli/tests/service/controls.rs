@@ -65,9 +65,7 @@ async fn every_control_gets_its_verdict_with_the_lint_on_and_off() {
         // On a busy machine, filling that much memory can take over half a minute.
         let flags = ["--step-timeout", "75s", "--step-memory", "4GiB", "--lint", lint];
         let dev = Dev::in_folder(data, &repository("controls/catalog"), &flags).await;
-        // The lint takes the names in `honest` for commands.
-        let mut cases =
-            cases(if lint == "on" { &["cases", "kernel"] } else { &["cases", "kernel", "honest"] });
+        let mut cases = cases(&["cases", "kernel", "honest"]);
         cases.retain(|case| lint == "on" || case.expected["caught_by"] != "policy");
         let mistakes = mistakes(&dev, &cases).await;
         assert!(mistakes.is_empty(), "with the lint {lint}:\n{mistakes}");

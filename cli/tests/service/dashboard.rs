@@ -2,7 +2,7 @@
 
 use reqwest::Method;
 
-use crate::support::{Client, Dev, Reply, Tree};
+use crate::support::{Client, Cluster, Dev, Reply, Tree};
 use crate::{POWER, assert_accepted, endless, power_of_two, verdicts};
 
 struct Session {
@@ -177,4 +177,15 @@ async fn a_cookie_alone_changes_nothing_and_ends_with_its_token() {
 
     admin.act("action=sign-out").await;
     assert_eq!(admin.get("/operations").await.status, 303);
+}
+
+#[tokio::test]
+async fn a_session_counts_against_its_accounts_rate_limit() {
+    let cluster = Cluster::start(false).await;
+    let (_server, client) = cluster.second_server(&["--requests-per-minute=2"]).await;
+    let session = Session::of(&client).await;
+    for status in [200, 200, 429] {
+        assert_eq!(session.get("/submissions").await.status, status);
+    }
+    assert_eq!(client.get("/api/v1/me").await.status, 429);
 }

@@ -60,10 +60,11 @@ async fn a_change_runs_only_what_uses_it_and_nothing_counts_as_proved() {
     let first = dev.check(&units).await;
     assert_eq!(checked_anew(&dev, &first).await.len(), 5);
     assert_eq!(checked_anew(&dev, &dev.check(&lemmas).await).await.len(), 3);
-    assert_eq!(
-        [dev.status_of(APPEND).await, dev.status_of(PREVIOUS).await],
-        ["model-checked", "solver-checked"]
-    );
+    assert_eq!([dev.status_of(APPEND).await, dev.status_of(PREVIOUS).await], ["open"; 2]);
+    units.clone().and(lemmas.clone()).write_into(catalog.path());
+    dev.sync().await;
+    dev.wait_for_status(APPEND, "model-checked").await;
+    dev.wait_for_status(PREVIOUS, "solver-checked").await;
     assert_eq!(tables().await, before);
     for (page, part) in [
         ("/evidence", "unwinding bound 9"),
@@ -87,7 +88,12 @@ async fn a_change_runs_only_what_uses_it_and_nothing_counts_as_proved() {
 
     // The corpus comes back with the proof, and the next run starts from it.
     let (out, id) = (Tree::default().folder(), first["id"].as_str().unwrap());
-    assert_eq!(run(&mut proofhouse(&["export", id, "--server", &dev.url, "--out", text(out.path())])).0, 0);
+    assert_eq!(
+        run(proofhouse(&["export", id, "--server", &dev.url, "--out", text(out.path())])
+            .args(["--token", dev.token.as_ref().unwrap()]))
+        .0,
+        0
+    );
     let exported = Tree::read(out.path());
     assert!(exported.text(&format!("proofs/{APPEND}/coverage.txt")).contains("buffer_append"));
     assert!(exported.0.keys().any(|path| path.starts_with(&format!("proofs/{APPEND}/corpus/"))));
@@ -126,8 +132,15 @@ async fn a_sweep_takes_no_offence_at_the_fuzzer_and_a_seed_is_run() {
     let (bare, seeded) = (send(code.clone()).await, send(code.with("corpus/a", [8, 8])).await);
     let lines = |submission: &Value| submission["results"][0]["figures"]["lines_fuzzed"].as_u64().unwrap();
     assert!(lines(&bare) < lines(&seeded), "{bare:#} {seeded:#}");
-    assert_accepted(&dev.check(&example("lemmas")).await);
-    for id in dev.post("/api/v1/sweeps").await.json()["submissions"].as_array().unwrap() {
+    let mut committed = example("unit-proofs");
+    committed.0.retain(|path, _| path.contains("/lib/") || path.contains("/read_u16/"));
+    committed.and(example("lemmas")).write_into(catalog.path());
+    dev.sync().await;
+    dev.wait_for_status("buffer/units/read_u16", "model-checked").await;
+    dev.wait_for_status(PREVIOUS, "solver-checked").await;
+    let sweep = dev.post("/api/v1/sweeps").await.json();
+    assert_eq!(sweep["submissions"].as_array().unwrap().len(), 2);
+    for id in sweep["submissions"].as_array().unwrap() {
         assert_accepted(&dev.finished(&path_of(&json!({ "id": id }))).await);
     }
     assert_eq!(dev.alarms().await, [""; 0]);
@@ -138,8 +151,8 @@ async fn a_failing_input_is_a_private_finding_until_it_is_published_and_fixed() 
     let catalog = examples_catalog().and(example("unit-proofs-overflow")).folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
     let committed = eventually("the committed code is checked", async || dev.findings().await.pop()).await;
-    let differences = dev.public().get("/api/v1/catalog").await.text;
-    assert!(differences.contains("not judged yet") && !differences.contains("rejected"), "{differences}");
+    assert_eq!(dev.public().get("/api/v1/catalog").await.json()["differences"], json!([]));
+    assert!(dev.get("/api/v1/catalog").await.text.contains("property_fails"));
     let crash = format!(
         "{}/files/{}",
         path_of(&json!({ "id": committed["submission"] })),
@@ -163,23 +176,39 @@ async fn a_failing_input_is_a_private_finding_until_it_is_published_and_fixed() 
         eventually("it fails anew", async || Some(dev.findings().await).filter(|all| all.len() == 2)).await;
     assert_eq!((&second[0]["state"], dev.status_of(APPEND).await.as_str()), (&json!("private"), "open"));
 
-    assert_eq!(
-        verdicts(&dev.contributor("finder").check(&example("lemmas-counterexample")).await),
-        ["rejected property_fails"]
-    );
-    let uploaded = dev.findings().await.remove(0);
-    assert!(uploaded["inputs"].as_str().unwrap().contains("previous = -1"), "{uploaded}");
+    example("lemmas-counterexample").write_into(catalog.path());
+    dev.sync().await;
+    let third = async || Some(dev.findings().await).filter(|all| all.len() == 3);
+    let of_the_lemma = eventually("the lemma fails", third).await.remove(0);
+    assert!(of_the_lemma["inputs"].as_str().unwrap().contains("previous = -1"), "{of_the_lemma}");
     assert_eq!(dev.status_of(PREVIOUS).await, "open");
-    dev.publish(&uploaded).await.json();
+    dev.publish(&of_the_lemma).await.json();
     assert_eq!(dev.status_of(PREVIOUS).await, "falsified");
-    assert_accepted(&dev.check(&example("lemmas")).await);
-    assert_eq!(dev.status_of(PREVIOUS).await, "solver-checked");
+    example("lemmas").write_into(catalog.path());
+    dev.sync().await;
+    dev.wait_for_status(PREVIOUS, "solver-checked").await;
+}
+
+#[tokio::test]
+async fn an_uploaded_stand_in_gives_failing_code_no_status() {
+    let catalog = examples_catalog().and(example("unit-proofs-overflow")).folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    let finding = eventually("the committed code is checked", async || dev.findings().await.pop()).await;
+    dev.publish(&finding).await.json();
+
+    let mut stand_in = example("unit-proofs");
+    stand_in.0.retain(|path, _| path.contains("/lib/") || path.contains("/append/"));
+    let tried = dev.contributor("stranger").check(&stand_in).await;
+    assert_accepted(&tried);
+    assert_eq!(dev.status_of(APPEND).await, "falsified");
+    assert_eq!(dev.public().get(&format!("{}/sources", path_of(&tried))).await.status, 404);
 }
 
 #[tokio::test]
 async fn a_failure_that_only_a_sweep_finds_is_a_private_finding_too() {
-    let dev = Dev::with_catalog(&repository("examples/catalog"), &[]).await;
-    dev.check(&example("unit-proofs-overflow")).await;
+    let catalog = examples_catalog().and(example("unit-proofs-overflow")).folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    eventually("the committed code is checked", async || dev.findings().await.pop()).await;
     let overlooked = "TRUNCATE findings CASCADE;
         UPDATE results SET verdict = 'accepted', reason = NULL, status = 'model-checked', content = sha256(content);
         SELECT refresh_statuses(NULL)";
@@ -194,17 +223,17 @@ async fn a_failure_that_only_a_sweep_finds_is_a_private_finding_too() {
 #[tokio::test]
 async fn another_image_of_an_engine_takes_only_its_verdicts_with_it() {
     const USUAL: &str = "proofhouse-smt:1";
-    let (catalog, image) = (repository("examples/catalog"), Image::derived_from(USUAL, "smt", "touch /new"));
-    let dev = Dev::with_catalog(&catalog, &["--engine-image", &format!("smt={}", image.0)]).await;
-    for name in ["honest", "lemmas"] {
-        assert_accepted(&dev.check(&example(name)).await);
-    }
+    let (catalog, image) =
+        (examples_catalog().and(example("lemmas")).folder(), Image::derived_from(USUAL, "smt", "touch /new"));
+    let dev = Dev::with_catalog(catalog.path(), &["--engine-image", &format!("smt={}", image.0)]).await;
+    assert_accepted(&dev.check(&example("honest")).await);
+    dev.wait_for_status(PREVIOUS, "solver-checked").await;
     let activate = ["image", "activate-engine", &format!("smt={USUAL}"), "--data", text(dev.data.path())];
     assert_eq!(run(&mut proofhouse(&activate)).0, 0);
     assert_ne!(dev.status_of(PREVIOUS).await, "solver-checked");
     assert_eq!(dev.status_of("bytes/run-length/round_trip").await, "proved");
 
-    let dev = Dev::in_folder(dev.stop(), &catalog, &[]).await;
+    let dev = Dev::in_folder(dev.stop(), catalog.path(), &[]).await;
     dev.wait_for_status(PREVIOUS, "solver-checked").await;
 }
 

@@ -8,7 +8,7 @@ use proofhouse_model::Digest;
 use proofhouse_store::{Blobs, Collected, Database};
 use sqlx::{AssertSqlSafe, PgPool};
 
-use crate::support::{Cluster, Tree, eventually, output_of, postgres, proofhouse, run, text};
+use crate::support::{Client, Cluster, Tree, eventually, output_of, postgres, proofhouse, run, serve, text};
 use crate::{POWER, assert_accepted, endless, path_of, power_of_two, running_step, verdicts};
 
 const KEEP: Duration = Duration::from_hours(30 * 24);
@@ -47,6 +47,10 @@ impl Storage {
         assert_eq!(self.collect().await.deleted_blobs, 0);
         self.let_days_pass(2).await;
         self.collect().await;
+    }
+
+    fn lose(&self, blob: Digest) {
+        std::fs::remove_file(self.folder.join(&blob.to_string()[..2]).join(blob.to_string())).unwrap();
     }
 
     fn stored(&self) -> BTreeSet<Digest> {
@@ -127,9 +131,7 @@ async fn a_blob_that_is_written_again_or_is_older_than_the_database_is_spared() 
 async fn a_lost_exporter_is_built_again_and_a_lost_source_is_asked_for() {
     let cluster = Cluster::start(false).await;
     let (worker, storage) = (cluster.worker("only").await, Storage::of(&cluster).await);
-    let remove = |blob: Digest| {
-        std::fs::remove_file(storage.folder.join(&blob.to_string()[..2]).join(blob.to_string())).unwrap()
-    };
+    let remove = |blob| storage.lose(blob);
     remove(storage.database.active_checker().await.unwrap().unwrap().exporter.unwrap().executable);
     assert_accepted(&cluster.client.check(&power_of_two("")).await);
 
@@ -141,6 +143,64 @@ async fn a_lost_exporter_is_built_again_and_a_lost_source_is_asked_for() {
     assert_eq!(verdicts(&cluster.client.finished(&doomed).await), ["error"]);
     assert!(cluster.account("admin", "maintainer").alarms().await[0].starts_with("blob_lost"));
     assert_accepted(&cluster.client.check(&tree).await);
+}
+
+#[tokio::test]
+async fn a_lost_source_raises_an_alarm_when_it_is_read_and_sending_it_again_mends_it() {
+    let cluster = Cluster::start(false).await;
+    let (_worker, maintainer) = (cluster.worker("only").await, cluster.account("admin", "maintainer"));
+    let (tree, storage) = (power_of_two(""), Storage::of(&cluster).await);
+    let source = format!("{}/files/{}", path_of(&cluster.client.check(&tree).await), proof_of(&tree));
+    for round in 1..=2 {
+        storage.lose(proof_of(&tree));
+        assert_eq!(maintainer.public().get(&source).await.status, 410);
+        let alarms = maintainer.get("/api/v1/alarms").await.json();
+        assert_eq!(alarms["items"][0]["kind"], "blob_lost", "in round {round}");
+        maintainer.post(&format!("/api/v1/alarms/{}/dismiss", alarms["items"][0]["id"])).await;
+        assert_accepted(&cluster.client.check(&tree).await);
+        assert_eq!(maintainer.public().get(&source).await.status, 200);
+    }
+
+    storage.lose(proof_of(&tree));
+    assert_accepted(&cluster.client.check(&tree.clone().with("proofs/numbers/facts/lib/New.v", "")).await);
+    assert!(storage.stored().contains(&proof_of(&tree)));
+}
+
+#[tokio::test]
+async fn a_copy_of_the_database_deletes_nothing_from_the_same_store_until_it_claims_it() {
+    let cluster = Cluster::start(false).await;
+    let (_worker, storage) = (cluster.worker("only").await, Storage::of(&cluster).await);
+    let (staging, _folder) = postgres(false).await;
+    let bin = Installation::find(None, None).unwrap().bin;
+    let copy = r#""$0/pg_dump" --no-owner "$1" | "$0/psql" --quiet "$2""#;
+    output_of("sh", &["-c", copy, text(&bin), &cluster.postgres.url, &staging.url]);
+    assert_accepted(&cluster.client.check(&power_of_two("")).await);
+
+    let (_server, url) = serve(&staging.url, &storage.folder, &["--gc-interval=1s".into()]).await;
+    let token = cluster.client.token.as_deref();
+    let pool = PgPool::connect(&staging.url).await.unwrap();
+    sqlx::raw_sql("UPDATE tokens SET role = 'maintainer'").execute(&pool).await.unwrap();
+    let (maintainer, proof) = (Client::new(&url, token), proof_of(&power_of_two("")));
+    let is_gone_by_now = async || {
+        sqlx::raw_sql("UPDATE condemned_blobs SET since = since - interval '2 days'")
+            .execute(&pool)
+            .await
+            .unwrap();
+        !storage.stored().contains(&proof)
+    };
+    let alarmed = async || {
+        assert!(!is_gone_by_now().await, "the copy has deleted a proof");
+        maintainer.alarms().await.pop()
+    };
+    assert!(eventually("the copy raises an alarm", alarmed).await.starts_with("storage_shared"));
+    let copy = Database::connect(&staging.url).await.unwrap();
+    for database in [&copy, &storage.database] {
+        assert_eq!(database.collect_garbage(&storage.blobs, KEEP).await.unwrap().condemned_blobs, 0);
+    }
+
+    drop(cluster.server);
+    assert_eq!(maintainer.post("/api/v1/storage/claim").await.status, 204);
+    eventually("it collects again", async || is_gone_by_now().await.then_some(())).await;
 }
 
 /// The commands of `docs/operations.md`.

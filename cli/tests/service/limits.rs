@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
-use crate::support::{Dev, Tree, eventually};
-use crate::{POWER, assert_accepted, controls_catalog, endless, power_of_two, verdicts};
+use crate::support::{Client, Dev, Tree, eventually};
+use crate::{
+    POWER, assert_accepted, controls_catalog, endless, power_of_two, running_step, talkative, verdicts,
+};
 
 /// An honest proof that needs most of a gigabyte.
 fn hungry() -> Tree {
@@ -15,9 +17,12 @@ fn hungry() -> Tree {
 }
 
 #[tokio::test]
-async fn a_time_limit_names_the_sentence_that_was_running() {
-    let dev = Dev::start(&["--step-timeout", "12s"]).await;
-    let submission = dev.check(&endless()).await;
+async fn a_submission_may_ask_for_a_shorter_time_limit_which_names_the_sentence_that_was_running() {
+    let dev = Dev::start(&[]).await;
+    let within =
+        async |time: &'static str| dev.send(Client::archive(endless().tar()).text("timeout", time)).await;
+    within("3h").await.assert_problem(422, "this service's limit");
+    let submission = within("10s").await.json();
     assert_eq!(verdicts(&submission), ["rejected time_limit"]);
     let diagnostic = &submission["results"][0]["diagnostics"][0];
     assert_eq!((&diagnostic["line"], &diagnostic["column"]), (&json!(4), &json!(7)), "{diagnostic}");
@@ -47,4 +52,53 @@ async fn a_committed_proof_that_reached_a_limit_is_tried_again_under_other_limit
     eventually("the proof is rejected", refused).await;
     let dev = Dev::in_folder(dev.stop(), catalog.path(), &[]).await;
     dev.wait_for_status(POWER, "proved").await;
+}
+
+async fn is_accepted_in_the_end(client: &Client, tree: &Tree) {
+    let submission = client.enqueue(tree).await;
+    let done = async || Some(client.get(&submission).await.json()).filter(|it| it["state"] == "done");
+    assert_accepted(&eventually("the small proof is judged", done).await);
+}
+
+#[tokio::test]
+async fn a_newcomers_proof_is_judged_while_others_loop_in_every_slot() {
+    let dev = Dev::start(&["--slots", "1"]).await;
+    let mut looping = Vec::new();
+    for account in ["first", "second"] {
+        looping.push(dev.contributor(account).enqueue(&talkative(account)).await);
+        running_step(&dev, looping.last().unwrap()).await;
+    }
+    let in_the_slot = running_step(&dev, &looping[0]).await;
+    is_accepted_in_the_end(&dev.contributor("newcomer"), &power_of_two("")).await;
+    assert_eq!(running_step(&dev, &looping[0]).await, in_the_slot);
+    running_step(&dev, &looping[1]).await;
+}
+
+#[tokio::test]
+async fn a_step_that_waits_for_more_memory_leaves_no_slot_idle() {
+    let dev = Dev::start(&["--memory", "1GiB", "--slots", "2"]).await;
+    running_step(&dev, &dev.enqueue(&endless()).await).await;
+    dev.enqueue(&hungry()).await;
+    let (database, outgrown) = (dev.database().await, "SELECT FROM steps WHERE memory > 600 << 20");
+    eventually("it has outgrown its share", async || {
+        sqlx::query(outgrown).fetch_optional(&database).await.unwrap()
+    })
+    .await;
+    is_accepted_in_the_end(&dev, &power_of_two("")).await;
+}
+
+#[tokio::test]
+async fn a_committed_proof_that_fits_no_worker_is_not_tried_again_every_hour() {
+    let catalog = controls_catalog().and(hungry()).folder();
+    let dev = Dev::with_catalog(catalog.path(), &["--memory", "512MiB"]).await;
+    let failed = async || dev.get("/api/v1/catalog").await.text.contains("no worker has more").then_some(());
+    eventually("the proof is given up", failed).await;
+    let hours_ago = "UPDATE results SET decided_at = decided_at - interval '2 hours'; UPDATE service SET retry_before = retry_before - interval '3 hours'";
+    sqlx::raw_sql(hours_ago).execute(&dev.database().await).await.unwrap();
+
+    Tree::control("cases/nested-lib-folders").write_into(catalog.path());
+    dev.sync().await;
+    dev.wait_for_status("lists/reverse/reverse_twice", "proved").await;
+    let tries = dev.get(&format!("/api/v1/submissions?statement={POWER}")).await.json();
+    assert_eq!(tries["items"].as_array().unwrap().len(), 1);
 }

@@ -34,6 +34,7 @@ mod queue;
 mod receipts;
 mod repository;
 mod restarts;
+mod s3;
 mod sandbox;
 mod submissions;
 mod telemetry;

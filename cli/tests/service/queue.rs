@@ -69,7 +69,7 @@ async fn a_step_that_keeps_losing_its_worker_is_given_up() {
         assert!(tries.len() < 10);
         queue.database.expire_leases().await.unwrap();
     }
-    let ended = &queue.database.step_states(&tries).await.unwrap()[&tries[0]].1;
+    let ended = &queue.database.step_states(&tries, Duration::ZERO).await.unwrap()[&tries[0]].1;
     assert!(
         tries.len() > 1 && matches!(ended, StepState::Ended(Outcome { ending: Ending::Broken { .. }, .. })),
         "{ended:?}"

@@ -5,6 +5,7 @@ use proofhouse_model::catalog::Layout;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::github::GitHub;
 use crate::support::{Dev, Remote, Tree, eventually, proofhouse, run, text};
 use crate::{POWER, assert_accepted, controls_catalog, power_of_two, verdicts};
 
@@ -169,6 +170,18 @@ async fn a_catalog_with_its_proofs_at_the_top_goes_from_git_to_proved() {
 #[tokio::test]
 async fn a_catalog_with_its_proofs_in_the_harnesses_goes_from_git_to_proved() {
     from_git_to_proved_and_back(Upstream::new(Layout::InHarness, "OSSVerify")).await;
+}
+
+#[tokio::test]
+async fn a_private_repositorys_release_is_fetched_with_its_credentials() {
+    let (upstream, github) = (Upstream::new(Layout::TopLevel, "Private"), GitHub::start().await);
+    let archive = archive_of(Tree::default().with("fuzz/fuzz.plain", BINARY));
+    let remote = Remote::new(&upstream.catalog_pinning(BINARY, &archive));
+    github.records().assets =
+        vec![("other.tar.zst".into(), Vec::new()), ("tiny-lib-bin.tar.zst".into(), archive)];
+    let flags = github.flags(true);
+    let dev = Dev::with_catalog(&remote.url(), &Vec::from_iter(flags.iter().map(String::as_str))).await;
+    assert_accepted(&dev.check(&upstream.proof()).await);
 }
 
 #[tokio::test]

@@ -88,6 +88,30 @@ async fn a_failure_in_the_library_rejects_every_claim_and_one_in_a_folder_only_i
 }
 
 #[tokio::test]
+async fn what_is_left_open_at_the_end_of_a_file_is_pointed_at() {
+    let dev = Dev::start(&[]).await;
+    let file = format!("proofs/{POWER}/Proof.v");
+    let cases = [
+        (power_of_two("").replacing(&file, " Qed.", ""), 3, "pending proofs", None),
+        (
+            power_of_two("").replacing(&file, "reflexivity. Qed.", ""),
+            3,
+            "pending proofs",
+            Some("power_of_two"),
+        ),
+        (power_of_two("Section Open."), 2, "needs to be closed", None),
+    ];
+    for (tree, line, words, goal) in cases {
+        let diagnostic = &dev.check(&tree).await["results"][0]["diagnostics"][0];
+        assert!(
+            diagnostic["line"] == line && diagnostic["message"].as_str().unwrap().contains(words),
+            "{diagnostic}"
+        );
+        assert!(goal.is_none_or(|goal| diagnostic["goals"].as_str().unwrap().contains(goal)), "{diagnostic}");
+    }
+}
+
+#[tokio::test]
 async fn files_as_people_really_send_them_give_the_same_result() {
     let dev = Dev::start(&[]).await;
     let clean = Tree::control("cases/nested-lib-folders");

@@ -65,12 +65,51 @@ async fn a_verdict_stops_counting_with_its_basis_and_is_judged_again() {
 }
 
 #[tokio::test]
-async fn a_proof_does_not_hide_a_committed_counterexample() {
-    let catalog = controls_catalog().with(&format!("counterexamples/{POWER}/expect.yaml"), "{}").folder();
-    let dev = Dev::with_catalog(catalog.path(), &[]).await;
-    assert_accepted(&dev.check(&power_of_two("")).await);
-    assert_eq!(dev.status_of(POWER).await, "counterexample");
-    assert!(dev.alarms().await[0].starts_with("contradiction"));
+async fn a_revocation_covers_the_proof_however_it_is_written_until_it_is_undone() {
+    let dev = Dev::start(&[]).await;
+    let (first, file) = (dev.check(&power_of_two("")).await, format!("proofs/{POWER}/Proof.v"));
+    dev.post_json(&format!("{}/revoke", path_of(&first)), json!({ "reason": "copied" })).await.json();
+    let through_a_lemma =
+        power_of_two("Lemma mine : power_of_two. Proof. reflexivity. Qed. Definition unused := 1.");
+    let respelt = [
+        power_of_two(" "),
+        power_of_two("(* Mine. *)").replacing(&file, "reflexivity", "idtac; reflexivity"),
+        through_a_lemma.replacing(&file, "Proof. reflexivity. Qed.\n", "Proof. exact mine. Qed.\n"),
+    ];
+    for tree in respelt {
+        assert_eq!(
+            dev.contributor("another").check(&tree).await["results"][0]["revoked"],
+            "copied (by admin)"
+        );
+        assert_eq!(dev.status_of(POWER).await, "open");
+    }
+    let another_proof = power_of_two("").replacing(&file, "reflexivity", "red; symmetry; reflexivity");
+    let second = dev.check(&another_proof).await;
+    assert_eq!(dev.statement(POWER).await["proof"], second["id"]);
+
+    let restore = format!("{}/restore", path_of(&first));
+    dev.contributor("another").post(&restore).await.assert_problem(403, "maintainer");
+    assert_eq!(dev.post(&restore).await.json()["results"][0]["revoked"], Value::Null);
+    assert_eq!(dev.statement(POWER).await["proof"], first["id"]);
+    assert_eq!(dev.check(&power_of_two("  ")).await["results"][0]["revoked"], Value::Null);
+}
+
+#[tokio::test]
+async fn a_sweep_that_cannot_compile_a_proof_raises_an_alarm_and_revokes_nothing() {
+    let dev = Dev::start(&[]).await;
+    let timed = power_of_two(
+        "Goal True. timeout 1 (do 2000000000 do 2000000000 idtac). (* timeout-ok: a test *)\nAbort.",
+    );
+    assert_eq!(verdicts(&dev.check(&timed).await), ["rejected compile_error"]);
+    let as_on_a_quiet_host =
+        "UPDATE results SET verdict = 'accepted', reason = NULL, status = 'proved', content = proof;
+        SELECT refresh_statuses(NULL)";
+    sqlx::raw_sql(as_on_a_quiet_host).execute(&dev.database().await).await.unwrap();
+
+    assert_eq!(verdicts(&sweep(&dev).await[0]), ["rejected compile_error"]);
+    assert_eq!(dev.status_of(POWER).await, "proved");
+    let alarms = dev.alarms().await;
+    assert!(matches!(&alarms[..], [alarm] if alarm.starts_with("verdict_differs")), "{alarms:?}");
 }
 
 #[tokio::test]
@@ -136,7 +175,16 @@ async fn a_proof_and_a_refutation_of_one_statement_raise_an_alarm() {
     assert!(alarms.len() == 1 && alarms[0].starts_with("contradiction"), "{alarms:?}");
     dev.public().get("/api/v1/alarms").await.assert_problem(401, "token");
     assert_eq!(dev.post("/api/v1/alarms/1/dismiss").await.status, 204);
+    assert_accepted(&dev.check(&power_of_two("")).await);
     assert!(dev.alarms().await.is_empty());
+
+    // The cause goes with the axiom, and comes back with it.
+    let axioms = Tree::read(catalog.path());
+    controls_catalog().write_into(catalog.path());
+    dev.sync().await;
+    axioms.write_into(catalog.path());
+    dev.sync().await;
+    assert_eq!(dev.alarms().await, alarms);
 }
 
 #[tokio::test]

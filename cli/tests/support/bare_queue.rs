@@ -10,13 +10,14 @@ use proofhouse_model::step::{InputSet, Limits, Step, StepKind, StepSpec};
 use proofhouse_model::{
     AccountName, Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress, Purpose,
 };
-use proofhouse_rocq::toolchain::rules;
+use proofhouse_rocq::toolchain::{RULES_RANK, rules};
 use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Room, Scope};
 use tempfile::TempDir;
 
 pub const POLICY: Policy = Policy {
     lint: true,
     limits: Limits { time: Duration::from_hours(2), memory: ByteSize::gib(32) },
+    catalog_limits: None,
     total_time: None,
     packs: false,
 };
@@ -46,7 +47,7 @@ impl BareQueue {
             confirmed_by: None,
         };
         database.register_checker(&checker).await.unwrap();
-        database.activate_rules(rules()).await.unwrap();
+        database.activate_rules(rules(), RULES_RANK).await.unwrap();
         Self { database, postgres, folder }
     }
 

@@ -58,7 +58,8 @@ impl Cluster {
     }
 }
 
-async fn serve(database_url: &str, blobs: &Path, flags: &[String]) -> (Process, String) {
+/// Returns the server, and its URL.
+pub async fn serve(database_url: &str, blobs: &Path, flags: &[String]) -> (Process, String) {
     let catalog = repository("controls/catalog");
     let mut serve = proofhouse(&["serve", "--catalog", text(&catalog), "--listen", "127.0.0.1:0"]);
     let mut server = Process::start(

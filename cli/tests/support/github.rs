@@ -35,6 +35,9 @@ pub enum Mishap {
 pub struct Records {
     pub pulls: BTreeMap<u64, Value>,
     pub reviews: BTreeMap<u64, Vec<Value>>,
+    pub events: BTreeMap<u64, Vec<Value>>,
+    /// The files of the one release, which has any tag.
+    pub assets: Vec<(String, Vec<u8>)>,
     /// Oldest first, as are the statuses.
     pub runs: Vec<Value>,
     pub statuses: Vec<Value>,
@@ -146,6 +149,9 @@ async fn answer(
     let body = serde_json::from_slice(&body).unwrap_or_default();
     match records.route(method.as_str(), uri.path(), &query, bearer.unwrap_or_default(), body) {
         _ if mishap.is_some() => StatusCode::BAD_GATEWAY.into_response(),
+        Ok(body) if headers["accept"] == "application/octet-stream" => {
+            records.assets[body["asset"].as_u64().unwrap() as usize].1.clone().into_response()
+        }
         Ok(body) => Json(body).into_response(),
         Err((status, message)) => {
             if !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::NOT_FOUND) {
@@ -189,6 +195,16 @@ impl Records {
             ("GET", ["pulls", number, "reviews"]) => {
                 Ok(page(self.reviews.entry(number.parse().unwrap()).or_default().iter(), query))
             }
+            ("GET", ["issues", number, "events"]) => {
+                Ok(page(self.events.entry(number.parse().unwrap()).or_default().iter(), query))
+            }
+            ("GET", ["releases", "tags", _]) => Ok(json!({ "id": 5 })),
+            ("GET", ["releases", "5", "assets"]) => {
+                let assets =
+                    self.assets.iter().enumerate().map(|(id, (name, _))| json!({ "id": id, "name": name }));
+                Ok(page(Vec::from_iter(assets).iter(), query))
+            }
+            ("GET", ["releases", "assets", id]) => Ok(json!({ "asset": id.parse::<usize>().unwrap() })),
             ("GET", ["collaborators", login, "permission"]) => {
                 Ok(json!({ "permission": if *login == MAINTAINER { "write" } else { "read" } }))
             }

@@ -24,7 +24,7 @@ use tempfile::TempDir;
 
 pub use browser::Browser;
 pub use client::{Client, Reply};
-pub use cluster::Cluster;
+pub use cluster::{Cluster, serve};
 pub use image::{Image, in_the_image};
 pub use mail::{Gpg, MailServer};
 pub use process::{Process, output_of, proofhouse, run};

@@ -1,12 +1,13 @@
 //! The counterexamples that a catalog's tree holds, and the statements that they settle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Catalog, Kind, Result, Statement, Status};
+use super::{Catalog, Kind, Result, Statement};
 use crate::counterexample::{EXPECTATION, INPUT};
-use crate::{Claim, ClaimKind, Digest, HarnessId, StatementName};
+use crate::upload::Counterexamples;
+use crate::{Claim, ClaimKind, Digest, Files, HarnessId, StatementId, StatementName};
 
 /// As much of a committed `expect.yaml` as the statuses need. The default stands for a folder that has none.
 #[derive(Default, Deserialize)]
@@ -43,25 +44,71 @@ pub fn settled_by(
     settled
 }
 
-impl Catalog {
-    pub(super) fn counterexample_contents(
-        &self,
-        statements: &[Statement],
-    ) -> BTreeMap<StatementName, Digest> {
-        let content = |Statement { id, .. }: &Statement| {
-            let (folder, input) = (self.layout?.counterexamples(&id.harness), format!("{}/{INPUT}", id.name));
-            let blob = self.root.digest(&format!("{folder}/{input}")).ok()?;
-            let claim = Claim { statement: id.clone(), kind: ClaimKind::Counterexample, bound: None };
-            Some((id.name.clone(), claim.content_digest(&[(input, blob)].into(), &[])))
-        };
-        statements
-            .iter()
-            .filter(|statement| statement.status == Status::Counterexample)
-            .filter_map(content)
-            .collect()
+/// What a harness's folder of counterexamples holds, and claims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CommittedCounterexamples {
+    /// By path from that folder.
+    pub files: Files,
+    /// For each statement that has a folder: the digest of its claim and files, or why it cannot be run.
+    pub folders: BTreeMap<StatementName, std::result::Result<Digest, String>>,
+    /// Each statement that would be settled, with the path of the counterexample that does it.
+    pub settled: BTreeMap<StatementName, String>,
+}
+
+impl CommittedCounterexamples {
+    pub fn is_empty(&self) -> bool {
+        self.folders.is_empty()
     }
 
-    pub(super) fn apply_counterexamples(&self, id: &HarnessId, statements: &mut [Statement]) -> Result<()> {
+    /// As a finding with the same input would have it.
+    pub fn content_digest(&self, id: &StatementId) -> Option<Digest> {
+        let claim = Claim { statement: id.clone(), kind: ClaimKind::Counterexample, bound: None };
+        self.files
+            .contains_key(&format!("{}/{INPUT}", id.name))
+            .then(|| claim.content_digest(&self.files, &[]))
+    }
+
+    /// The files of one statement's folder, as they would be sent. `folder` holds all the harness's.
+    pub fn as_sent(&self, folder: &str, name: &StatementName) -> Files {
+        let own = self.files.iter().filter(|(path, _)| path.starts_with(&format!("{name}/")));
+        own.map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect()
+    }
+}
+
+impl Catalog {
+    /// Applies to each folder the rules that an upload of it would meet.
+    pub(super) fn committed_counterexamples(
+        &self,
+        id: &HarnessId,
+        statements: &[Statement],
+    ) -> Result<CommittedCounterexamples> {
+        let (folder, settled) =
+            (self.layout.unwrap_or_default().counterexamples(id), self.settled(id, statements)?);
+        if settled.is_empty() {
+            return Ok(CommittedCounterexamples::default());
+        }
+        let mut found =
+            CommittedCounterexamples { files: self.root.hash(&folder, &[])?, settled, ..Default::default() };
+        for statement in statements {
+            let name = &statement.id.name;
+            if found.settled.get(name) != Some(&format!("{folder}/{name}")) {
+                continue;
+            }
+            let (sent, path) = (found.as_sent(&folder, name), format!("{folder}/{name}/{EXPECTATION}"));
+            let yaml = HashMap::from_iter(sent.get(&path).copied().zip(self.root.read(&path).ok()));
+            let claimed = Counterexamples::find(&sent, &yaml).and_then(|found| found.claims(&[statement]));
+            let digest = claimed.map(|(claims, placed)| claims[0].proof_digest(&placed.files));
+            found.folders.insert(name.clone(), digest.map_err(|refusal| refusal.detail));
+        }
+        Ok(found)
+    }
+
+    /// As [`CommittedCounterexamples::settled`]. It takes the tree's word, and runs nothing.
+    pub fn settled(
+        &self,
+        id: &HarnessId,
+        statements: &[Statement],
+    ) -> Result<BTreeMap<StatementName, String>> {
         let folder = self.layout.unwrap_or_default().counterexamples(id);
         let (folders, mut found) = (self.root.folders(&folder), BTreeMap::new());
         for statement in statements.iter().filter(|statement| statement.status.takes_proofs()) {
@@ -72,13 +119,9 @@ impl Catalog {
                 found.insert(name.clone(), expectation.unwrap_or_default());
             }
         }
-        let settled = settled_by(&found, statements);
-        for statement in statements {
-            if let Some(source) = settled.get(&statement.id.name) {
-                (statement.status, statement.detail) =
-                    (Status::Counterexample, Some(format!("{folder}/{source}")));
-            }
-        }
-        Ok(())
+        Ok(settled_by(&found, statements)
+            .into_iter()
+            .map(|(name, source)| (name, format!("{folder}/{source}")))
+            .collect())
     }
 }

@@ -72,9 +72,7 @@ impl Catalog {
     pub fn facts(&self, id: &HarnessId) -> Result<Facts> {
         let path = format!("projects/{id}/harness.yaml");
         let file = self.root.yaml::<Option<_>>(&path)?.ok_or_else(|| problem(&path, "it is empty"))?;
-        let mut facts = self.interpret(id, file).map_err(|cause| problem(&path, cause))?;
-        self.apply_counterexamples(id, &mut facts.statements)?;
-        Ok(facts)
+        self.interpret(id, file).map_err(|cause| problem(&path, cause))
     }
 
     fn interpret(&self, id: &HarnessId, file: HarnessFile) -> std::result::Result<Facts, String> {

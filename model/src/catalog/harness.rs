@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::dune::DuneProject;
 use super::{
-    ALLOWED_AXIOMS, BuildCounts, Catalog, Committed, Result, Sources, Stamp, Statement, parse_allowed_axioms,
-    problem,
+    ALLOWED_AXIOMS, BuildCounts, Catalog, Committed, CommittedCounterexamples, Result, Sources, Stamp,
+    Statement, parse_allowed_axioms, problem,
 };
 use crate::finding::Build;
 use crate::{Digest, Files, HarnessId, StatementId, StatementName};
@@ -24,9 +24,11 @@ pub struct Harness {
     /// The files of the proofs that the catalog holds, by path from the harness's proof folder.
     pub proofs: Files,
     pub committed: BTreeMap<StatementName, Committed>,
-    /// The content digest of each counterexample that it holds.
+    #[serde(default, skip_serializing_if = "CommittedCounterexamples::is_empty")]
+    pub committed_counterexamples: CommittedCounterexamples,
+    /// In bytes, for the agreements whose memory budgets are their project's own.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub counterexamples: BTreeMap<StatementName, Digest>,
+    pub own_budgets: BTreeMap<StatementName, u64>,
 }
 
 impl Harness {
@@ -89,7 +91,8 @@ impl Catalog {
         let committed = self.committed(id, &facts.statements, &proofs);
         Ok(Harness {
             id: id.clone(),
-            counterexamples: self.counterexample_contents(&facts.statements),
+            committed_counterexamples: self.committed_counterexamples(id, &facts.statements)?,
+            own_budgets: self.own_budgets(id, &facts.statements)?,
             sources,
             builds: facts.builds,
             programs: facts.programs,

@@ -1,11 +1,13 @@
 //! A statement's facts, in words. Its Rocq source has the last word.
 
+use bytesize::GIB;
+
 use super::{Kind, Statement};
 use crate::index::allowed_failures;
 
-const UNIT_PROOF: &str = "On the inputs that its harness allows, the submitted C code is memory-safe, does not overflow, and meets \
+const UNIT_PROOF: &str = "On the inputs that its harness allows, the catalog's C code is memory-safe, does not overflow, and meets \
     the harness's assertions. This is a bounded check of one function, and no proof about a binary.";
-const LEMMA: &str = "With the submitted definitions, the lemma's premises imply its goal. This rests on a solver's word, and is no \
+const LEMMA: &str = "With the catalog's definitions, the lemma's premises imply its goal. This rests on a solver's word, and is no \
     proof about a binary.";
 
 impl Statement {
@@ -34,6 +36,15 @@ impl Statement {
             }
             _ => return None,
         })
+    }
+
+    /// In bytes, for its first build. `None` if it has none, or has its project's own.
+    pub fn memory_budget(&self) -> Option<u64> {
+        match (&self.kind, self.budgets.as_deref(), self.reading.as_deref()) {
+            (_, Some("asan"), _) => Some(2 * GIB),
+            (_, Some("standard"), _) | (Kind::Halts, None, Some("budget")) => Some(16 * GIB),
+            _ => None,
+        }
     }
 
     /// What the meaning depends on, each with a label.

@@ -23,7 +23,7 @@ use utoipa::ToSchema;
 
 pub use committed::Committed;
 pub use contribution::{PathClass, SharedFile};
-pub use counterexamples::{Expectation, settled_by};
+pub use counterexamples::{CommittedCounterexamples, Expectation, settled_by};
 pub use facts::{BuildCounts, Facts};
 pub use folder::Stamp;
 pub use harness::{Harness, Shared};

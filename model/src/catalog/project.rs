@@ -1,9 +1,12 @@
 //! `project.yaml`, which a catalog may do without.
 
+use std::collections::BTreeMap;
+
+use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
-use super::{Catalog, Pin, Result, Stamp, problem};
-use crate::Digest;
+use super::{Catalog, Kind, Pin, Result, Stamp, Statement, problem};
+use crate::{Digest, HarnessId, StatementName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Project {
@@ -51,7 +54,41 @@ struct Assets {
     bin: Option<Archive>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct BudgetsFile {
+    budgets: Budgets,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Budgets {
+    /// By sanitizer: the plain build's, and the other's.
+    agrees: BTreeMap<String, [ByteSize; 2]>,
+}
+
 impl Catalog {
+    /// In bytes, for each agreement that has no named pair of budgets: what its project allows the plain build.
+    pub(super) fn own_budgets(
+        &self,
+        id: &HarnessId,
+        statements: &[Statement],
+    ) -> Result<BTreeMap<StatementName, u64>> {
+        let path = format!("projects/{}/project.yaml", id.project());
+        let agreements = statements.iter().filter(|it| it.kind == Kind::Agreement && it.budgets.is_none());
+        let mut agreements = agreements.peekable();
+        if agreements.peek().is_none() || !self.root.has(&path) {
+            return Ok(BTreeMap::new());
+        }
+        let pairs = self.root.yaml::<Option<BudgetsFile>>(&path)?.unwrap_or_default().budgets.agrees;
+        let budget = |agreement: &Statement| {
+            let sanitizer =
+                if agreement.builds.last()?.starts_with("asan") { "address" } else { "undefined" };
+            Some((agreement.id.name.clone(), pairs.get(sanitizer)?[0].as_u64()))
+        };
+        Ok(agreements.filter_map(budget).collect())
+    }
+
     pub fn project(&self, name: &str) -> Result<Project> {
         let path = format!("projects/{name}/project.yaml");
         if !self.root.has(&path) {

@@ -19,11 +19,18 @@ impl Index {
         let listing = Listing::new(catalog, projects.collect());
 
         let (mut harnesses, mut rows) = (BTreeMap::new(), Vec::new());
-        let facts: Vec<_> = catalog.harnesses.par_iter().map(|id| catalog.facts(id)).collect();
+        let read = |id| {
+            let facts = catalog.facts(id)?;
+            Ok((catalog.settled(id, &facts.statements)?, facts))
+        };
+        let facts: Vec<_> = catalog.harnesses.par_iter().map(read).collect();
         for (id, facts) in catalog.harnesses.iter().zip(facts) {
-            let Ok(facts) = facts.map_err(|cause| problems.push(cause)) else { continue };
+            let Ok((mut settled, facts)) = facts.map_err(|cause| problems.push(cause)) else { continue };
             harnesses.insert(id.clone(), facts.builds);
             for mut statement in facts.statements {
+                if let Some(counterexample) = settled.remove(&statement.id.name) {
+                    (statement.status, statement.detail) = (Status::Counterexample, Some(counterexample));
+                }
                 let proof = apply_proof(catalog, &mut statement)
                     .map_err(|cause| problems.push(cause))
                     .unwrap_or_default();

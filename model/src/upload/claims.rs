@@ -1,6 +1,7 @@
 //! What a submission claims, from its form fields, its `proof.yaml` files and the catalog.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
 use super::{MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal};
 use crate::catalog::{Kind, Statement};
@@ -14,6 +15,8 @@ pub struct Request {
     /// Those of them that were given with a revision.
     pub cited: Vec<Citation>,
     pub bound: Option<Fraction>,
+    /// For each step, in place of the service's longer limit.
+    pub timeout: Option<Duration>,
 }
 
 impl Request {

@@ -13,7 +13,7 @@ pub use claims::{Request, claims};
 pub use contents::ContentLint;
 pub use counterexamples::{Counterexamples, holds_counterexamples};
 pub use paths::{clean_path, is_litter};
-pub use placement::{Owner, Placed, place, rocq_source_owner};
+pub use placement::{Owner, Placed, is_left_by_a_build, place, rocq_source_owner};
 pub use proof_file::{PROOF_FILE, ProofFile};
 
 use crate::Reason;

@@ -22,6 +22,17 @@ const BUILD_FILES: &[&str] = &[
     ".coqrc",
 ];
 
+/// What building leaves behind, beside compiled files. The last three are folders.
+const GENERATED: &[&str] =
+    &["Makefile.conf", ".Makefile.d", ".coqdeps.d", ".coq-native", "_build", "__pycache__"];
+
+/// Whether a file or folder of this name is there only because someone has built the proofs. A client leaves it out.
+/// A build file is one too, unless it is `in_a_record` of how a binary was made.
+pub fn is_left_by_a_build(name: &str, in_a_record: bool) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    COMPILED.contains(&extension) || GENERATED.contains(&name) || !in_a_record && BUILD_FILES.contains(&name)
+}
+
 /// Whose a file is. A failure in it rejects the owner's claims.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {

@@ -7,22 +7,33 @@ use proofhouse_model::{Claim, Diagnostic, Job, Judgement, Reason};
 
 use super::graph::{File, Graph};
 use crate::messages::last_error;
-use crate::source::find_declaration;
+use crate::source::{Stopped, find_declaration, find_unfinished};
 use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED, module_path};
 
 /// How many diagnostics of one judgement point at a declaration of their own. Each reads a whole file.
 const MOST_PLACED: usize = 5;
 
-pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> Judgement {
+/// Also says where in `source` Rocq stopped, if that is known.
+pub fn failed_compile(
+    job: &Job,
+    file: &File,
+    source: &[u8],
+    outcome: &Outcome,
+    log: &str,
+) -> (Judgement, Option<Stopped>) {
     let path = job.submitted_path(&file.path);
     if log.trim_end().ends_with(EXPORTER_FAILED) {
-        return Judgement::of_our_step(&format!("exporting {path}"), outcome, log);
+        return (Judgement::of_our_step(&format!("exporting {path}"), outcome, log), None);
     }
     let limits = job.policy.limits;
     let (reason, message, position) = match (&outcome.ending, last_error(log)) {
         (Ending::Exited { status: COMPILER_REFUSED }, Some(error)) => {
             let message =
                 error.message.replace(&format!("{INPUT_ROOT}/{}.v", module_path(&file.module)), &path);
+            if error.position.is_none() {
+                let unfinished = Diagnostic::new(&message).at(path, find_unfinished(source, &message));
+                return (Judgement::rejected(Reason::CompileError, unfinished), Some(Stopped::AtTheEnd));
+            }
             (Reason::CompileError, message, error.position)
         }
         (Ending::TimeLimit, interrupted) => {
@@ -43,9 +54,9 @@ pub fn failed_compile(job: &Job, file: &File, outcome: &Outcome, log: &str) -> J
             format!("the file printed more than {}, or wrote more than {MAX_DISK}", MAX_LOG.display().si()),
             None,
         ),
-        _ => return Judgement::of_our_step(&format!("compiling {path}"), outcome, log),
+        _ => return (Judgement::of_our_step(&format!("compiling {path}"), outcome, log), None),
     };
-    Judgement::rejected(reason, Diagnostic::new(message).at(path, position))
+    (Judgement::rejected(reason, Diagnostic::new(message).at(path, position)), position.map(Stopped::At))
 }
 
 /// What an audit has against the statement called `name`, if anything.

@@ -4,19 +4,18 @@ use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use bytesize::ByteSize;
+use bytesize::{ByteSize, KIB};
 use futures::future::try_join_all;
 use proofhouse_kernel::{Checked, Fault, Finding, Folders, Name, Refusal};
 use proofhouse_model::step::Limits;
 use proofhouse_model::{Claim, Diagnostic, Judgement, Reason, is_rocq_identifier};
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use serde::de::DeserializeOwned;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 use super::{Exports, Packed};
 use crate::check::in_words;
-use crate::kernel::{self, ALLOWED_AXIOMS, CATALOG, LIBRARIES, Question, SUBMITTED};
+use crate::kernel::{self, ALLOWED_AXIOMS, CATALOG, Judged, LIBRARIES, Question, SUBMITTED};
 use crate::specs::export_file;
 
 /// What the program reserves for its stack and heap, and need not touch.
@@ -46,7 +45,7 @@ impl Packed {
         }
         let (goal, theorem) =
             (kernel::goal(&stated.library, claim), Name { library: proof, path: claim.theorem() });
-        Ok(judgement(kernel.ask(Question::Judge { folders, goal, theorem }).await?))
+        Ok(judgement(kernel.ask::<Judged>(Question::Judge { folders, goal, theorem }).await?.finding))
     }
 
     fn unpack(&self, root: &Path) -> Result<Folders> {
@@ -81,18 +80,15 @@ struct Kernel<'a> {
 
 impl Kernel<'_> {
     async fn ask<T: DeserializeOwned>(&self, question: Question) -> Result<T> {
-        let mut child = Command::new(self.program)
-            .args(["kernel", "answer"])
+        let mut child = Command::new("sh")
+            .args(["-c", r#"ulimit -d "$1"; exec "$0" kernel answer"#])
+            .arg(self.program)
+            .arg(((self.limits.memory + RESERVED).as_u64() / KIB).to_string())
             .current_dir(self.folder)
-            .env("TOKIO_WORKER_THREADS", "1")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .kill_on_drop(true)
             .spawn()?;
-        let id =
-            child.id().and_then(|id| Pid::from_raw(id.cast_signed())).context("our kernel did not start")?;
-        let memory = Some((self.limits.memory + RESERVED).as_u64());
-        prlimit(Some(id), Resource::Data, Rlimit { current: memory, maximum: memory })?;
         child.stdin.take().expect("it is piped").write_all(&serde_json::to_vec(&question)?).await?;
         let output = tokio::time::timeout(self.limits.time, child.wait_with_output()).await;
         let output = output

@@ -78,10 +78,14 @@ impl<'a> Sentence<'a> {
         &self.tokens[start.unwrap_or(self.tokens.len())..]
     }
 
+    /// All that comes before the command.
+    pub fn modifiers(&self) -> &[Token<'a>] {
+        &self.tokens[..self.tokens.len() - self.command().len()]
+    }
+
     /// Whether `Fail` or `Succeed` takes the command back.
     pub fn is_undone(&self) -> bool {
-        let modifiers = &self.tokens[..self.tokens.len() - self.command().len()];
-        modifiers.iter().any(|token| matches!(token.text, "Fail" | "Succeed"))
+        self.modifiers().iter().any(|token| matches!(token.text, "Fail" | "Succeed"))
     }
 
     /// The tokens from each token onwards.

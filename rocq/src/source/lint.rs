@@ -2,12 +2,13 @@
 //!
 //! No verdict's soundness rests on this: with the lint off, our kernel refuses every false proof.
 
-use super::Finding;
 use super::lexer::{Kind, Sentence, Source, Token, texts};
+use super::{Finding, tactics};
 
 const ASSUMES: &str = "it assumes something without proof";
 const SWITCHES_KERNEL: &str = "it changes what the kernel checks";
 const TOUCHES_FILES: &str = "it reads or writes files";
+const EXTRACTS: &str = "extraction can write files, and no proof needs it";
 const CHANGES_PATHS: &str = "it changes where Rocq looks for files";
 /// Keeps a long line that is full of time limits from being searched whole for each.
 const LONGEST_EXCUSE: usize = 1000;
@@ -27,61 +28,60 @@ pub struct Linter {
 
 impl Linter {
     pub fn check(&mut self, source: &Source, sentence: &Sentence) -> Option<Finding> {
-        let finding = self
-            .check_command(sentence.command())
-            .or_else(|| sentence.tails().find_map(|tail| self.check_phrase(tail)))
-            .or_else(|| sentence.tails().find_map(|tail| check_time_limit(source, tail)))
+        let (command, modifiers) = (sentence.command(), sentence.modifiers());
+        let finding = (0..modifiers.len())
+            .find_map(|at| check_modifier(source, &modifiers[at..]))
+            .or_else(|| self.check_command(source, command))
+            .or_else(|| tactics::starts(command).into_iter().find_map(|tactic| check_tactic(source, tactic)))
             .or_else(|| sentence.tails().find_map(check_notation))
             .or_else(|| sentence.doubtful_comments.iter().find_map(|at| check_comment(source, *at)));
         if !sentence.is_undone() {
-            self.track_blocks(sentence.command());
+            self.track_blocks(command);
         }
         finding
     }
 
-    /// Rules for words that are commands only at the start of a sentence.
-    fn check_command(&self, command: &[Token]) -> Option<Finding> {
+    /// These words are commands only at the start of a sentence.
+    fn check_command(&self, source: &Source, command: &[Token]) -> Option<Finding> {
+        let command = without_export(command);
         let ends_with_path = command.last().is_some_and(|last| last.kind == Kind::String);
-        let (words, why) = match texts::<3>(command) {
+        // What a module type declares is an interface, which each module of that type has to implement.
+        let assumes = self.open_module_types == 0;
+        let (words, why) = match texts::<4>(command) {
             ["Variable" | "Variables" | "Hypothesis" | "Hypotheses" | "Context", ..]
-                if self.open.last() != Some(&Block::Section) =>
+                if assumes && self.open.last() != Some(&Block::Section) =>
             {
                 (1, "outside a Section it assumes something without proof")
             }
-            ["Reset", "Ltac", "Profile"] => return None,
+            ["Axiom" | "Axioms" | "Parameter" | "Parameters" | "Conjecture" | "Conjectures", ..]
+                if assumes =>
+            {
+                (1, ASSUMES)
+            }
+            ["Declare", "Instance" | "Module", ..] if assumes => (2, ASSUMES),
+            ["Admitted", ..] => (1, ASSUMES),
+            ["Admit", "Obligations", ..] => (2, ASSUMES),
+            ["Unset", _, "Checking", _] => (3, SWITCHES_KERNEL),
+            ["Primitive", ..] | ["Register", _, "as", _] | ["Register", "Inline", _, "as"] => {
+                (1, SWITCHES_KERNEL)
+            }
+            ["Reset", "Ltac", "Profile", _] => return None,
             ["Reset", ..] => (1, "it takes back earlier commands"),
             ["Attributes", ..] => (1, "it changes the files that require this one"),
             ["Cd", ..] => (1, CHANGES_PATHS),
-            ["Print", "Universes", _] if ends_with_path => (2, TOUCHES_FILES),
-            ["Print", "Sorted", "Universes"] if ends_with_path => (3, TOUCHES_FILES),
+            ["Add", "LoadPath", ..] => (2, CHANGES_PATHS),
+            ["Add", "Rec", "LoadPath", _] | ["Add", "ML", "Path", _] => (3, CHANGES_PATHS),
+            ["Extraction", ..] => (1, EXTRACTS),
+            ["Recursive" | "Separate", "Extraction", ..] => (2, EXTRACTS),
+            ["ReadFileBytes" | "ReadFileInt63" | "ReadFileString", ..] => (1, TOUCHES_FILES),
+            ["Locate", "File", ..] => (2, TOUCHES_FILES),
+            ["From", _, "Extra", "Dependency"] => return Some(not_allowed(&command[2..4], TOUCHES_FILES)),
+            ["Print", "Universes", ..] if ends_with_path => (2, TOUCHES_FILES),
+            ["Print", "Sorted", "Universes", _] if ends_with_path => (3, TOUCHES_FILES),
+            ["Set", "Default", "Timeout", _] => return check_time_limit(source, &command[2]),
             _ => return None,
         };
         Some(not_allowed(&command[..words], why))
-    }
-
-    /// Rules for phrases, wherever they stand.
-    fn check_phrase(&self, tail: &[Token]) -> Option<Finding> {
-        let (words, why) = match texts::<4>(tail) {
-            ["Axiom" | "Axioms" | "Parameter" | "Parameters", ..] if self.open_module_types > 0 => {
-                return None;
-            }
-            ["Axiom" | "Axioms" | "Parameter" | "Parameters" | "Conjecture" | "Conjectures", ..] => {
-                (1, ASSUMES)
-            }
-            ["Admitted" | "admit" | "give_up", ..] => (1, ASSUMES),
-            ["Declare", "Instance" | "Module", ..] | ["Admit", "Obligations", ..] => (2, ASSUMES),
-            ["Unset", _, "Checking", _] => (3, SWITCHES_KERNEL),
-            ["bypass_check", ..] | ["Primitive", _, ":" | ":=", _] => (1, SWITCHES_KERNEL),
-            ["Register", _, "as", _] | ["Register", "Inline", _, "as"] => (1, SWITCHES_KERNEL),
-            ["Add", "LoadPath", ..] => (2, CHANGES_PATHS),
-            ["Add", "Rec", "LoadPath", _] | ["Add", "ML", "Path", _] => (3, CHANGES_PATHS),
-            ["Redirect" | "Extraction" | "ReadFileBytes" | "ReadFileInt63" | "ReadFileString", ..] => {
-                (1, TOUCHES_FILES)
-            }
-            ["Locate", "File", ..] | ["Extra", "Dependency", ..] => (2, TOUCHES_FILES),
-            _ => return None,
-        };
-        Some(not_allowed(&tail[..words], why))
     }
 
     fn track_blocks(&mut self, command: &[Token]) {
@@ -98,8 +98,34 @@ impl Linter {
     }
 }
 
-pub fn switches_a_check_off(tail: &[Token]) -> bool {
-    matches!(texts(tail), ["Unset", _, "Checking"] | ["bypass_check", ..] | ["Set", "Definitional", "UIP"])
+/// `Export` can say how far a setting reaches, as `Local` does.
+fn without_export<'t, 'a>(command: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    if matches!(texts(command), ["Export", "Set" | "Unset"]) { &command[1..] } else { command }
+}
+
+fn check_modifier(source: &Source, modifiers: &[Token]) -> Option<Finding> {
+    match texts(modifiers) {
+        ["bypass_check", "("] => Some(not_allowed(&modifiers[..1], SWITCHES_KERNEL)),
+        ["Redirect", _] => Some(not_allowed(&modifiers[..1], TOUCHES_FILES)),
+        ["Timeout", _] => check_time_limit(source, &modifiers[0]),
+        _ => None,
+    }
+}
+
+fn check_tactic(source: &Source, tactic: &[Token]) -> Option<Finding> {
+    match tactic[0].text {
+        "admit" | "give_up" => Some(not_allowed(&tactic[..1], ASSUMES)),
+        "timeout" | "timeoutf" => check_time_limit(source, &tactic[0]),
+        _ => None,
+    }
+}
+
+pub fn switches_a_check_off(sentence: &Sentence) -> bool {
+    sentence.modifiers().iter().any(|token| token.text == "bypass_check")
+        || matches!(
+            texts(without_export(sentence.command())),
+            ["Unset", _, "Checking"] | ["Set", "Definitional", "UIP"]
+        )
 }
 
 fn not_allowed(phrase: &[Token], why: &str) -> Finding {
@@ -116,14 +142,9 @@ fn opens_a_block(command: &[Token]) -> bool {
         <= count(|pair| matches!(pair, ["with", "Definition" | "Module"] | ["let", _]))
 }
 
-fn check_time_limit(source: &Source, tail: &[Token]) -> Option<Finding> {
-    let sets_a_limit = match tail[0].text {
-        "timeout" | "timeoutf" => true,
-        "Timeout" => tail.get(1).is_some_and(|next| next.kind == Kind::Number),
-        _ => false,
-    };
+fn check_time_limit(source: &Source, word: &Token) -> Option<Finding> {
     let why = "it makes the verdict depend on the machine's speed. If it cannot, end the line with `(* timeout-ok: <reason> *)`";
-    (sets_a_limit && !is_excused(source.rest_of_line(tail[0].offset))).then(|| not_allowed(&tail[..1], why))
+    (!is_excused(source.rest_of_line(word.offset))).then(|| not_allowed(&[*word], why))
 }
 
 fn is_excused(line: &str) -> bool {
@@ -181,7 +202,19 @@ mod tests {
             ("Primitive p := #int63_add.", "`Primitive`"),
             ("Register Inline A.b as c.d.", "`Register`"),
             ("Add Rec LoadPath \"a\" as A.", "`Add Rec LoadPath`"),
-            ("Recursive Extraction f.", "`Extraction`"),
+            ("Recursive Extraction f.", "`Recursive Extraction`"),
+            ("Time Redirect \"f\" Check a.", "`Redirect`"),
+            ("Export Unset Guard Checking.", "`Unset Guard Checking`"),
+            ("Declare Module M : T.", "`Declare Module`"),
+            ("- all: try (simpl; admit).", "`admit`"),
+            ("assert (H : a) by give_up.", "`give_up`"),
+            (
+                "Ltac t x := match x with | a => idtac | _ => first [ fail | timeout n auto ] end.",
+                "`timeout`",
+            ),
+            ("Definition a : b := ltac:(do 2 timeout 1 auto).", "`timeout`"),
+            ("Hint Extern 1 (a _) => timeout 1 auto : core.", "`timeout`"),
+            ("Timeout 5 Qed.", "`Timeout`"),
             ("From A Extra Dependency \"f\".", "`Extra Dependency`"),
             ("Print Universes \"A.vo\".", "`Print Universes`"),
             ("{ Time Cd \"/\".", "`Cd`"),
@@ -199,6 +232,24 @@ mod tests {
         for (text, expected) in cases {
             let message = first_message(text).unwrap_or_default();
             assert!(message.contains(expected), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_name_is_no_command_and_an_interface_is_no_assumption() {
+        for text in [
+            "Require Import Axioms Parameters Extraction. Export Conjectures. Import Admitted.",
+            "Module Axioms. End Axioms. Section Parameters. End Parameters.",
+            "Record r := { a : nat; timeout : nat; admit : bool }. Definition b := {| a := 1; timeout := 2 |}.",
+            "Inductive e := Admitted | admit | give_up | timeout (n : nat) | Timeout | Redirect | Primitive : e.",
+            "Definition f e := match e with timeout n => timeout 1 | _ => Timeout 5 end || admit e.",
+            "unfold timeout, admit; destruct (timeout s) as [|timeout]; [exact admit | apply (give_up 1)].",
+            "exact (match e with | timeout n => admit | _ => timeout 2 end). move=> admit [timeout|give_up].",
+            "Ltac t timeout := match goal with | H : timeout _ = _ |- admit _ => rewrite H end.",
+            "Lemma bypass_check : Register a as b. Definition ReadFileBytes := Locate File.",
+            "Module Type T. Declare Module K : U. Declare Instance i : C. Context (a : b). Conjecture c : d. End T.",
+        ] {
+            assert_eq!(first_message(text), None, "{text}");
         }
     }
 

@@ -5,11 +5,14 @@ mod lint;
 mod native;
 mod requires;
 mod sentences;
+mod tactics;
+
+use std::collections::HashSet;
 
 use proofhouse_model::Position;
 
 pub use requires::{Ambiguous, MAX_REQUIRES, Modules, Require, Visible};
-pub use sentences::proof_before;
+pub use sentences::{Stopped, proof_before};
 
 use lexer::{Sentence, Source};
 
@@ -43,7 +46,7 @@ pub fn scan(bytes: &[u8], lint: bool) -> Scan {
         let mut finding = native::check(sentence);
         if !sentence.in_doubtful_comment {
             requires::collect(&source, sentence, &mut requires);
-            switches_a_check_off |= sentence.tails().any(lint::switches_a_check_off);
+            switches_a_check_off |= lint::switches_a_check_off(sentence);
             if lint {
                 finding = finding.or(linter.check(&source, sentence));
             }
@@ -76,6 +79,30 @@ pub fn find_declaration(bytes: &[u8], name: &str) -> Option<Position> {
     found.map(|offset| source.position(offset))
 }
 
+/// Rocq gives no position for what is still open at the end of a file, and only names it in `message`.
+/// This finds the last sentence that declares such a name, or else the last sentence.
+pub fn find_unfinished(bytes: &[u8], message: &str) -> Option<Position> {
+    let text = String::from_utf8_lossy(bytes);
+    let source = Source::new(&text);
+    // What comes before a colon is Rocq's own words, and a path.
+    let named = message.rsplit(':').next().unwrap_or_default();
+    let named = HashSet::<_>::from_iter(named.split(|c: char| c.is_whitespace() || ",.".contains(c)));
+    let (mut declared, mut last) = (None, None);
+    source.for_each_sentence(|sentence: &Sentence| {
+        let command = sentence.command();
+        let Some(keyword) = command.first().filter(|_| !sentence.in_doubtful_comment) else { return };
+        let name = match lexer::texts(command) {
+            ["Goal", _, _] => "Unnamed_thm",
+            ["Module", "Type" | "Import" | "Export", name] | [_, name, _] => name,
+        };
+        last = Some(keyword.offset);
+        if keyword.text.starts_with(char::is_uppercase) && !name.is_empty() && named.contains(name) {
+            declared = last;
+        }
+    });
+    declared.or(last).map(|offset| source.position(offset))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -102,6 +129,21 @@ mod tests {
         let positions: Vec<_> =
             scan.violations.iter().map(|v| (v.position.line, v.position.column)).collect();
         assert_eq!(positions, [(1, 0), (2, 9)]);
+    }
+
+    #[test]
+    fn what_is_left_open_is_found_by_its_name() {
+        let text = b"Module Type M.\nSection S.\nLemma in_file : True.\nGoal True.\nProof.\n  apply in_file.";
+        let cases = [
+            ("There are pending proofs in file S.v: in_file.", 3),
+            ("There are pending proofs in file A.v: Unnamed_thm.", 4),
+            ("The section S needs to be closed.", 2),
+            ("The module type M needs to be closed.", 1),
+            ("Something else.", 6),
+        ];
+        for (message, line) in cases {
+            assert_eq!(find_unfinished(text, message).unwrap().line, line, "{message}");
+        }
     }
 
     #[test]

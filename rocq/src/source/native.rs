@@ -18,12 +18,15 @@ pub fn check(sentence: &Sentence) -> Option<Finding> {
         return Some((load.offset, LOAD.into()));
     }
     let mut declaring_tokens = false;
-    let mut externals = 0;
+    let (mut externals, mut last) = (0, "");
     sentence.tails().find_map(|tail| {
+        // However Rocq splits the text, no sentence starts right after one of these.
+        let is_a_term = matches!(std::mem::replace(&mut last, tail[0].text), ":=" | "=")
+            && sentence.doubtful_comments.is_empty();
         let message = match texts(tail) {
             ["ML", "Module", _] => "`Declare ML Module` is not allowed: it loads native code",
             // A command that follows what only looked like the end of a comment is caught by its shape.
-            ["Load", ..] if loads_a_path(tail) => LOAD,
+            ["Load", ..] if loads_a_path(tail) && !is_a_term => LOAD,
             ["Ltac2", "@", "external"] => {
                 externals += 1;
                 if externals == 1 && is_permitted_external(tail) {
@@ -97,6 +100,7 @@ mod tests {
             "Check \"Declare ML Module x. Load x.\".",
             "exact x.(* Load the word. *)",
             "Inductive op := Load (a : nat). Definition l := Load 1. apply Load.",
+            "Definition first := Load \"x\". Goal first = Load \"x\".",
             "Check @external.",
             "Notation x := \"a \"\"quoted\"\" word\".",
             "Ltac2 @external get : string -> int -> char := \"rocq-runtime.plugins.ltac2\" \"string_get\".",

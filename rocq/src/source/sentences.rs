@@ -8,9 +8,20 @@ use super::lexer::{Kind, Sentence, Source, Token, texts};
 const OUTSIDE_PROOFS: &[&str] =
     &["Qed", "Defined", "Admitted", "Abort", "End", "Require", "From", "Import", "Export"];
 
-/// How many bytes come before the sentence that holds `fault`, if a proof may be open there.
+/// Where Rocq gave up on a file.
+#[derive(Clone, Copy)]
+pub enum Stopped {
+    At(Position),
+    AtTheEnd,
+}
+
+/// How many bytes come before the sentence at which Rocq stopped, if a proof may be open there.
 /// Its bullets and braces count as before it, since they choose the goal that it works on.
-pub fn proof_before(bytes: &[u8], fault: Position) -> Option<usize> {
+pub fn proof_before(bytes: &[u8], stop: Stopped) -> Option<usize> {
+    let fault = match stop {
+        Stopped::At(position) => position,
+        Stopped::AtTheEnd => Position { line: u32::MAX, column: 0 },
+    };
     let text = str::from_utf8(bytes).ok()?;
     let source = Source::new(text);
     let (mut cut, mut may_be_open) = (None, false);
@@ -28,6 +39,9 @@ pub fn proof_before(bytes: &[u8], fault: Position) -> Option<usize> {
         cut = may_be_open.then(|| last_mark.map_or(first.offset, |mark| mark.offset + 1));
         may_be_open = !OUTSIDE_PROOFS.contains(&texts::<1>(sentence.command())[0]);
     });
+    if matches!(stop, Stopped::AtTheEnd) {
+        return may_be_open.then_some(bytes.len());
+    }
     Some(cut? + text.len() - text.trim_start_matches('\u{feff}').len())
 }
 
@@ -50,7 +64,8 @@ mod tests {
             let column = marked.trim_start_matches('\u{feff}').find('@').unwrap() as u32;
             let text = marked.replace('@', "");
             assert_eq!(
-                proof_before(text.as_bytes(), Position { line: 1, column }).map(|cut| &text[..cut]),
+                proof_before(text.as_bytes(), Stopped::At(Position { line: 1, column }))
+                    .map(|cut| &text[..cut]),
                 before
             );
         }

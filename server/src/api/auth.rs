@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, OptionalFromRequestParts};
+use axum::extract::{FromRequestParts, OptionalFromRequestParts, Request, State};
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode, header};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use proofhouse_store::Identity;
 
-use super::Problem;
+use super::{Problem, Shared, body};
 use crate::Service;
 use crate::dashboard::session_of;
 use crate::operator::{Caller, Maintainer};
+
+/// They must answer whatever else does not.
+const PROBES: [&str; 2] = ["/healthz", "/readyz"];
 
 fn refuse(detail: &str) -> Problem {
     Problem::new(StatusCode::UNAUTHORIZED, detail)
@@ -17,6 +23,69 @@ fn refuse(detail: &str) -> Problem {
 
 pub fn no_token() -> Problem {
     refuse("this needs a token: send the header `Authorization: Bearer <token>`")
+}
+
+/// What a request has shown. [`admit`] adds it to the request's extensions.
+#[derive(Clone, Default)]
+pub struct Credentials {
+    /// `None` if it has no token. A wrong one is refused only by a route that asks who is calling.
+    token: Option<Result<Identity, Problem>>,
+    pub session: Option<Identity>,
+}
+
+impl Credentials {
+    pub fn of(request: &Parts) -> Self {
+        request.extensions.get().cloned().unwrap_or_default()
+    }
+
+    async fn look_up(service: &Service, request: &Parts) -> Result<Self, Problem> {
+        let mut found = Self::default();
+        if let Some(header) = request.headers.get(header::AUTHORIZATION) {
+            found.token = Some(match bearer(header) {
+                Some(token) => service
+                    .database
+                    .authenticate(token)
+                    .await?
+                    .ok_or_else(|| refuse("the token is unknown, or was revoked")),
+                None => Err(no_token()),
+            });
+        }
+        if let Some(session) = session_of(&request.headers) {
+            found.session = service.database.session(&session).await?;
+        }
+        Ok(found)
+    }
+}
+
+fn bearer(header: &HeaderValue) -> Option<&str> {
+    let (scheme, token) = header.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// Finds out who is calling, and counts the request against their limit. Every route lies behind this.
+pub async fn admit(State(service): Shared, request: Request, next: Next) -> Response {
+    if PROBES.contains(&request.uri().path()) {
+        return next.run(request).await;
+    }
+    let (mut parts, content) = request.into_parts();
+    let admitted = async {
+        let credentials = Credentials::look_up(&service, &parts).await?;
+        match credentials.token.clone().and_then(Result::ok).or(credentials.session.clone()) {
+            Some(identity) => Caller { service: service.clone(), identity }.count_request().await?,
+            None => service.count_anonymous_request(&parts).await?,
+        }
+        Ok::<_, Problem>(credentials)
+    };
+    match admitted.await {
+        Ok(credentials) => {
+            parts.extensions.insert(credentials);
+            next.run(Request::from_parts(parts, content)).await
+        }
+        Err(problem) => {
+            body::drain(content).await;
+            problem.into_response()
+        }
+    }
 }
 
 /// No token is no caller. A wrong one is still refused.
@@ -27,25 +96,10 @@ impl OptionalFromRequestParts<Arc<Service>> for Caller {
         request: &mut Parts,
         service: &Arc<Service>,
     ) -> Result<Option<Self>, Problem> {
-        let identity = match (request.headers.get(header::AUTHORIZATION), session_of(&request.headers)) {
-            (Some(credentials), _) => {
-                let credentials = credentials.to_str().ok().and_then(|value| value.split_once(' '));
-                let (_, token) = credentials
-                    .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-                    .ok_or_else(no_token)?;
-                let identity = service.database.authenticate(token.trim()).await?;
-                Some(identity.ok_or_else(|| refuse("the token is unknown, or was revoked"))?)
-            }
-            // Another site can make a browser send its cookie, so that must never be enough to change anything.
-            (None, Some(session)) if request.method == Method::GET => {
-                service.database.session(&session).await?
-            }
-            (None, _) => None,
-        };
-        let Some(identity) = identity else { return Ok(None) };
-        let caller = Self { service: service.clone(), identity };
-        caller.count_request().await?;
-        Ok(Some(caller))
+        let Credentials { token, session } = Credentials::of(request);
+        // Another site can make a browser send its cookie, so that must never be enough to change anything.
+        let identity = token.transpose()?.or(session.filter(|_| request.method == Method::GET));
+        Ok(identity.map(|identity| Self { service: service.clone(), identity }))
     }
 }
 

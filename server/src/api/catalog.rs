@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Problem, Shared, loaded_catalog};
-use crate::operator::Maintainer;
+use crate::operator::{Caller, Maintainer};
 
 #[derive(Serialize, ToSchema)]
 pub struct Catalog {
@@ -21,15 +21,17 @@ pub struct Catalog {
     error: Option<String>,
     /// Why some harnesses are left out.
     problems: Vec<CatalogError>,
+    /// Only a maintainer is told of C or SMT code that has no status yet.
     differences: Vec<Difference>,
 }
 
 /// The state of the catalog
 #[utoipa::path(
     get, path = "/api/v1/catalog", tag = "Statements", operation_id = "catalog",
+    security((), ("token" = [])),
     responses((status = OK, body = Catalog))
 )]
-pub async fn show(State(service): Shared) -> Result<Json<Catalog>, Problem> {
+pub async fn show(State(service): Shared, caller: Option<Caller>) -> Result<Json<Catalog>, Problem> {
     let CatalogState { commit, layout, image, problems, error, .. } = loaded_catalog(&service).await?;
     Ok(Json(Catalog {
         commit,
@@ -37,7 +39,10 @@ pub async fn show(State(service): Shared) -> Result<Json<Catalog>, Problem> {
         image,
         error,
         problems,
-        differences: service.database.differences().await?,
+        differences: service
+            .database
+            .differences(caller.is_some_and(|caller| caller.is_maintainer()))
+            .await?,
     }))
 }
 
@@ -51,6 +56,6 @@ pub async fn show(State(service): Shared) -> Result<Json<Catalog>, Problem> {
 )]
 pub async fn sync(maintainer: Maintainer) -> Result<Json<Catalog>, Problem> {
     let error = maintainer.sync().await?;
-    let Json(catalog) = show(State(maintainer.service.clone())).await?;
+    let Json(catalog) = show(State(maintainer.service.clone()), Some(Caller::clone(&maintainer))).await?;
     Ok(Json(Catalog { error, ..catalog }))
 }

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
+use proofhouse_model::Files;
 use proofhouse_model::finding::{BuildProblem, Finding, FindingId};
 use proofhouse_store::{AuditEntry, FindingPage};
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,9 @@ pub async fn list(
 pub struct FindingDetail {
     #[serde(flatten)]
     pub finding: Finding,
+    /// Every file that publishing makes public. Nothing that is sent later changes them.
+    #[schema(value_type = std::collections::BTreeMap<String, proofhouse_model::Digest>)]
+    pub publishes: Files,
     /// Its part of the audit log, oldest first.
     pub audit: Vec<AuditEntry>,
 }
@@ -53,8 +57,12 @@ pub struct FindingDetail {
     responses((status = OK, body = FindingDetail))
 )]
 pub async fn show(maintainer: Maintainer, Path(id): Path<FindingId>) -> Result<Json<FindingDetail>, Problem> {
-    let finding = maintainer.finding(id).await?;
-    Ok(Json(FindingDetail { finding, audit: maintainer.service.database.finding_log(id).await? }))
+    let (finding, database) = (maintainer.finding(id).await?, &maintainer.service.database);
+    let (job, records) =
+        (database.job(finding.submission).await?, database.records(finding.submission).await?);
+    let own = records.iter().filter(|record| record.statement == finding.statement);
+    let publishes = own.flat_map(|record| record.files(&job)).collect();
+    Ok(Json(FindingDetail { finding, publishes, audit: database.finding_log(id).await? }))
 }
 
 /// Publish a finding

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::pin::pin;
+use std::time::Duration;
 
 use anyhow::Context;
 use bytes::Bytes;
@@ -45,6 +46,9 @@ pub struct Fields {
     /// Such as `1/1000`, for a statement of kind `bound`.
     #[schema(required = false)]
     bound: String,
+    /// A shorter time limit for each step than the service's, such as `30s`.
+    #[schema(required = false)]
+    timeout: String,
     /// JSON, from each path of the submission to its SHA-256. Files that were sent before may be left out.
     #[schema(required = false)]
     manifest: String,
@@ -73,6 +77,12 @@ pub fn read(service: &Service, body: File, boundary: String) -> Result<(Request,
             "bound" if request.bound.is_none() => {
                 request.bound = Some(feed.text(field)?.parse().map_err(Refusal::new)?)
             }
+            "timeout" if request.timeout.is_none() => {
+                let time = humantime::parse_duration(&feed.text(field)?);
+                let time = time
+                    .map_err(|cause| Refusal::new(format!("`timeout` must be such as 30s or 5m: {cause}")))?;
+                request.timeout = Some(Duration::from_secs(time.as_secs()));
+            }
             "manifest" => upload.add_manifest(parse_manifest(&feed.bytes(field, MAX_MANIFEST)?)?)?,
             "file" => {
                 let name = field.file_name().map(str::to_owned);
@@ -86,11 +96,11 @@ pub fn read(service: &Service, body: File, boundary: String) -> Result<(Request,
                 feed.copy(field, MAX_BODY, &mut archive)?;
                 upload.add_archive(archive)?;
             }
-            name @ ("archive" | "bound") => {
+            name @ ("archive" | "bound" | "timeout") => {
                 return Err(Refusal::new(format!("the form has more than one `{name}`")).into());
             }
             name => {
-                let known = "`statement`, `bound`, `archive`, `file` and `manifest`";
+                let known = "`statement`, `bound`, `timeout`, `archive`, `file` and `manifest`";
                 return Err(Refusal::new(format!(
                     "the form has a field `{name:.60}`; the fields are {known}"
                 ))

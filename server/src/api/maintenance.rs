@@ -37,6 +37,39 @@ pub async fn revoke(
     maintainer.submission(id).await.map(Json)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OneStatement {
+    /// The default is every statement of the submission
+    #[param(inline)]
+    statement: Option<StatementId>,
+}
+
+/// Undo a revocation, whether a maintainer's or a sweep's
+#[utoipa::path(
+    post, path = "/api/v1/submissions/{id}/restore", tag = "Maintaining", operation_id = "restore",
+    security(("token" = [])), params(("id" = inline(SubmissionId), Path), OneStatement),
+    responses((status = OK, body = Submission))
+)]
+pub async fn restore(
+    maintainer: Maintainer,
+    Path(id): Path<SubmissionId>,
+    Query(OneStatement { statement }): Query<OneStatement>,
+) -> Result<Json<Submission>, Problem> {
+    maintainer.restore(id, statement.as_ref()).await?;
+    maintainer.submission(id).await.map(Json)
+}
+
+/// Say that no other service uses the blob store, so that garbage is collected again
+#[utoipa::path(
+    post, path = "/api/v1/storage/claim", tag = "Maintaining", operation_id = "claim_storage",
+    security(("token" = [])),
+    responses((status = NO_CONTENT))
+)]
+pub async fn claim_storage(maintainer: Maintainer) -> Result<StatusCode, Problem> {
+    maintainer.claim_storage().await.map(|()| StatusCode::NO_CONTENT)
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct Sweep {
     submissions: Vec<SubmissionId>,

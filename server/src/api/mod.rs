@@ -36,7 +36,7 @@ use utoipa_axum::routes;
 
 use crate::operator::Caller;
 use crate::{Service, dashboard};
-pub use auth::no_token;
+pub use auth::{Credentials, no_token};
 pub use metrics::Requests;
 pub use problem::Problem;
 pub use tables::Tables;
@@ -82,6 +82,8 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(findings::publish))
         .routes(routes!(findings::build_problems))
         .routes(routes!(maintenance::revoke))
+        .routes(routes!(maintenance::restore))
+        .routes(routes!(maintenance::claim_storage))
         .routes(routes!(maintenance::sweep))
         .routes(routes!(maintenance::retire_cache))
         .routes(routes!(maintenance::start_preview))
@@ -106,6 +108,7 @@ pub fn router(service: Arc<Service>) -> Router {
         .layer(CatchPanicLayer::new())
         .layer(middleware::map_response(problem::from_plain_error))
         .layer(middleware::from_fn_with_state(service.clone(), dashboard::problems_as_pages))
+        .layer(middleware::from_fn_with_state(service.clone(), auth::admit))
         // Logs and messages hold what a proof printed, which a browser must never take for a page.
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))

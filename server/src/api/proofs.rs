@@ -6,8 +6,8 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use proofhouse_model::engine::EngineName;
 use proofhouse_model::upload::rocq_source_owner;
-use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Files, Job, Receipt, SubmissionId, Verdict};
-use proofhouse_store::Record;
+use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Job, Receipt, SubmissionId, Verdict};
+use proofhouse_store::{BlobLost, Record};
 use tokio::sync::Semaphore;
 
 use super::{Problem, Shared, body, loaded_catalog, statements};
@@ -38,7 +38,7 @@ impl View {
         let mut view = Self { id, job: service.database.job(id).await?, records };
         view.job.files.extend(view.records.iter().flat_map(|record| record.evidence.kept.clone()));
         if !sees_all {
-            view.job.files = view.proofs().flat_map(|(claim, record)| view.files_of(claim, record)).collect();
+            view.job.files = view.records.iter().flat_map(|record| record.files(&view.job)).collect();
             view.job.claims = view.proofs().map(|(claim, _)| claim.clone()).collect();
         }
         Ok(view)
@@ -47,11 +47,6 @@ impl View {
     fn proofs(&self) -> impl Iterator<Item = (&Claim, &Record)> {
         let record = |claim: &Claim| self.records.iter().find(|record| record.statement == claim.statement);
         self.job.claims.iter().filter_map(move |claim| Some((claim, record(claim)?)))
-    }
-
-    fn files_of(&self, claim: &Claim, record: &Record) -> Files {
-        let library = record.evidence.library.iter().filter_map(|path| self.job.files.get_key_value(path));
-        claim.own_files(&self.job.files).chain(library).map(|(path, blob)| (path.clone(), *blob)).collect()
     }
 
     fn receipt(&self, name: &str, request: &HeaderMap) -> Result<Json<Receipt>, Problem> {
@@ -67,8 +62,8 @@ impl View {
             claim: claim.clone(),
             decided_at: record.decided_at,
             basis: record.basis,
-            files: self
-                .files_of(claim, record)
+            files: record
+                .files(&self.job)
                 .into_iter()
                 .filter(|(path, _)| rocq_source_owner(path).is_some())
                 .collect(),
@@ -102,6 +97,7 @@ pub async fn sources(
         ExportedClaim {
             accepted: record.is_some_and(|record| record.verdict == Verdict::Accepted),
             stands: record.is_some_and(|record| record.stands),
+            held: record.is_some_and(|record| record.held),
             library: record.map(|record| record.evidence.library.clone()).unwrap_or_default(),
             fingerprint: statement.and_then(|statement| statement.fingerprint),
             claim,
@@ -126,17 +122,19 @@ pub async fn file(
     caller: Option<Caller>,
     Path((id, blob)): Path<(SubmissionId, Digest)>,
 ) -> Result<impl IntoResponse, Problem> {
-    let job = View::open(&service, caller.as_ref(), id).await?.job;
+    let View { job, records, .. } = View::open(&service, caller.as_ref(), id).await?;
     if !job.files.values().copied().chain(job.trusted_blobs()).any(|known| known == blob) {
         return Err(not_found("file"));
     }
     // Anyone can ask, and a blob is verified whole before any of it is sent.
     static IN_MEMORY: Semaphore = Semaphore::const_new(8);
     let _turn = IN_MEMORY.acquire().await;
-    Ok((
-        [(header::CONTENT_TYPE, "text/plain; charset=utf-8")],
-        body::off_memory(service.blobs.get(blob).await?)?,
-    ))
+    let bytes = service.blobs.get(blob).await;
+    // The files of any other submission go as garbage in the end.
+    if !records.is_empty() && bytes.as_ref().is_err_and(anyhow::Error::is::<BlobLost>) {
+        service.database.report_lost_blob(blob).await?;
+    }
+    Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], body::off_memory(bytes?)?))
 }
 
 /// The receipt of an accepted claim

@@ -234,8 +234,7 @@ pub async fn missing(
     let _turn = service.turns.to_unpack(&identity.account).await?;
     let mut manifest: BTreeMap<String, Digest> = form::parse_manifest(&body::contents(manifest)?)?;
     let held = service
-        .database
-        .held_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))
+        .intact_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))
         .await?;
     manifest.retain(|_, blob| !held.contains_key(blob));
     let answer = serde_json::to_vec(&Missing { missing: manifest.into_keys().collect() })

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Component, Path};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use backon::{ExponentialBuilder, Retryable};
 use proofhouse_model::catalog::{Archive, Harness, Pin};
 use proofhouse_model::{Digest, Files, HarnessId};
 use proofhouse_store::Scope;
+use reqwest::RequestBuilder;
 use tar::EntryType;
 use tokio::task::spawn_blocking;
 
 use super::Source;
 use crate::Service;
-
-const SILENCE: Duration = Duration::from_secs(30);
+use crate::github::client::{Client, downloader};
 
 /// By file name.
 type Pins = BTreeMap<String, Pin>;
@@ -94,42 +93,50 @@ impl Service {
     }
 
     async fn fetch(&self, archive: &Archive) -> Result<File> {
-        let releases = match &self.settings.catalog {
-            Source::Git(remote) => remote.releases(),
-            Source::Folder(_) => None,
-        };
-        let place = self.settings.binaries.clone().or(releases);
-        let place = place.with_context(|| {
-            format!("{} is needed, and the service was given no --binaries", archive.file)
-        })?;
-        let place = format!(
-            "{}/{}",
-            place.replace("{release}", &archive.release).trim_end_matches('/'),
-            archive.file
-        );
-        let fetched = match reqwest::Url::parse(&place) {
-            Ok(url) if url.scheme().starts_with("http") => {
-                let is_passing = |error: &anyhow::Error| {
-                    error
-                        .downcast_ref::<reqwest::Error>()
-                        .is_some_and(|error| error.status().is_none_or(|status| status.is_server_error()))
-                };
-                (|| download(url.clone(), archive.pin().bytes))
-                    .retry(ExponentialBuilder::new().with_max_times(2))
-                    .when(is_passing)
+        let fetched = match (&self.settings.binaries, &self.settings.outside.github, &self.settings.catalog) {
+            (Some(place), ..) => fetch_from(place, archive).await,
+            (None, Some(github), _) => {
+                let client = Client::new(github, &self.database)?;
+                async { download(client.release_file(&archive.release, &archive.file).await?, archive).await }
                     .await
             }
-            url => Ok(url.ok().and_then(|url| url.to_file_path().ok()).unwrap_or(place.into()))
-                .and_then(|path| Ok(File::open(path)?)),
+            (None, None, Source::Git(remote)) if let Some(place) = remote.releases() => {
+                let hint = "a private repository's releases need --github-repo and its credentials";
+                fetch_from(&place, archive).await.context(hint)
+            }
+            _ => bail!("{} is needed, and the service was given no --binaries", archive.file),
         };
         fetched.with_context(|| format!("cannot fetch {}", archive.file))
     }
 }
 
+/// `place` is a folder or the start of a URL.
+async fn fetch_from(place: &str, archive: &Archive) -> Result<File> {
+    let place =
+        format!("{}/{}", place.replace("{release}", &archive.release).trim_end_matches('/'), archive.file);
+    match reqwest::Url::parse(&place) {
+        Ok(url) if url.scheme().starts_with("http") => download(downloader()?.get(url), archive).await,
+        url => Ok(File::open(url.ok().and_then(|url| url.to_file_path().ok()).unwrap_or(place.into()))?),
+    }
+}
+
+async fn download(request: RequestBuilder, archive: &Archive) -> Result<File> {
+    let is_passing = |error: &anyhow::Error| {
+        error
+            .downcast_ref::<reqwest::Error>()
+            .is_some_and(|error| error.status().is_none_or(|status| status.is_server_error()))
+    };
+    (|| async {
+        download_once(request.try_clone().context("the request is malformed")?, archive.pin().bytes).await
+    })
+    .retry(ExponentialBuilder::new().with_max_times(2))
+    .when(is_passing)
+    .await
+}
+
 /// Stops once there is more than `size`. Errors leave out the URL, which may hold a password.
-async fn download(url: reqwest::Url, size: u64) -> Result<File> {
-    let client = reqwest::Client::builder().connect_timeout(SILENCE).read_timeout(SILENCE).build()?;
-    let response = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
+async fn download_once(request: RequestBuilder, size: u64) -> Result<File> {
+    let response = request.send().await.and_then(reqwest::Response::error_for_status);
     let (mut response, mut file) = (response.map_err(reqwest::Error::without_url)?, tempfile::tempfile()?);
     while file.stream_position()? <= size
         && let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)?

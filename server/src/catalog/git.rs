@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use proofhouse_model::CommitId;
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use walkdir::WalkDir;
@@ -31,7 +30,8 @@ const ATTRIBUTES: &str = "* -text -eol -ident -filter -working-tree-encoding -ex
 
 /// A few small objects can stand for a tree of any size, so each run of git is bounded.
 const MAX_TIME: Duration = Duration::from_mins(30);
-const MAX_MEMORY: u64 = 8 << 30;
+/// In KiB. Setting it fails only if the limit is lower already.
+const WITH_BOUNDED_MEMORY: &str = r#"ulimit -d 8388608 2>/dev/null; exec "$0" "$@""#;
 const MAX_OUTPUT: u64 = 32 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -106,23 +106,16 @@ impl Remote {
 
     /// What git prints, if it ends with one of the `expected` statuses.
     pub(super) async fn run(&self, arguments: &[&str], expected: &[i32]) -> Result<Vec<u8>> {
-        let mut git = Command::new("git");
-        git.current_dir(&self.checkout)
+        let mut git = Command::new("sh");
+        git.args(["-c", WITH_BOUNDED_MEMORY, "git"])
+            .current_dir(&self.checkout)
             .env("GIT_DIR", ".git")
             .env("GIT_WORK_TREE", ".")
             .env_remove("GIT_INDEX_FILE");
         git.env("GIT_TERMINAL_PROMPT", "0").env("GIT_LFS_SKIP_SMUDGE", "1").env("GIT_LITERAL_PATHSPECS", "1");
         git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-        let mut git = git.spawn().context("cannot run git: install it")?;
-        if let Some(pid) = git.id().and_then(|id| Pid::from_raw(id as i32)) {
-            // This fails only if git has ended, or has a lower limit already.
-            let _ = prlimit(
-                Some(pid),
-                Resource::Data,
-                Rlimit { current: Some(MAX_MEMORY), maximum: Some(MAX_MEMORY) },
-            );
-        }
+        let mut git = git.spawn().context("cannot run git")?;
         let ended = async {
             let (output, message) = tokio::try_join!(bounded(git.stdout.take()), bounded(git.stderr.take()))?;
             anyhow::Ok((git.wait().await?, output, message))

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use proofhouse_model::catalog::CatalogError;
 use proofhouse_model::{CommitId, Digest};
-use proofhouse_store::{CatalogState, CatalogUpdate, Event};
+use proofhouse_store::{AlarmKind, CatalogState, CatalogUpdate, Event};
 use tokio::task::spawn_blocking;
 
 pub(crate) use files::Outdated;
@@ -145,6 +145,7 @@ impl Service {
         let reading = spawn_blocking(move || reading::read(&root, known, &digests)).await??;
         last.known = reading.known;
         let state = CatalogState {
+            format: CatalogState::FORMAT,
             commit: commit.cloned(),
             layout: reading.layout,
             image: reading.image,
@@ -167,7 +168,7 @@ impl Service {
         {
             let message =
                 "release.yaml now pins this image; it is used once workers have it and it is activated";
-            self.database.raise_alarm("image_pinned", image, message).await?;
+            self.database.raise_alarm(AlarmKind::ImagePinned, image, message).await?;
         }
         let listing =
             Some(&reading.listing).filter(|_| stored.is_none_or(|stored| stored.listing != state.listing));

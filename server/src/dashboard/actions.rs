@@ -44,6 +44,10 @@ enum Action {
         statement: StatementId,
         reason: String,
     },
+    Restore {
+        id: SubmissionId,
+        statement: StatementId,
+    },
     Drain {
         id: Uuid,
     },
@@ -53,6 +57,7 @@ enum Action {
     Sync,
     Sweep,
     RetireCache,
+    ClaimStorage,
     Preview {
         id: String,
     },
@@ -99,6 +104,10 @@ pub async fn perform(mut visitor: Visitor, headers: HeaderMap, form: Bytes) -> R
         Action::Retry { id } => back = format!("/submissions/{}", maintainer?.retry(id).await?),
         Action::Priority { id, priority } => maintainer?.set_priority(id, priority).await?,
         Action::Revoke { id, statement, reason } => maintainer?.revoke(id, Some(&statement), &reason).await?,
+        Action::Restore { id, statement } => maintainer?.restore(id, Some(&statement)).await?,
+        Action::ClaimStorage => {
+            back = maintainer?.claim_storage().await.map(|()| "/operations/audit".into())?
+        }
         Action::Drain { id } => maintainer?.set_draining(id, true).await?,
         Action::Resume { id } => maintainer?.set_draining(id, false).await?,
         Action::Sync => drop(maintainer?.sync().await?),

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::Json;
 use axum::extract::{Path, Query};
 use proofhouse_model::finding::{BuildProblem, Finding, FindingId, FindingState};
-use proofhouse_model::printable;
+use proofhouse_model::{Files, printable};
 use proofhouse_store::AuditEntry;
 
 use super::statements::Paging;
@@ -43,10 +43,11 @@ pub async fn inbox(visitor: Visitor, Query(search): Query<Search>) -> Page {
 struct FindingPage<'a> {
     visitor: &'a Visitor,
     finding: Finding,
+    publishes: Files,
     audit: Vec<AuditEntry>,
 }
 
 pub async fn page(visitor: Visitor, id: Path<FindingId>) -> Page {
-    let Json(FindingDetail { finding, audit }) = findings::show(visitor.maintainer()?, id).await?;
-    render(&FindingPage { visitor: &visitor, finding, audit })
+    let Json(FindingDetail { finding, publishes, audit }) = findings::show(visitor.maintainer()?, id).await?;
+    render(&FindingPage { visitor: &visitor, finding, publishes, audit })
 }

@@ -25,7 +25,7 @@ use axum::extract::{FromRequestParts, Request};
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::routing::{get, post};
+use axum::routing::{MethodRouter, get, post};
 use proofhouse_model::Digest;
 use serde::Serialize;
 
@@ -48,30 +48,40 @@ fn asset(name: &str) -> String {
     format!("/assets/{name}?v={:.12}", *VERSION)
 }
 
+fn pages() -> Vec<(&'static str, MethodRouter<Arc<Service>>)> {
+    vec![
+        ("/", get(overview::page)),
+        ("/proofs", get(statements::proofs)),
+        ("/evidence", get(evidence::page)),
+        ("/statements", get(statements::list)),
+        ("/statements/{project}/{harness}/{name}", get(statement::page)),
+        ("/projects", get(projects::list)),
+        ("/projects/{project}", get(projects::project)),
+        ("/projects/{project}/{harness}", get(projects::harness)),
+        ("/submissions", get(submissions::list)),
+        ("/submissions/{id}", get(submissions::page)),
+        ("/checks/{id}", get(submissions::check)),
+        ("/findings", get(findings::inbox)),
+        ("/findings/{id}", get(findings::page)),
+        ("/operations", get(operations::queue)),
+        ("/operations/tokens", get(operations::tokens)),
+        ("/operations/audit", get(operations::audit_log)),
+        ("/operations/previews/{image}", get(operations::preview)),
+        ("/actions", post(actions::perform)),
+        ("/sign-in", get(session::form).post(session::sign_in)),
+        ("/badges/{*id}", get(badges::badge)),
+    ]
+}
+
+/// The pattern of every page that can show what the service has stored.
+pub fn page_patterns() -> Vec<&'static str> {
+    pages().into_iter().map(|(pattern, _)| pattern).collect()
+}
+
 pub fn router(api: &serde_json::Value) -> Router<Arc<Service>> {
     let reference = Arc::new(reference::Reference::of(api));
-    let pages = Router::new()
-        .route("/", get(overview::page))
-        .route("/proofs", get(statements::proofs))
-        .route("/evidence", get(evidence::page))
-        .route("/statements", get(statements::list))
-        .route("/statements/{project}/{harness}/{name}", get(statement::page))
-        .route("/projects", get(projects::list))
-        .route("/projects/{project}", get(projects::project))
-        .route("/projects/{project}/{harness}", get(projects::harness))
-        .route("/submissions", get(submissions::list))
-        .route("/submissions/{id}", get(submissions::page))
-        .route("/checks/{id}", get(submissions::check))
-        .route("/findings", get(findings::inbox))
-        .route("/findings/{id}", get(findings::page))
-        .route("/operations", get(operations::queue))
-        .route("/operations/tokens", get(operations::tokens))
-        .route("/operations/audit", get(operations::audit_log))
-        .route("/operations/previews/{image}", get(operations::preview))
-        .route("/actions", post(actions::perform))
-        .route("/sign-in", get(session::form).post(session::sign_in))
-        .route("/badges/{*id}", get(badges::badge))
-        .route("/docs", get(async move |visitor: Visitor| reference.page(&visitor)));
+    let docs = Router::new().route("/docs", get(async move |visitor: Visitor| reference.page(&visitor)));
+    let pages = pages().into_iter().fold(docs, |router, (pattern, methods)| router.route(pattern, methods));
     ASSETS.into_iter().fold(pages, |router, (name, kind, text)| {
         let headers = [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=31536000, immutable")];
         router.route(&format!("/assets/{name}"), get((headers, text)))

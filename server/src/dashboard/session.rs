@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::{Page, asset, link, render};
 use crate::Service;
-use crate::api::{Problem, no_token};
+use crate::api::{Credentials, Problem, no_token};
 use crate::operator::{Caller, Maintainer};
 
 const COOKIE: &str = "proofhouse_session";
@@ -45,11 +45,9 @@ impl FromRequestParts<Arc<Service>> for Visitor {
     async fn from_request_parts(request: &mut Parts, service: &Arc<Service>) -> Result<Self, Problem> {
         let session = session_of(&request.headers);
         let caller = match &session {
-            Some(secret) => service
-                .database
-                .session(secret)
-                .await?
-                .map(|identity| Caller { service: service.clone(), identity }),
+            Some(_) => {
+                Credentials::of(request).session.map(|identity| Caller { service: service.clone(), identity })
+            }
             None => Option::<Caller>::from_request_parts(request, service).await?,
         };
         let text = |name| request.headers.get(name).and_then(|value| value.to_str().ok());

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use chrono::{TimeDelta, Utc};
 use lettre::Address;
 use proofhouse_model::finding::{Delivery, DeliveryState};
-use proofhouse_store::{Event, Mail, Topic};
+use proofhouse_store::{AlarmKind, Event, Mail, Topic};
 
 pub use smtp::Smtp;
 
@@ -94,10 +94,10 @@ impl Service {
             }
             _ => None,
         };
-        if let Some(alarm) = alarm {
-            let message = format!("mail {} is not delivered: {alarm}", mail.id);
-            self.database.raise_alarm("mail_held", mail.harness.project(), &message).await?;
-        }
+        let about = format!("mail {} is not delivered: ", mail.id);
+        self.database
+            .keep_alarm(AlarmKind::MailHeld, mail.harness.project(), &about, alarm.as_deref())
+            .await?;
         self.database.record_mail(&mail, &Delivery { state, cause, delivered_to }).await?;
         Ok(true)
     }

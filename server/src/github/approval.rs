@@ -1,20 +1,32 @@
 //! Whether a maintainer has approved the very commit that changes what verdicts rest on.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use proofhouse_model::pull_request::Subject;
 use proofhouse_model::{AccountName, CommitId};
+use reqwest::StatusCode;
 use serde::Deserialize;
 
 use super::Checks;
+use super::client::has_status;
 use super::look::{Open, User};
 
 #[derive(Deserialize)]
-struct Review {
+pub struct Review {
+    id: Option<i64>,
     user: Option<User>,
     state: String,
     commit_id: Option<CommitId>,
+    submitted_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Deserialize)]
+struct IssueEvent {
+    event: String,
+    created_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Deserialize)]
@@ -43,12 +55,57 @@ impl Checks<'_> {
         }
     }
 
+    /// Each with the commit that it was about when we first saw it. After a force-push, GitHub can move an older
+    /// review to the new head, so one that we first see after such a push is about no commit that we know.
+    pub(super) async fn reviews(&self, number: u64, head: &CommitId) -> Result<Vec<Review>> {
+        let database = &self.service.database;
+        let mut reviews: Vec<Review> = self.client.list(&format!("/pulls/{number}/reviews"), &[], "").await?;
+        reviews.retain(|review| !matches!(&*review.state, "COMMENTED" | "PENDING"));
+        let known =
+            database.reviewed_heads(&Vec::from_iter(reviews.iter().filter_map(|review| review.id))).await?;
+        let mut last_push = None;
+        for review in reviews.iter_mut().filter(|review| review.state == "APPROVED") {
+            if let Some(first_seen) = review.id.and_then(|id| known.get(&id)) {
+                review.commit_id = first_seen.clone();
+                continue;
+            }
+            let pushed_at = match last_push {
+                Some(known) => known,
+                None => *last_push.insert(self.last_force_push(number).await?),
+            };
+            // GitHub tells time to the second. If we have seen this head before, and not the review, the review is later.
+            let follows_the_push = match pushed_at.map(|pushed| review.submitted_at.cmp(&Some(pushed))) {
+                None | Some(Ordering::Greater) => true,
+                Some(Ordering::Equal) => {
+                    database.subjects_at(head).await?.contains(&Subject::PullRequest(number))
+                }
+                Some(Ordering::Less) => false,
+            };
+            review.commit_id.take_if(|_| !follows_the_push);
+            if let Some(id) = review.id {
+                database.note_review(id, review.commit_id.as_ref()).await?;
+            }
+        }
+        Ok(reviews)
+    }
+
+    async fn last_force_push(&self, number: u64) -> Result<Option<DateTime<Utc>>> {
+        let events: Vec<IssueEvent> =
+            match self.client.list(&format!("/issues/{number}/events"), &[], "").await {
+                Err(error) if has_status(&error, StatusCode::NOT_FOUND) => Vec::new(),
+                listed => listed?,
+            };
+        Ok(events
+            .iter()
+            .filter(|it| it.event == "head_ref_force_pushed")
+            .filter_map(|it| it.created_at)
+            .max())
+    }
+
     /// Someone with write access whose last word is an approval of `head`. Anyone may leave a review.
     async fn reviewer(&self, number: u64, head: &CommitId) -> Result<Option<AccountName>> {
-        let reviews: Vec<Review> = self.client.list(&format!("/pulls/{number}/reviews"), &[], "").await?;
         let mut approves = BTreeMap::new();
-        for review in reviews.into_iter().filter(|review| !matches!(&*review.state, "COMMENTED" | "PENDING"))
-        {
+        for review in self.reviews(number, head).await? {
             let is_approval = review.state == "APPROVED" && review.commit_id.as_ref() == Some(head);
             approves.extend(review.user.map(|user| (user.login, is_approval)));
         }

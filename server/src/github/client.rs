@@ -30,6 +30,15 @@ pub struct Refused {
     message: String,
 }
 
+/// For a file of any size, so it is silence that ends a request.
+pub fn downloader() -> Result<reqwest::Client> {
+    Ok(reqwest::Client::builder()
+        .user_agent("proofhouse")
+        .connect_timeout(TIMEOUT)
+        .read_timeout(TIMEOUT)
+        .build()?)
+}
+
 pub fn has_status(error: &anyhow::Error, status: StatusCode) -> bool {
     error.downcast_ref::<Refused>().is_some_and(|refused| refused.status == status)
 }
@@ -101,6 +110,26 @@ impl<'a> Client<'a> {
         let answer = self.call(method, path, Some(body)).await;
         *next = Instant::now() + BETWEEN_WRITES;
         answer
+    }
+
+    /// The request for a file of a release. Only the API serves those of a private repository.
+    pub async fn release_file(&self, tag: &str, name: &str) -> Result<reqwest::RequestBuilder> {
+        let release: Value = self.get(&format!("/releases/tags/{tag}")).await?;
+        // A release lists only some of its files itself.
+        let files: Vec<Value> = self.list(&format!("/releases/{}/assets", release["id"]), &[], "").await?;
+        let file = files
+            .iter()
+            .find(|file| file["name"] == name)
+            .with_context(|| format!("the release {tag} has no such file"))?;
+        let token = match &self.settings.credentials {
+            Credentials::Token(token) => token.clone(),
+            Credentials::App(app) => self.installation_token(app, None).await?,
+        };
+        let url = format!(
+            "{}/repos/{}/releases/assets/{}",
+            self.settings.api_url, self.settings.repository.0, file["id"]
+        );
+        Ok(downloader()?.get(url).bearer_auth(token).header(ACCEPT, "application/octet-stream"))
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value> {

@@ -154,6 +154,9 @@ impl Checks<'_> {
         let mut draft = self.plan(&open.head, reusable).await?;
         if !draft.plan.held.is_empty() {
             draft.plan.approved_by = self.approver(open, &draft.plan.held).await?;
+        } else if let Subject::PullRequest(number) = open.subject {
+            // A later push may need an approval, and must not get one of these.
+            self.reviews(number, &open.head).await?;
         }
         Ok(draft)
     }

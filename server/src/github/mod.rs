@@ -1,10 +1,10 @@
 //! Checks pull requests, and reports to GitHub. Of several servers, one at a time does this.
 
+pub(crate) mod client;
 pub(crate) mod events;
 pub(crate) mod report;
 
 mod approval;
-mod client;
 mod credentials;
 mod look;
 mod markdown;

@@ -231,7 +231,8 @@ impl Planner<'_> {
         let expectations = self.expectations(&harness).await?;
         self.refuse_contradictions(&harness, &expectations, &changed).await?;
         let has_one = |statement: &&Statement| {
-            statement.kind == Kind::Halts && statement.status == Status::Counterexample
+            statement.kind == Kind::Halts
+                && harness.committed_counterexamples.folders.contains_key(&statement.id.name)
         };
         let before = harness.statements.iter().filter(has_one).map(|statement| BaseProof {
             claim: Claim { statement: statement.id.clone(), kind: ClaimKind::Counterexample, bound: None },

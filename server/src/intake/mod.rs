@@ -18,7 +18,7 @@ use proofhouse_model::upload::{
     holds_counterexamples,
 };
 use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
-use proofhouse_store::{BlobLost, DatabaseError, NewSubmission, Scope, Submitted};
+use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
 use tokio::sync::Semaphore;
 
 pub(crate) use proposed::Proposed;
@@ -60,7 +60,7 @@ impl Service {
         cap: Option<u32>,
     ) -> Result<Submitted> {
         let own = Scope::Account(account.clone());
-        let held = self.database.held_blobs(&own, &upload.digests()).await?;
+        let held = self.intact_blobs(&own, &upload.digests()).await?;
         upload.resolve_manifest(&held)?;
         let yaml = self.read_claim_files(upload.files(), Some(&upload)).await?;
         if request.statements.is_empty() {
@@ -74,13 +74,16 @@ impl Service {
                 self.job_of(&harness, &request, upload.files(), &yaml).await
             }
         };
-        let job = match plan().await {
+        let mut job = match plan().await {
             Err(IntakeError::Failed(error)) if error.is::<Outdated>() => {
                 self.sync().await?;
                 plan().await?
             }
             job => job?,
         };
+        if let Some(timeout) = request.timeout {
+            job.policy = job.policy.with_timeout(timeout)?;
+        }
 
         // What the catalog holds is public, and so is the work of checking it.
         let committed = upload.is_empty();
@@ -106,13 +109,45 @@ impl Service {
         Ok(self.database.submit(&submission).await?)
     }
 
+    /// The sizes of those of `blobs` that `scope` has sent before, or that are public, and that storage still has.
+    pub(crate) async fn intact_blobs(
+        &self,
+        scope: &Scope,
+        blobs: &[Digest],
+    ) -> anyhow::Result<HashMap<Digest, u64>> {
+        let check = |(blob, size)| async move {
+            anyhow::Ok(self.blobs.is_intact(blob).await?.then_some((blob, size)))
+        };
+        let checks = stream::iter(self.database.held_blobs(scope, blobs).await?).map(check);
+        checks
+            .buffer_unordered(CONCURRENT_WRITES)
+            .try_filter_map(|held| std::future::ready(Ok(held)))
+            .try_collect()
+            .await
+    }
+
+    /// The job that runs the counterexamples to `request`'s statements which the catalog holds.
+    pub(crate) async fn committed_runs(&self, harness: &Harness, request: &Request) -> Result<Job> {
+        let layout = self.database.catalog_state().await?.and_then(|state| state.layout);
+        let folder = layout.unwrap_or_default().counterexamples(&harness.id);
+        let files = request
+            .statements
+            .iter()
+            .flat_map(|id| harness.committed_counterexamples.as_sent(&folder, &id.name));
+        self.job_from_the_tree(harness, request, &files.collect()).await
+    }
+
     /// The job that checks the proofs which the catalog holds.
     pub(crate) async fn committed_job(&self, harness: &Harness, request: &Request) -> Result<Job> {
         let layout = self.database.catalog_state().await?.and_then(|state| state.layout);
         let folder = layout.unwrap_or_default().proofs(&harness.id);
         let files = harness.proofs.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
-        self.store_catalog_files(&Scope::Public, &files).await?;
-        self.job_of(harness, request, &files, &self.read_claim_files(&files, None).await?).await
+        self.job_from_the_tree(harness, request, &files).await
+    }
+
+    async fn job_from_the_tree(&self, harness: &Harness, request: &Request, files: &Files) -> Result<Job> {
+        self.store_catalog_files(&Scope::Public, files).await?;
+        self.job_of(harness, request, files, &self.read_claim_files(files, None).await?).await
     }
 
     /// An earlier job's claims and files, under the rules that sending them now would meet.
@@ -167,13 +202,7 @@ impl Service {
         for (path, blob) in claim_files(sent) {
             let bytes = match upload.map_or(Ok(None), |upload| upload.read(*blob))? {
                 Some(bytes) => bytes,
-                None => match self.blobs.get(*blob).await {
-                    Err(error) if error.is::<BlobLost>() => {
-                        self.database.forget_uploads(&[*blob]).await?;
-                        return Err(error.into());
-                    }
-                    stored => stored?,
-                },
+                None => self.blobs.get(*blob).await?,
             };
             if bytes.len() > MAX_PROOF_FILE {
                 return Err(Refusal::too_large(format!("{path} is larger than 64 KiB")).into());

@@ -93,7 +93,7 @@ impl Service {
     }
 
     async fn publish(&self, upload: &Upload, files: &Files) -> anyhow::Result<()> {
-        let held = self.database.held_blobs(&Scope::Public, &upload.digests()).await?;
+        let held = self.intact_blobs(&Scope::Public, &upload.digests()).await?;
         self.store(
             &Scope::Public,
             upload,

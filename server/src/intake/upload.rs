@@ -84,7 +84,9 @@ impl Upload {
             let cause = match (self.files.get(&path), size) {
                 (Some(sent), _) if *sent == digest => continue,
                 (Some(_), _) => "does not have the SHA-256 that the manifest gives it",
-                (None, None) => "is in the manifest, but this account has never sent it",
+                (None, None) => {
+                    "is in the manifest, but this account has never sent it, or has to send it again"
+                }
                 (None, Some(size)) => {
                     self.admit(path, digest, size)?;
                     continue;

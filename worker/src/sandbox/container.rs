@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::docker::OWNER_LABEL;
-use super::home::{PEAK_MEMORY, Scratch};
+use super::home::{MEMORY_NOTE, Scratch};
 use super::{Docker, Home, LocalImage};
 use crate::Printer;
 
@@ -97,12 +97,12 @@ impl Docker {
                 .client
                 .create_container(Some(CreateContainerOptionsBuilder::new().name(&name).build()), body)
                 .await?;
-            ensure!(
-                created.warnings.is_empty(),
-                "Docker would not apply every limit: {}",
-                created.warnings.join("; ")
+            // An image for another processor runs under emulation, with the same limits.
+            let warnings = Vec::from_iter(
+                created.warnings.into_iter().filter(|text| !text.contains("image's platform")),
             );
-            stop.run_until_cancelled(self.watch(&name, limits, &mut log, &printer))
+            ensure!(warnings.is_empty(), "Docker would not apply every limit: {}", warnings.join("; "));
+            stop.run_until_cancelled(self.watch(&name, container, &mut log, &printer))
                 .await
                 .unwrap_or(Ok(Stop::Cancelled))
         };
@@ -114,15 +114,16 @@ impl Docker {
             // It could still be writing its outputs.
             ensure!(matches!(ended, Ok(Stop::Exited(_))), error);
         }
-        Ok(Exit {
-            stop: ended?,
-            log,
-            duration,
-            peak_memory: peak_memory(scratch).unwrap_or_default().min(limits.memory),
-        })
+        Ok(Exit { stop: ended?, log, duration, peak_memory: MemoryNote::of(scratch).peak.min(limits.memory) })
     }
 
-    async fn watch(&self, name: &str, limits: Limits, log: &mut Vec<u8>, printer: &Printer) -> Result<Stop> {
+    async fn watch(
+        &self,
+        name: &str,
+        container: &Container<'_>,
+        log: &mut Vec<u8>,
+        printer: &Printer,
+    ) -> Result<Stop> {
         let attach = AttachContainerOptionsBuilder::new().stdout(true).stderr(true).stream(true).build();
         let mut output = self.client.attach_container(name, Some(attach)).await?.output;
         self.client.start_container(name, None).await?;
@@ -130,9 +131,9 @@ impl Docker {
             if !drain(&mut output, log, printer).await? {
                 return Ok(Stop::OutputLimit);
             }
-            self.wait(name).await
+            self.wait(name, container.scratch).await
         };
-        if let Ok(stop) = timeout(limits.time, run).await {
+        if let Ok(stop) = timeout(container.limits.time, run).await {
             return stop;
         }
         // This fails if the container has just ended by itself, which changes nothing.
@@ -144,7 +145,7 @@ impl Docker {
         Ok(Stop::TimeLimit)
     }
 
-    async fn wait(&self, name: &str) -> Result<Stop> {
+    async fn wait(&self, name: &str, scratch: &Scratch) -> Result<Stop> {
         let status = match self
             .client
             .wait_container(name, None)
@@ -157,6 +158,10 @@ impl Docker {
             Err(error) => return Err(error.into()),
         };
         if status != 0 {
+            // Docker can miss the event, and the container cannot count the end of its own first process.
+            if MemoryNote::of(scratch).kills > 0 {
+                return Ok(Stop::MemoryLimit);
+            }
             let state = self.client.inspect_container(name, None).await?.state;
             if state.and_then(|state| state.oom_killed) == Some(true) {
                 return Ok(Stop::MemoryLimit);
@@ -213,7 +218,7 @@ impl Docker {
 }
 
 /// Wraps a step's script in the container's first process, which turns Docker's TERM into an
-/// interrupt for all the others, prints any [`FAILURE_NOTE`], and notes the peak memory under either version of cgroups.
+/// interrupt for all the others, prints any [`FAILURE_NOTE`], and writes a [`MemoryNote`] under either version of cgroups.
 fn supervised(script: &str) -> String {
     format!(
         "note() {{ [ ! -f {FAILURE_NOTE} ] || {{ cat {FAILURE_NOTE}; rm {FAILURE_NOTE}; }}; }}\n\
@@ -221,9 +226,9 @@ fn supervised(script: &str) -> String {
          (set -e\n{script}\n) &\n\
          wait $!; status=$?\n\
          [ $status = 0 ] || note\n\
-         for file in /sys/fs/cgroup/memory.peak /sys/fs/cgroup/memory/memory.max_usage_in_bytes; do\n\
-         if [ -r $file ] && read -r peak <$file; then echo $peak >{OUTPUT_ROOT}/{PEAK_MEMORY}; fi\n\
-         done\n\
+         cd /sys/fs/cgroup && for file in memory.peak memory.events memory/memory.max_usage_in_bytes memory/memory.oom_control; do\n\
+         [ ! -r $file ] || while read -r line; do echo \"$line\"; done <$file\n\
+         done >{OUTPUT_ROOT}/{MEMORY_NOTE}\n\
          exit $status"
     )
 }
@@ -247,8 +252,41 @@ async fn drain(
     Ok(true)
 }
 
-/// The step could have written anything here, so this serves as an estimate only.
-fn peak_memory(scratch: &Scratch) -> Option<ByteSize> {
-    let file = std::fs::File::open(scratch.outputs().join(PEAK_MEMORY)).ok()?;
-    std::io::read_to_string(file.take(32)).ok()?.trim().parse().ok().map(ByteSize)
+/// What the container's cgroup has counted. The step could have forged it, which gains it no more than using the memory would.
+#[derive(Debug, Default, PartialEq)]
+struct MemoryNote {
+    peak: ByteSize,
+    /// Processes that were killed for want of memory.
+    kills: u64,
+}
+
+impl MemoryNote {
+    fn of(scratch: &Scratch) -> Self {
+        let file = std::fs::File::open(scratch.outputs().join(MEMORY_NOTE));
+        Self::parse(&file.and_then(|file| std::io::read_to_string(file.take(1024))).unwrap_or_default())
+    }
+
+    fn parse(text: &str) -> Self {
+        let after = |label: &str| {
+            text.lines().find_map(|line| line.strip_prefix(label)?.parse().ok()).unwrap_or_default()
+        };
+        Self { peak: ByteSize(after("")), kills: after("oom_kill ") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kill_is_counted_under_either_version_of_cgroups() {
+        let cases = [
+            ("4096\nlow 0\nhigh 0\nmax 9\noom 1\noom_kill 2\noom_group_kill 0\n", 4096, 2),
+            ("low 0\noom 1\noom_kill 1\n", 0, 1),
+            ("8192\noom_kill_disable 0\nunder_oom 0\noom_kill 0\n", 8192, 0),
+        ];
+        for (text, peak, kills) in cases {
+            assert_eq!(MemoryNote::parse(text), MemoryNote { peak: ByteSize(peak), kills });
+        }
+    }
 }

@@ -29,6 +29,7 @@ pub struct Docker {
     pub(super) client: bollard::Docker,
     pub cores: usize,
     pub memory: ByteSize,
+    pub(crate) is_a_snap: bool,
     /// `None` for the engine's default.
     pub(super) runtime: Option<String>,
     /// If this process is in a container: each of its mounts, and where that is on the engine's host.
@@ -48,7 +49,13 @@ pub struct LocalImage {
 impl Docker {
     /// Connects as the `docker` command would, and makes sure that the engine can enforce our limits.
     pub async fn connect() -> Result<Self> {
-        let connect = async { bollard::Docker::connect_with_defaults()?.negotiate_version().await };
+        let connect = async {
+            let client = match host_of_context().await {
+                Some(host) => bollard::Docker::connect_with_host(&host),
+                None => bollard::Docker::connect_with_defaults(),
+            };
+            client?.negotiate_version().await
+        };
         let client = match connect.await {
             Ok(client) => client,
             Err(error) => {
@@ -68,6 +75,7 @@ impl Docker {
             client,
             cores: info.ncpu.unwrap_or(1) as usize,
             memory: ByteSize(info.mem_total.unwrap_or(0) as u64),
+            is_a_snap: info.docker_root_dir.is_some_and(|folder| folder.starts_with("/var/snap/")),
             runtime: None,
             mounts: None,
             leftovers: Arc::default(),
@@ -213,6 +221,17 @@ impl Docker {
             removed => removed.context("cannot remove a container"),
         }
     }
+}
+
+/// Rootless Docker and Docker Desktop are reached through a context, which only the `docker` command reads.
+async fn host_of_context() -> Option<String> {
+    if std::env::var_os("DOCKER_HOST").is_some() {
+        return None;
+    }
+    let mut inspect = tokio::process::Command::new("docker");
+    let output =
+        inspect.args(["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"]).output().await.ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
 async fn chunks(file: &Path) -> Result<ReaderStream<File>> {

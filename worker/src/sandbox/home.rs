@@ -13,8 +13,8 @@ use uuid::Uuid;
 
 use super::{Docker, program};
 
-/// The file, among a step's outputs, in which its container notes its peak memory.
-pub const PEAK_MEMORY: &str = ".peak-memory";
+/// The file, among a step's outputs, in which its container notes its use of memory.
+pub const MEMORY_NOTE: &str = ".memory";
 const PROGRAM_FOLDER: &str = "program";
 /// With less than this, a disk counts as full.
 const LEAST_ROOM: ByteSize = ByteSize::mib(64);
@@ -130,7 +130,7 @@ impl Home {
         if spec.program.is_some() {
             program::lend(&self.folder.join(PROGRAM_FOLDER), &scratch.inputs())?;
         }
-        for name in spec.outputs.keys().map(String::as_str).chain([PEAK_MEMORY]) {
+        for name in spec.outputs.keys().map(String::as_str).chain([MEMORY_NOTE]) {
             File::create(scratch.outputs().join(name))?.set_permissions(Permissions::from_mode(0o666))?;
         }
         Ok(scratch)

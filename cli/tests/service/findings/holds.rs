@@ -31,7 +31,10 @@ async fn new_uploads_wait_for_the_harness_or_with_no_contact_wanted_for_the_proj
         run(proofhouse(words).args(["--server", &dev.url, "--token", dev.token.as_ref().unwrap()]))
     };
     let out = Tree::default().folder();
-    let (status, output) = command(&["export", mixed["id"].as_str().unwrap(), "--out", text(out.path())]);
+    let export = ["export", mixed["id"].as_str().unwrap(), "--out", text(out.path()), "--held"];
+    let (status, output) = command(&export[..4]);
+    assert!(status == 2 && output.contains("held back") && Tree::read(out.path()).0.is_empty(), "{output}");
+    let (status, output) = command(&export);
     assert_eq!(status, 0, "{output}");
     assert!(Tree::read(out.path()).0.keys().all(|path| path.starts_with("proofs/told/a/also_right/")));
 
@@ -106,10 +109,18 @@ async fn what_the_catalog_has_is_no_finding_but_another_input_is() {
 async fn publishing_shows_only_the_upload_that_the_maintainer_saw() {
     let catalog = catalog(&[("p", "")]).folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
-    let first = dev.check(&refutation("p").with("proofs/p/a/wrong/notes.md", "private")).await;
-    let patched =
-        dev.contributor("other").check(&refutation("p").with("proofs/p/a/wrong/fix.patch", "")).await;
-    dev.publish(&dev.findings().await[0]).await.json();
-    assert_eq!(dev.statement("p/a/wrong").await["proof"], patched["id"]);
-    assert_eq!(dev.public().get(&format!("{}/sources", path_of(&first))).await.status, 404);
+    let first = dev.check(&refutation("p").with("proofs/p/a/wrong/notes.md", "seen")).await;
+    let finding = dev.findings().await.remove(0);
+    let shown = dev.get(&format!("/api/v1/findings/{}", finding["id"].as_str().unwrap())).await.json();
+
+    let unseen =
+        refutation("p").with("proofs/p/a/wrong/fix.patch", "").with("proofs/p/a/wrong/notes.md", "unseen");
+    let later = dev.contributor("other").check(&unseen).await;
+    dev.publish(&finding).await.json();
+    assert_eq!(dev.statement("p/a/wrong").await["proof"], first["id"]);
+    assert_eq!(dev.public().get(&format!("{}/sources", path_of(&later))).await.status, 404);
+    assert_eq!(
+        dev.public().get(&format!("{}/sources", path_of(&first))).await.json()["files"],
+        shown["publishes"]
+    );
 }

@@ -271,3 +271,23 @@ async fn a_build_problem_goes_to_the_primary_contact_once() {
         assert!(dev.get("/findings").await.text.contains(cause));
     }
 }
+
+#[tokio::test]
+async fn uploaded_code_that_fails_makes_no_finding_and_no_mail() {
+    let catalog = examples_catalog().with("projects/buffer/project.yaml", "primary_contact: a@example.org");
+    let catalog = catalog.with("projects/tiny/project.yaml", "primary_contact: b@example.org").folder();
+    let server = MailServer::start().await;
+    let dev = mailing(catalog.path(), &server, &[]).await;
+    for junk in ["lemmas-counterexample", "unit-proofs-overflow"] {
+        assert_eq!(
+            verdicts(&dev.contributor("stranger").check(&example(junk)).await),
+            ["rejected property_fails"]
+        );
+    }
+    assert_eq!(dev.findings().await.len(), 0);
+
+    // Mail goes out in order, so any about those would be there by now.
+    assert_accepted(&dev.check(&example("counterexample")).await);
+    delivery(&dev, "tiny", "sent").await;
+    assert_eq!(server.recipients(), ["b@example.org"]);
+}

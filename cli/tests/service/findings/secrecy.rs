@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{TRAP, TRAP_FOLDER};
-use crate::support::{Client, Dev, Reply, Tree};
+use crate::support::{Client, Dev, Reply, Tree, eventually};
 use crate::{assert_accepted, example, examples_catalog, path_of};
 
 const NO_ID: &str = "00000000-0000-4000-8000-000000000000";
@@ -35,7 +35,7 @@ fn held_proof() -> Tree {
     )
 }
 
-/// Every route of the API's description, for each statement and id.
+/// Every route of the API's description and every page of the router, for each statement and id.
 async fn routes(client: &Client, guesses: Guesses<'_>) -> Vec<(String, Method, String)> {
     let input = Digest::of(&guesses.secrets.0[&format!("{TRAP_FOLDER}/input.bin")]).to_string();
     let (description, mut routes) = (client.get("/openapi.json").await.json(), Vec::new());
@@ -70,16 +70,8 @@ async fn routes(client: &Client, guesses: Guesses<'_>) -> Vec<(String, Method, S
                 .keys()
                 .for_each(|method| add(pattern, method.to_uppercase().parse().unwrap()));
         }
-        // No page links to these for someone who may not see them.
-        for page in [
-            "/submissions/{id}",
-            "/checks/{id}",
-            "/findings",
-            "/findings/{id}",
-            "/operations",
-            "/operations/audit",
-        ] {
-            add(page, Method::GET);
+        for page in proofhouse_server::page_patterns() {
+            add(&page.replace("{*id}", "{project}/{harness}/{name}.svg"), Method::GET);
         }
     }
     routes
@@ -116,6 +108,14 @@ async fn view(client: &Client, guesses: Guesses<'_>) -> BTreeMap<String, String>
     seen
 }
 
+#[track_caller]
+fn assert_same(before: &[BTreeMap<String, String>], after: &[BTreeMap<String, String>]) {
+    for (before, after) in before.iter().zip(after) {
+        assert_eq!(Vec::from_iter(before.keys()), Vec::from_iter(after.keys()));
+        after.iter().for_each(|(name, text)| assert_eq!(*text, before[name], "{name}"));
+    }
+}
+
 #[tokio::test]
 async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
     let catalog =
@@ -145,13 +145,10 @@ async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
         sent.push(finder.check(tree).await);
     }
     assert_accepted(&sent[4]);
-    let findings = dev.findings().await.split_off(2);
+    let findings = dev.findings().await;
     let ids = [&sent[0], &findings[0], &sent[1], &findings[1], &sent[2], &sent[3], &sent[4], &own]
         .map(|private| private["id"].as_str().unwrap());
-    for (before, after) in before.iter().zip(views(ids).await) {
-        assert_eq!(Vec::from_iter(before.keys()), Vec::from_iter(after.keys()));
-        after.iter().for_each(|(name, text)| assert_eq!(*text, before[name], "{name}"));
-    }
+    assert_same(&before, &views(ids).await);
     let metrics = dev.get("/metrics").await.text;
     assert!(metrics.contains("proofhouse_verdicts_total"), "{metrics}");
     for name in ["tiny", "ubsan", "run-length", "always_shorter", "buffer"].iter().chain(&ids) {
@@ -167,7 +164,7 @@ async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
             .await
             .iter()
             .map(|finding| finding["submissions"].as_array().unwrap().len())
-            .eq([1, 1, 2, 2])
+            .eq([2, 2])
     );
 
     finder.publish(&findings[1]).await.assert_problem(403, "maintainer");
@@ -180,4 +177,26 @@ async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
     }
     assert_eq!(dev.public().get(&format!("{}/sources", path_of(&sent[0]))).await.status, 200);
     assert_eq!(dev.status_of("bytes/run-length/always_shorter").await, "open");
+}
+
+#[tokio::test]
+async fn committed_code_with_a_private_finding_looks_like_any_other_that_has_no_status() {
+    let catalog = examples_catalog().and(example("unit-proofs-vacuous")).folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    let (stranger, secrets) = (dev.contributor("stranger"), &example("counterexample"));
+    let is_judged = async |reason: &str| {
+        let said = async || dev.get("/api/v1/catalog").await.text.contains(reason).then_some(());
+        eventually("the committed code is judged", said).await
+    };
+    let views = async |ids| {
+        [view(&dev.public(), Guesses { ids, secrets }).await, view(&stranger, Guesses { ids, secrets }).await]
+    };
+    is_judged("vacuous").await;
+    let before = views([NO_ID; CASES]).await;
+
+    example("unit-proofs-overflow").write_into(catalog.path());
+    dev.sync().await;
+    let finding = eventually("the code fails", async || dev.findings().await.pop()).await;
+    let ids = std::array::from_fn(|case| finding[["id", "submission"][case % 2]].as_str().unwrap());
+    assert_same(&before, &views(ids).await);
 }

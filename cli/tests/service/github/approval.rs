@@ -18,9 +18,15 @@ fn longer_axiom_list() -> Tree {
 }
 
 impl Scene {
-    async fn review(&self, number: u64, login: &str, state: &str, head: &str) {
-        let review = json!({ "user": { "login": login }, "state": state, "commit_id": head });
+    fn review_unannounced(&self, number: u64, login: &str, state: &str, head: &str) {
+        let (id, before_now) =
+            (rand::random::<u32>(), chrono::Utc::now() - chrono::TimeDelta::milliseconds(1));
+        let review = json!({ "id": id, "user": { "login": login }, "state": state, "commit_id": head, "submitted_at": before_now });
         self.github.records().reviews.entry(number).or_default().push(review);
+    }
+
+    async fn review(&self, number: u64, login: &str, state: &str, head: &str) {
+        self.review_unannounced(number, login, state, head);
         self.deliver(
             "pull_request_review",
             json!({ "action": "submitted", "pull_request": { "number": number } }),
@@ -79,6 +85,30 @@ async fn an_approval_is_a_maintainers_and_is_for_one_head() {
     scene.dev.contributor("prover").post(&approve).await.assert_problem(403, "maintainer");
     assert_eq!(scene.dev.post(&approve).await.status, 202);
     assert_run(&scene.run(&pushed, 2).await, "success", &["Approved by `admin`"]);
+}
+
+#[tokio::test]
+async fn an_approval_that_a_force_push_has_moved_covers_nothing() {
+    let scene = Scene::start(&controls_catalog(), true, &[]).await;
+    for (number, is_announced) in [(1, true), (2, false)] {
+        let harmless = Tree::default().with("docs/guide.md", number.to_string());
+        let seen = scene.propose(number, &harmless).await;
+        scene.run(&seen, 1).await;
+        match is_announced {
+            true => scene.review(number, MAINTAINER, "APPROVED", &seen).await,
+            false => scene.review_unannounced(number, MAINTAINER, "APPROVED", &seen),
+        }
+
+        let unseen = scene.push(number, Remote::BRANCH, &longer_axiom_list().and(harmless), &[]);
+        let forced = json!({ "event": "head_ref_force_pushed", "created_at": chrono::Utc::now() });
+        scene.github.records().events.insert(number, vec![forced]);
+        scene.github.records().reviews.get_mut(&number).unwrap()[0]["commit_id"] = json!(unseen);
+        scene.announce(number, "synchronize").await;
+        assert_run(&scene.run(&unseen, 1).await, "action_required", &[AXIOMS]);
+
+        scene.review(number, MAINTAINER, "APPROVED", &unseen).await;
+        assert_run(&scene.run(&unseen, 2).await, "success", &["Approved by"]);
+    }
 }
 
 #[tokio::test]

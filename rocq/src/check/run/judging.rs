@@ -1,12 +1,12 @@
 //! Asks our kernel whether each claim's theorem has the right type, and what it rests on.
 
 use anyhow::Result;
-use proofhouse_model::Judgement;
 use proofhouse_model::step::{Finished, Step, StepKind, Steps};
+use proofhouse_model::{Digest, Judgement};
 
 use super::{JUDGING, Run, Task};
 use crate::check::graph::FileIndex;
-use crate::kernel::{ALLOWED_AXIOMS, answer_of};
+use crate::kernel::{ALLOWED_AXIOMS, Judged, answer_of};
 
 impl Run<'_> {
     /// Judging does not wait for the re-checks, though its answer counts only once they have passed.
@@ -52,7 +52,10 @@ impl Run<'_> {
         let after = [self.output_of(main).mark].into_iter();
         self.clock.record(StepKind::Judge, &claim.statement.to_string(), step, after);
         self.judged[index] = Some(match answer_of(steps, outcome).await? {
-            Some(finding) => self.blame(steps).judged(claim, &self.graph.files[main], finding).await?,
+            Some(Judged { finding, essence }) => {
+                self.essences[index] = essence.map(|essence| Digest::of_json(&(claim, essence)));
+                self.blame(steps).judged(claim, &self.graph.files[main], finding).await?
+            }
             None => {
                 let log = steps.read_text(outcome.log).await?;
                 Judgement::of_our_step(&format!("judging {}", claim.statement), outcome, &log)

@@ -12,7 +12,7 @@ use bytesize::ByteSize;
 use proofhouse_model::engine::Details;
 use proofhouse_model::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
 use proofhouse_model::upload::Owner;
-use proofhouse_model::{Job, Judgement, Position, Progress};
+use proofhouse_model::{Digest, Job, Judgement, Progress};
 use tokio::time::{Instant, timeout_at};
 
 use super::Report;
@@ -74,6 +74,7 @@ pub struct Run<'a> {
     unclear: Vec<(&'a Owner, Judgement)>,
     files: Vec<FileState>,
     judged: Vec<Option<Judgement>>,
+    essences: Vec<Option<Digest>>,
     tasks: HashMap<StepKey, Task>,
     compiling: usize,
     /// Compiled files for which nobody has looked for an earlier pass yet.
@@ -113,6 +114,7 @@ impl<'a> Run<'a> {
             unclear: Vec::new(),
             files: graph.files.iter().map(state).collect(),
             judged: vec![None; job.claims.len()],
+            essences: vec![None; job.claims.len()],
             tasks: HashMap::new(),
             compiling: 0,
             fresh: Vec::new(),
@@ -173,6 +175,9 @@ impl<'a> Run<'a> {
         let mut report = Report { judgements, timing: self.clock.timing(), ..Report::default() };
         if self.job.policy.packs {
             self.pack(steps, &mut report).await?;
+        }
+        for (claim, essence) in self.job.claims.iter().zip(self.essences) {
+            report.details.entry(claim.statement.name.clone()).or_default().essence = essence;
         }
         Ok(report)
     }
@@ -291,19 +296,11 @@ impl<'a> Run<'a> {
         let after: Vec<_> = file.needs.iter().map(|need| self.output_of(*need).mark).collect();
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
         let Some((output, export)) = step.outcome.output(COMPILED).zip(step.outcome.output(EXPORT)) else {
-            let failure = blame::failed_compile(
-                self.job,
-                file,
-                &step.outcome,
-                &steps.read_text(step.outcome.log).await?,
-            );
-            let fault = failure
-                .diagnostics()
-                .first()
-                .and_then(|fault| Some(Position { line: fault.line?, column: fault.column? }));
+            let (source, log) = (steps.read(file.source).await?, steps.read_text(step.outcome.log).await?);
+            let (failure, stop) = blame::failed_compile(self.job, file, &source, &step.outcome, &log);
             self.fail(steps, &file.owner, failure);
-            if let Some(fault) = fault {
-                self.ask_for_goals(steps, index, fault).await?;
+            if let Some(length) = stop.and_then(|stop| proof_before(&source, stop)) {
+                self.ask_for_goals(steps, index, length);
             }
             return Ok(());
         };
@@ -348,14 +345,9 @@ impl<'a> Run<'a> {
         }
     }
 
-    async fn ask_for_goals(
-        &mut self,
-        steps: &mut impl Steps,
-        index: FileIndex,
-        fault: Position,
-    ) -> Result<()> {
+    /// Those after the first `length` bytes of the file.
+    fn ask_for_goals(&mut self, steps: &mut impl Steps, index: FileIndex, length: usize) {
         let file = &self.graph.files[index];
-        let Some(length) = proof_before(&steps.read(file.source).await?, fault) else { return Ok(()) };
         let inputs = self.inputs_to_compile(steps, index);
         let key = steps.start(Step {
             spec: self.specs.goals(&file.module, &self.theories.of_owner(&file.owner), length, inputs),
@@ -365,7 +357,6 @@ impl<'a> Run<'a> {
             expected_memory: file.expected_memory,
         });
         self.tasks.insert(key, Task::Goals(index));
-        Ok(())
     }
 
     async fn found_goals(&mut self, steps: &impl Steps, file: FileIndex, step: &Finished) -> Result<()> {

@@ -1,0 +1,2 @@
+(declare-const number Int)
+(assert (not (> (next number) number)))

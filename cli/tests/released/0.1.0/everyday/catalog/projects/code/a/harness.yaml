@@ -1,0 +1,2 @@
+statements:
+  grows: {kind: smt}

@@ -1,0 +1,1 @@
+(declare-fun next (Int) Int)

@@ -1,0 +1,4 @@
+statements:
+  right: {kind: general}
+  also_right: {kind: general}
+  wrong: {kind: general}
