@@ -90,14 +90,13 @@ async fn a_step_that_waits_for_more_memory_leaves_no_slot_idle() {
 #[tokio::test]
 async fn a_committed_proof_that_fits_no_worker_is_not_tried_again_every_hour() {
     let catalog = controls_catalog().and(hungry()).folder();
-    let dev = Dev::with_catalog(catalog.path(), &["--memory", "512MiB"]).await;
+    let dev = Dev::with_catalog(catalog.path(), &["--memory", "512MiB", "--sync-interval", "1s"]).await;
     let failed = async || dev.get("/api/v1/catalog").await.text.contains("no worker has more").then_some(());
     eventually("the proof is given up", failed).await;
     let hours_ago = "UPDATE results SET decided_at = decided_at - interval '2 hours'; UPDATE service SET retry_before = retry_before - interval '3 hours'";
     sqlx::raw_sql(hours_ago).execute(&dev.database().await).await.unwrap();
 
     Tree::control("cases/nested-lib-folders").write_into(catalog.path());
-    dev.sync().await;
     dev.wait_for_status("lists/reverse/reverse_twice", "proved").await;
     let tries = dev.get(&format!("/api/v1/submissions?statement={POWER}")).await.json();
     assert_eq!(tries["items"].as_array().unwrap().len(), 1);
