@@ -27,10 +27,6 @@ CREATE TABLE reviews (
     head text
 );
 
--- How long a step has run as a guest, before it had to give way.
-ALTER TABLE steps ADD displaced_ms bigint NOT NULL DEFAULT 0;
-CREATE INDEX ON steps (lane) WHERE state = 'queued' AND displaced_ms > 0;
-
 -- If one of its steps reached a limit: the memory of the largest worker at the time.
 ALTER TABLE submissions ADD largest_worker bigint;
 

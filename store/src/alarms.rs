@@ -113,7 +113,10 @@ pub(crate) async fn raise_for_overturned_verdicts(
     rejudged: &Assignment,
 ) -> Result<()> {
     sqlx::query(
-        "INSERT INTO alarms (kind, subject, message, lasts)
+        "WITH ended AS (
+             UPDATE alarms SET lasts = false
+             WHERE kind = 'verdict_differs' AND lasts AND subject IN (SELECT statement FROM results WHERE submission = $1 AND verdict = 'accepted'))
+         INSERT INTO alarms (kind, subject, message, lasts)
          SELECT DISTINCT ON (statement) 'verdict_differs', statement,
                 format('submission %s was accepted, but under the present checking rules %s, so it no longer counts',
                        earlier.submission,

@@ -118,16 +118,10 @@ impl Blobs {
 
     /// Writes a blob to `to`, hashing it on the way. After a [`BlobLost`], what was written is rubbish.
     pub async fn download(&self, digest: Digest, to: &mut (impl AsyncWrite + Unpin)) -> Result<()> {
-        let mut chunks = match self.store.get(&key(digest)).await {
-            Err(object_store::Error::NotFound { .. }) => return self.lost(digest).await,
-            // This is how S3 answers for a missing key, to whoever may not list the bucket.
-            Err(object_store::Error::PermissionDenied { .. })
-                if self.store.head(&PROBE.into()).await.is_ok() =>
-            {
-                return self.lost(digest).await;
-            }
-            found => found?.into_stream(),
+        let Some(found) = self.unless_missing(self.store.get(&key(digest)).await).await? else {
+            return self.lost(digest).await;
         };
+        let mut chunks = found.into_stream();
         let mut hasher = Hasher::default();
         while let Some(chunk) = chunks.try_next().await? {
             hasher.update(&chunk);
@@ -135,6 +129,29 @@ impl Blobs {
         }
         to.flush().await?;
         if hasher.finish() == digest { Ok(()) } else { self.lost(digest).await }
+    }
+
+    async fn unless_missing<T>(&self, answer: object_store::Result<T>) -> Result<Option<T>> {
+        match answer {
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            // This is how S3 answers for a missing key, to whoever may not list the bucket.
+            Err(object_store::Error::PermissionDenied { .. })
+                if self.store.head(&PROBE.into()).await.is_ok() =>
+            {
+                Ok(None)
+            }
+            found => Ok(Some(found?)),
+        }
+    }
+
+    /// Whether it is there, with that size.
+    pub async fn has(&self, digest: Digest, size: u64) -> Result<bool> {
+        let found = self.unless_missing(self.store.head(&key(digest)).await).await?;
+        let is_there = found.is_some_and(|found| found.size == size);
+        if let Some(database) = self.database.as_ref().filter(|_| !is_there) {
+            database.note_lost_upload(digest).await?;
+        }
+        Ok(is_there)
     }
 
     /// Reads it to find out.

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use proofhouse_model::pull_request::{Check, CheckId, Plan, Subject};
-use proofhouse_model::{AccountName, CommitId, Digest, HarnessId, StatementId, SubmissionId};
+use proofhouse_model::{
+    AccountName, CommitId, Diagnostic, Digest, HarnessId, Reason, StatementId, SubmissionId,
+};
 use sqlx::types::{Json, Text};
 use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
@@ -33,9 +35,23 @@ impl Database {
             check.submissions.extend(self.submission(submission).await?);
         }
         // A check is public, and a failing input may be one for the code on the base branch too.
-        let results = check.submissions.iter_mut().flat_map(|submission| &mut submission.results);
-        results.flat_map(|result| &mut result.diagnostics).for_each(|diagnostic| diagnostic.inputs = None);
+        for result in check.submissions.iter_mut().flat_map(|submission| &mut submission.results) {
+            result.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.inputs = None);
+            if result.reason == Some(Reason::PropertyFails)
+                && self.is_committed_with_no_status(&result.statement).await?
+            {
+                let note = "where it fails is not shown in public, since the base branch's code has no status; `proofhouse check` shows it";
+                result.diagnostics = vec![Diagnostic::new(note)];
+            }
+        }
         Ok(Some(check))
+    }
+
+    async fn is_committed_with_no_status(&self, statement: &StatementId) -> Result<bool> {
+        let ask = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM statements WHERE id = $1 AND committed IS NOT NULL AND proof IS NULL)",
+        );
+        ask.bind(Text(statement)).fetch_one(&self.pool).await
     }
 
     pub async fn current_check(&self, subject: &Subject) -> Result<Option<Check>> {

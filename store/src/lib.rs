@@ -60,7 +60,7 @@ pub use mail::{Mail, Topic};
 pub use operations::{AuditEntry, Queue, WorkerState};
 pub use outbox::Unreported;
 pub use proofs::{Evidence, Record};
-pub use queue::{ClaimedStep, Requeue, StepId};
+pub use queue::{ClaimedStep, Requeue, StepId, Turns};
 pub use rates::Rates;
 pub use sqlx::Error as DatabaseError;
 pub use statements::{Difference, Filter, Page, StatementRow};

@@ -1,5 +1,6 @@
 //! Steps, as the workers that run them see them: claim, then finish or put back.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -29,8 +30,8 @@ pub struct ClaimedStep {
     pub limits: Limits,
     /// The least memory to run it with.
     pub memory: ByteSize,
-    /// How long it has run as a guest before.
-    pub displaced_after: Duration,
+    /// The account or the kind of work whose share it takes.
+    pub lane: String,
     losses: i32,
 }
 
@@ -43,11 +44,17 @@ impl ClaimedStep {
 pub enum Requeue {
     /// The try failed for a reason of ours.
     AfterLoss,
-    /// The worker could not have run any step.
+    /// The worker could not have run any step, or needed the room.
     Untried,
     WithMemory(ByteSize),
-    /// It was a guest, and had to give way once it had run this long in all.
-    Displaced(Duration),
+}
+
+/// Which lanes may be a worker's guest.
+#[derive(Clone, Copy)]
+pub struct Turns<'a> {
+    /// How long each has been one lately.
+    pub had: &'a HashMap<String, Duration>,
+    pub at_most: Duration,
 }
 
 /// The statement that claims a step from the first lane that `$turn` selects of `lanes`.
@@ -72,12 +79,13 @@ macro_rules! claim_by {
                      FOR UPDATE SKIP LOCKED
                  ) first
                  LIMIT 1)
-             RETURNING id, spec, limits, memory, losses, attempt(steps), kind, subject, trace, displaced_ms"
+             RETURNING id, spec, limits, memory, losses, attempt(steps), kind, subject, trace, lane"
         )
     };
 }
 
-type Row = (i64, Json<StepSpec>, Json<Limits>, i64, i32, String, Text<StepKind>, String, Option<String>, i64);
+type Row =
+    (i64, Json<StepSpec>, Json<Limits>, i64, i32, String, Text<StepKind>, String, Option<String>, String);
 
 impl Database {
     /// Priority goes first. After that, claims from the lane that has the fewest running, so that no
@@ -94,28 +102,25 @@ impl Database {
              ORDER BY priority DESC, lane = 'sweep', (SELECT count(*) FROM steps WHERE state = 'running' AND lane = lanes.lane), random()",
             ""
         );
-        self.claim(claim, worker, images, memory, &[]).await
+        self.claim(claim, worker, images, memory, None).await
     }
 
-    /// Claims for an account that has no step running, and whose queued steps have been guests for `at_most` between them.
-    /// The one that has had least goes first.
+    /// Claims for an account that has no step running. The one that has had least goes first.
     pub async fn claim_guest(
         &self,
         worker: &str,
         images: &[ImageId],
         memory: ByteSize,
-        at_most: Duration,
+        turns: Turns<'_>,
     ) -> Result<Option<ClaimedStep>> {
         let claim = claim_by!(
-            "SELECT lane FROM lanes, LATERAL (
-                 SELECT coalesce(sum(displaced_ms), 0) AS had FROM steps WHERE state = 'queued' AND displaced_ms > 0 AND lane = lanes.lane) own
-             WHERE starts_with(lane, 'account:') AND priority >= 0 AND had <= $6
+            "SELECT lane FROM lanes LEFT JOIN unnest($8::text[], $9::float8[]) turns (lane, had) USING (lane)
+             WHERE starts_with(lane, 'account:') AND priority >= 0 AND coalesce(had, 0) <= $6
                AND NOT EXISTS (SELECT FROM steps WHERE state = 'running' AND lane = lanes.lane)
-             ORDER BY had, priority DESC, random()",
+             ORDER BY had NULLS FIRST, priority DESC, random()",
             "AND losses + 1 < $7"
         );
-        let at_most = i64::try_from(at_most.as_millis()).unwrap_or(i64::MAX);
-        self.claim(claim, worker, images, memory, &[at_most, MAX_LOSSES.into()]).await
+        self.claim(claim, worker, images, memory, Some(turns)).await
     }
 
     async fn claim(
@@ -124,31 +129,33 @@ impl Database {
         worker: &str,
         images: &[ImageId],
         memory: ByteSize,
-        more: &[i64],
+        turns: Option<Turns<'_>>,
     ) -> Result<Option<ClaimedStep>> {
         let lease = Lease::new();
-        let claim = sqlx::query_as(claim)
+        let mut claim = sqlx::query_as(claim)
             .bind(lease.0)
             .bind(LEASE_TIME)
             .bind(worker)
             .bind(Vec::from_iter(images.iter().map(|image| image.0.bytes())))
             .bind(i64::try_from(memory.as_u64()).unwrap_or(i64::MAX));
-        let row: Option<Row> =
-            more.iter().fold(claim, |claim, number| claim.bind(number)).fetch_optional(&self.queue).await?;
-        Ok(row.map(|(id, spec, limits, memory, losses, attempt, kind, subject, trace, displaced_ms)| {
-            ClaimedStep {
-                displaced_after: Duration::from_millis(displaced_ms as u64),
-                kind: kind.0,
-                subject,
-                trace: TraceParent(trace),
-                attempt: Attempt(attempt),
-                id: StepId(id),
-                lease,
-                spec: spec.0,
-                limits: limits.0,
-                memory: ByteSize(memory as u64),
-                losses,
-            }
+        if let Some(Turns { had, at_most }) = turns {
+            let (lanes, seconds): (Vec<_>, Vec<_>) =
+                had.iter().map(|(lane, time)| (lane.as_str(), time.as_secs_f64())).unzip();
+            claim = claim.bind(at_most.as_secs_f64()).bind(MAX_LOSSES).bind(lanes).bind(seconds);
+        }
+        let row: Option<Row> = claim.fetch_optional(&self.queue).await?;
+        Ok(row.map(|(id, spec, limits, memory, losses, attempt, kind, subject, trace, lane)| ClaimedStep {
+            lane,
+            kind: kind.0,
+            subject,
+            trace: TraceParent(trace),
+            attempt: Attempt(attempt),
+            id: StepId(id),
+            lease,
+            spec: spec.0,
+            limits: limits.0,
+            memory: ByteSize(memory as u64),
+            losses,
         }))
     }
 
@@ -167,22 +174,19 @@ impl Database {
     }
 
     pub async fn requeue_step(&self, step: &ClaimedStep, how: &Requeue) -> Result<()> {
-        let (mut losses, mut memory, mut displaced_after) = (step.losses, step.memory, step.displaced_after);
-        match how {
-            Requeue::AfterLoss => losses += 1,
-            Requeue::Untried => {}
-            Requeue::WithMemory(more) => memory = *more,
-            Requeue::Displaced(after) => displaced_after = *after,
-        }
+        let (losses, memory) = match how {
+            Requeue::AfterLoss => (step.losses + 1, step.memory),
+            Requeue::Untried => (step.losses, step.memory),
+            Requeue::WithMemory(memory) => (step.losses, *memory),
+        };
         sqlx::query(
-            "UPDATE steps SET state = 'queued', lease = NULL, losses = $3, memory = $4, displaced_ms = $5 WHERE id = $1 AND lease = $2
+            "UPDATE steps SET state = 'queued', lease = NULL, losses = $3, memory = $4 WHERE id = $1 AND lease = $2
              RETURNING pg_notify('proofhouse', 'step-requeued')",
         )
         .bind(step.id.0)
         .bind(step.lease.0)
         .bind(losses)
         .bind(memory.as_u64() as i64)
-        .bind(displaced_after.as_millis() as i64)
         .execute(&self.queue)
         .await
         .map(drop)

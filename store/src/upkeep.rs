@@ -92,6 +92,12 @@ impl Database {
                      SELECT DISTINCT ON (statement, proof, account)
                             harness, statement, proof, current_sources, claim = 'counterexample', account, submission
                      FROM acceptances WHERE NOT committed AND status IS NOT NULL ORDER BY statement, proof, account, decided_at)
+                 UNION ALL (
+                     SELECT DISTINCT ON (statement, content) harness, statement, proof, current_sources, false, account, submission
+                     FROM placed_results
+                     WHERE revoked IS NOT NULL AND essence IS NULL AND engine = 'rocq' AND catalog_status = 'open'
+                       AND (committed AND NOT in_repository OR purpose = 'pull_request')
+                     ORDER BY statement, content, decided_at)
              )
              SELECT proofs.harness, proofs.account, upload, is_run, jsonb_agg(statement)
              FROM proofs, service, usable_checkers target

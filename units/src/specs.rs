@@ -43,25 +43,38 @@ goto-instrument --add-library /tmp/whole.gb /tmp/library.gb; list /tmp/library.g
 
 /// This is the only preprocessing that submitted code has, and no macro of ours is defined, so it cannot tell which tool reads it next.
 ///
-/// Nor may an `#if` choose other lines once GCC optimises. `own_lines` follows the includes, and leaves out the system's.
-const PREPROCESS: &str = r#"file=$1
+/// Nor may it come out otherwise once GCC optimises. Some of the system's macros do, such as `tolower`, so those stay unexpanded in
+/// `own_text`, and `own_strings` finds where one was turned into a string. `walk` follows the includes, to tell the system's lines.
+const PREPROCESS: &str = r#"file=$1; export SOURCE_DATE_EPOCH=0
 preprocess() { compiles gcc -E -std=gnu17 -Icatalog -Icode -Icode/include -fmacro-prefix-map=code/= "$@" "$file"; }
 preprocess >/out/text
 preprocess -w -O2 -fno-inline >/out/optimised
-own_lines() {
-    preprocess -w -fdirectives-only "$1" >/tmp/all
+walk() {
     awk -v main="\"$file\"" '
+        { line++ }
         /^# [0-9]+ "/ {
-            line = $2; name = $3; has_begun = has_begun || line == 1 && name == main
+            line = $2 - 1; name = $3; has_begun = has_begun || $2 == 1 && name == main
             if (/" 1( [34])*$/) is_systems[++depth] = name ~ /^"\/usr\// && name !~ /\.\./
             if (/" 2( [34])*$/) depth--
-            next
+            gsub(/"/, "", name)
         }
-        has_begun && !is_systems[depth] && NF { gsub(/"/, "", name); print name ":" line ": " $0 }
-        { line++ }' /tmp/all
+        { is_own = has_begun && !is_systems[depth] && NF && !/^# [0-9]+ "/ }'"$1" "$2"
 }
-own_lines -O0 >/tmp/plain
-for option in -O2 -Os; do own_lines $option >/tmp/other; diff /tmp/plain /tmp/other | grep -m 1 '^[<>]' >>/out/differs || true; done"#;
+own_text() {
+    preprocess -w -fdirectives-only "$1" >/tmp/all
+    walk '{ print is_systems[depth] && /^#define _?[a-zA-Z][a-zA-Z0-9_]*\(/ ? "" : $0 }' /tmp/all >/tmp/own.c; touch -d @0 /tmp/own.c
+    compiles gcc -E -w -std=gnu17 -fpreprocessed -fdirectives-only /tmp/own.c -o /tmp/all
+    walk 'is_own { print name ":" line ": " $0 }' /tmp/all
+}
+own_strings() {
+    preprocess -w "$1" >/tmp/all
+    walk 'is_own { while (match($0, /"([^"\\]|\\.)*"/)) { print name ":" line ": " substr($0, RSTART, RLENGTH); $0 = substr($0, RSTART + RLENGTH) } }' /tmp/all >/tmp/strings
+    sort -u /tmp/strings
+}
+for option in -O0 -O2 -Os; do
+    { own_text $option; own_strings $option; } >/tmp/form$option
+    diff /tmp/form-O0 /tmp/form$option | grep -m 1 '^[<>]' >>/out/differs || true
+done"#;
 
 /// GCC goes first, since CBMC also reads a language of its own. CBMC drops side effects in the sizes of variable-length
 /// arrays, so they are refused, the second time with no pragma or line marker to silence that. One in `<regex.h>` has none.

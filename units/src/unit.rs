@@ -88,7 +88,7 @@ impl<'a> Unit<'a> {
             refuse_text(&self.files, text::after_preprocessing(&preprocessed))?;
             let differs = rounds.output(self.code[place], "differs").await?;
             if !differs.is_empty() {
-                let message = "this is not allowed: whether GCC optimises decides if it is compiled, so only one form of the code would be checked";
+                let message = "this is not allowed: it depends on whether GCC optimises, so only one form of the code would be checked";
                 return Err(rejected(
                     Reason::ForbiddenCommand,
                     &self.files,

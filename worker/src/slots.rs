@@ -3,13 +3,14 @@
 //! No step in a slot is ever interrupted. So that long ones cannot shut everyone else out, an account with nothing
 //! running may be the worker's guest. A guest that runs for long gives way to one that has had much less.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_model::ImageId;
 use proofhouse_rocq::toolchain::program;
-use proofhouse_store::{ClaimedStep, DatabaseError, Event, Lease, Requeue, TRACE_TARGET};
+use proofhouse_store::{ClaimedStep, DatabaseError, Event, Lease, Requeue, StepId, TRACE_TARGET, Turns};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -37,7 +38,8 @@ struct Claimed {
 }
 
 struct Guest {
-    /// When it would have started, had it never been displaced.
+    lane: String,
+    /// When it would have started, had its lane had all its time as a guest in one piece.
     since: Instant,
     displace: CancellationToken,
 }
@@ -49,11 +51,14 @@ struct Dispatcher<E> {
     ended: UnboundedSender<Lease>,
     /// A step for which there is no room yet. Nothing else gets a slot meanwhile, or it might never have any.
     waiting: Option<Claimed>,
-    wait: Duration,
+    /// How long to wait next time, for the steps that have waited in vain.
+    waits: HashMap<StepId, Duration>,
     /// Until then, only steps that fit are claimed.
     filling_until: Instant,
     last_room: Instant,
     guest: Option<Guest>,
+    /// How long each lane has been a guest since a slot was last free.
+    hosted: HashMap<String, Duration>,
     /// A step that waits for the guest to leave.
     next_guest: Option<Claimed>,
 }
@@ -68,10 +73,11 @@ impl<E: Executor> Worker<E> {
             seats: Seats::new(self.info.slots, self.info.memory),
             ended,
             waiting: None,
-            wait: FIRST_WAIT,
+            waits: HashMap::new(),
             filling_until: Instant::now(),
             last_room: Instant::now(),
             guest: None,
+            hosted: HashMap::new(),
             next_guest: None,
         };
         loop {
@@ -97,6 +103,9 @@ impl<E: Executor> Dispatcher<E> {
         if self.waiting.is_none() {
             self.seats.settle_guest();
         }
+        if let Some(gone) = self.guest.take_if(|_| self.seats.guest().is_none()) {
+            self.hosted.insert(gone.lane, gone.since.elapsed());
+        }
         if let Some(next) = self.next_guest.take_if(|_| self.seats.guest().is_none()) {
             self.seat_guest(next);
         }
@@ -113,6 +122,7 @@ impl<E: Executor> Dispatcher<E> {
     async fn claim(&mut self, room: ByteSize) -> Result<bool, DatabaseError> {
         let (worker, now) = (self.worker.clone(), Instant::now());
         self.last_room = now;
+        self.hosted.clear();
         let memory = if now < self.filling_until && !self.seats.is_empty() {
             room
         } else if worker.info.memory >= worker.cluster.borrow().most_memory {
@@ -139,32 +149,36 @@ impl<E: Executor> Dispatcher<E> {
             return;
         };
         let (worker, step, now) = (self.worker.clone(), &claimed.step, Instant::now());
-        if now > self.filling_until + self.wait * FILLING {
-            self.wait = FIRST_WAIT;
+        if self.seats.is_empty() {
+            self.waits.clear();
         }
+        let wait = self.waits.get(&step.id).copied().unwrap_or(FIRST_WAIT);
         // A step's last try runs alone, so that one which kills workers takes no other down with it.
         let need = Need { memory: step.memory, limit: step.limits.memory, all_slots: step.is_last_try() };
         if let Some(memory) = self.seats.take(step.lease, need) {
             if step.is_last_try() {
                 let _ = worker.until_written(|| worker.database.set_waiting(step, false)).await;
             }
+            self.waits.remove(&step.id);
             self.start(claimed, memory, None);
-        } else if step.is_last_try() || now < claimed.at + self.wait {
+        } else if step.is_last_try() || now < claimed.at + wait {
             self.waiting = Some(claimed);
         } else {
             let _ = worker.until_written(|| worker.database.requeue_step(step, &Requeue::Untried)).await;
-            (self.filling_until, self.wait) = (now + self.wait * FILLING, self.wait * 2);
+            self.filling_until = now + wait * FILLING;
+            self.waits.insert(step.id, wait * 2);
         }
     }
 
     async fn claim_guest(&mut self) -> Result<bool, DatabaseError> {
-        let (worker, present) = (self.worker.clone(), self.seats.guest().and(self.guest.as_ref()));
+        let (worker, present) = (self.worker.clone(), self.guest.as_ref());
         // Each turn is over twice as long as the one that it ends, so that every guest gets to finish.
         let at_most =
             present.map_or(Some(Duration::MAX), |guest| Some(guest.since.elapsed().checked_sub(SLICE)? / 2));
         let (Some(at_most), memory) = (at_most, self.seats.guest_memory()) else { return Ok(false) };
+        let turns = Turns { had: &self.hosted, at_most };
         let step = worker
-            .across_outages(|| worker.database.claim_guest(&worker.info.name, &self.images, memory, at_most));
+            .across_outages(|| worker.database.claim_guest(&worker.info.name, &self.images, memory, turns));
         let Some(step) = step.await? else { return Ok(false) };
         present.iter().for_each(|guest| guest.displace.cancel());
         self.next_guest = Some(Claimed { lease: worker.leases.hold(step.lease), step, at: Instant::now() });
@@ -173,22 +187,28 @@ impl<E: Executor> Dispatcher<E> {
 
     fn seat_guest(&mut self, claimed: Claimed) {
         let (now, displace) = (Instant::now(), claimed.lease.lost.child_token());
-        let since = now.checked_sub(claimed.step.displaced_after).unwrap_or(now);
+        let lane = claimed.step.lane.clone();
+        let since = self.hosted.get(&lane).and_then(|had| now.checked_sub(*had)).unwrap_or(now);
         self.seats.take_as_guest(claimed.step.lease);
-        self.guest = Some(Guest { since, displace: displace.clone() });
+        self.guest = Some(Guest { lane, since, displace: displace.clone() });
         let memory = self.seats.guest_memory().min(claimed.step.limits.memory);
-        self.start(claimed, memory, Some(Guest { since, displace }));
+        self.start(claimed, memory, Some(displace));
     }
 
-    fn start(&self, Claimed { step, lease, .. }: Claimed, memory: ByteSize, guest: Option<Guest>) {
+    fn start(
+        &self,
+        Claimed { step, lease, .. }: Claimed,
+        memory: ByteSize,
+        displace: Option<CancellationToken>,
+    ) {
         let (worker, ended) = (self.worker.clone(), self.ended.clone());
         let span = tracing::info_span!(target: TRACE_TARGET, "step", kind = %step.kind, subject = step.subject, worker = worker.info.name);
         let span = step.trace.adopt(span);
         let run = async move {
-            let stop = guest.as_ref().map_or(&lease.lost, |guest| &guest.displace);
+            let stop = displace.as_ref().unwrap_or(&lease.lost);
             let mut recorded = worker.run_step(&step, memory, stop).await;
-            if let Some(guest) = guest.as_ref().filter(|_| stop.is_cancelled()) {
-                let requeue = worker.requeue(&step, Requeue::Displaced(guest.since.elapsed()));
+            if displace.is_some() && stop.is_cancelled() {
+                let requeue = worker.requeue(&step, Requeue::Untried);
                 recorded = lease.lost.run_until_cancelled(requeue).await.unwrap_or(Ok(()));
             }
             if let Err(error) = recorded {

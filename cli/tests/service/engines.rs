@@ -194,13 +194,15 @@ async fn an_uploaded_stand_in_gives_failing_code_no_status() {
     let catalog = examples_catalog().and(example("unit-proofs-overflow")).folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
     let finding = eventually("the committed code is checked", async || dev.findings().await.pop()).await;
-    dev.publish(&finding).await.json();
+    // While it is private, it would hold any upload back.
+    let revoke = format!("{}/revoke", path_of(&json!({ "id": finding["submission"] })));
+    dev.post_json(&revoke, json!({ "reason": "known" })).await.json();
 
     let mut stand_in = example("unit-proofs");
     stand_in.0.retain(|path, _| path.contains("/lib/") || path.contains("/append/"));
     let tried = dev.contributor("stranger").check(&stand_in).await;
     assert_accepted(&tried);
-    assert_eq!(dev.status_of(APPEND).await, "falsified");
+    assert_eq!(dev.status_of(APPEND).await, "open");
     assert_eq!(dev.public().get(&format!("{}/sources", path_of(&tried))).await.status, 404);
 }
 

@@ -76,15 +76,18 @@ async fn a_newcomers_proof_is_judged_while_others_loop_in_every_slot() {
 
 #[tokio::test]
 async fn a_step_that_waits_for_more_memory_leaves_no_slot_idle() {
-    let dev = Dev::start(&["--memory", "1GiB", "--slots", "2"]).await;
-    running_step(&dev, &dev.enqueue(&endless()).await).await;
-    dev.enqueue(&hungry()).await;
-    let (database, outgrown) = (dev.database().await, "SELECT FROM steps WHERE memory > 600 << 20");
+    let dev = Dev::start(&["--memory", "1400MiB", "--slots", "2"]).await;
+    let looping = dev.enqueue(&endless()).await;
+    running_step(&dev, &looping).await;
+    let hog = dev.enqueue(&hungry()).await;
+    let (database, outgrown) = (dev.database().await, "SELECT FROM steps WHERE memory > 800 << 20");
     eventually("it has outgrown its share", async || {
         sqlx::query(outgrown).fetch_optional(&database).await.unwrap()
     })
     .await;
     is_accepted_in_the_end(&dev, &power_of_two("")).await;
+    dev.post(&format!("{looping}/cancel")).await.json();
+    assert_accepted(&dev.finished(&hog).await);
 }
 
 #[tokio::test]

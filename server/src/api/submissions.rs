@@ -231,10 +231,11 @@ pub async fn missing(
 ) -> Result<impl IntoResponse, Problem> {
     let _receiving = service.turns.to_receive(&identity.account).await?;
     let manifest = body::spool(manifest, form::MAX_MANIFEST).await?;
-    let _turn = service.turns.to_unpack(&identity.account).await?;
+    let turn = service.turns.to_unpack(&identity.account).await?;
     let mut manifest: BTreeMap<String, Digest> = form::parse_manifest(&body::contents(manifest)?)?;
+    drop(turn);
     let held = service
-        .intact_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))
+        .present_blobs(&Scope::Account(identity.account), &Vec::from_iter(manifest.values().copied()))
         .await?;
     manifest.retain(|_, blob| !held.contains_key(blob));
     let answer = serde_json::to_vec(&Missing { missing: manifest.into_keys().collect() })

@@ -70,7 +70,7 @@ impl Service {
 
     /// `files` are by path from the catalog's root.
     pub(crate) async fn store_catalog_files(&self, scope: &Scope, files: &Files) -> Result<()> {
-        let held = self.intact_blobs(scope, &Vec::from_iter(files.values().copied())).await?;
+        let held = self.present_blobs(scope, &Vec::from_iter(files.values().copied())).await?;
         let new = files.iter().filter(|(_, blob)| !held.contains_key(blob));
         let new: HashMap<Digest, String> = new.map(|(path, blob)| (*blob, path.clone())).collect();
         let store = |(blob, path): (Digest, String)| async move {

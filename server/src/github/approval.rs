@@ -74,9 +74,12 @@ impl Checks<'_> {
                 None => *last_push.insert(self.last_force_push(number).await?),
             };
             // GitHub tells time to the second. If we have seen this head before, and not the review, the review is later.
-            let follows_the_push = match pushed_at.map(|pushed| review.submitted_at.cmp(&Some(pushed))) {
-                None | Some(Ordering::Greater) => true,
-                Some(Ordering::Equal) => {
+            let order = pushed_at.map(|pushed| {
+                pushed.map_or(Ordering::Greater, |pushed| review.submitted_at.cmp(&Some(pushed)))
+            });
+            let follows_the_push = match order {
+                Some(Ordering::Greater) => true,
+                None | Some(Ordering::Equal) => {
                     database.subjects_at(head).await?.contains(&Subject::PullRequest(number))
                 }
                 Some(Ordering::Less) => false,
@@ -89,17 +92,20 @@ impl Checks<'_> {
         Ok(reviews)
     }
 
-    async fn last_force_push(&self, number: u64) -> Result<Option<DateTime<Utc>>> {
+    /// `None` if GitHub does not say whether there was one.
+    async fn last_force_push(&self, number: u64) -> Result<Option<Option<DateTime<Utc>>>> {
         let events: Vec<IssueEvent> =
             match self.client.list(&format!("/issues/{number}/events"), &[], "").await {
-                Err(error) if has_status(&error, StatusCode::NOT_FOUND) => Vec::new(),
+                Err(error) if has_status(&error, StatusCode::NOT_FOUND) => return Ok(None),
                 listed => listed?,
             };
-        Ok(events
-            .iter()
-            .filter(|it| it.event == "head_ref_force_pushed")
-            .filter_map(|it| it.created_at)
-            .max())
+        Ok(Some(
+            events
+                .iter()
+                .filter(|it| it.event == "head_ref_force_pushed")
+                .filter_map(|it| it.created_at)
+                .max(),
+        ))
     }
 
     /// Someone with write access whose last word is an approval of `head`. Anyone may leave a review.

@@ -241,7 +241,7 @@ impl Planner<'_> {
         });
         // The tree also has the folders of nothing but litter, which an upload leaves out.
         let folders = Vec::from_iter(expectations.into_keys());
-        self.check(&harness, ClaimKind::Counterexample, before.collect(), &folders).await
+        self.check(&harness, ClaimKind::Counterexample, before.collect(), &folders, &[]).await
     }
 
     async fn proofs(&mut self, id: &HarnessId, written: &[&str]) -> Result<()> {
@@ -251,33 +251,45 @@ impl Planner<'_> {
         let expectations = self.expectations(&harness).await?;
         self.refuse_contradictions(&harness, &expectations, &changed).await?;
         let mut axioms = self.checks.service.database.committed_axioms(id).await?;
-        let claims = harness.committed.values().filter_map(|committed| committed.claim.clone().ok());
-        let before = claims.map(|claim| BaseProof {
+        let (mut claims, mut left_out) = (Vec::new(), Vec::new());
+        for claim in harness.committed.values().filter_map(|committed| committed.claim.clone().ok()) {
+            let row = self.checks.service.database.statement(claim.statement.clone()).await?;
+            let may_be_a_finding =
+                harness.sources.engine().judges_code() && row.is_some_and(|row| row.proof.is_none());
+            if may_be_a_finding && self.has(&format!("{folder}/{}", claim.statement.name)).await? {
+                left_out.push(claim.proof_digest(&harness.proofs));
+            } else {
+                claims.push(claim);
+            }
+        }
+        let before = claims.into_iter().map(|claim| BaseProof {
             engine: harness.sources.engine(),
             axioms: axioms.remove(&claim.statement).unwrap_or_default(),
             claim,
         });
-        self.check(&harness, ClaimKind::Proves, before.collect(), &[]).await
+        self.check(&harness, ClaimKind::Proves, before.collect(), &[], &left_out).await
     }
 
     /// Plans the check of the harness's whole folder of that kind. Each of `counterexamples` has to be found in it.
+    /// `left_out` are the digests of the base's code that has no status, whatever the cause. Unchanged, it is not checked in public.
     async fn check(
         &mut self,
         harness: &Harness,
         kind: ClaimKind,
         before: Vec<BaseProof>,
         counterexamples: &[StatementName],
+        left_out: &[Digest],
     ) -> Result<()> {
         let (service, folder) = (self.checks.service, kind.folder(self.layout, &harness.id));
         let inputs = Digest::of_json(&(
             (&folder, self.checks.remote()?.object(self.tree, &folder).await?),
-            (&harness.sources, &harness.statements),
+            (&harness.sources, &harness.statements, left_out),
             service.database.tools_digest().await?,
             (service.settings.policy, self.checks.settings.total_time),
         ));
         let proofs = match self.reused(&harness.id, inputs) {
             Some(proofs) => proofs,
-            None => self.submit(harness, kind, &folder, counterexamples).await?,
+            None => self.submit(harness, kind, &folder, counterexamples, left_out).await?,
         };
         self.draft.plan.harnesses.push(HarnessPlan { harness: harness.id.clone(), inputs, before, proofs });
         Ok(())
@@ -299,6 +311,7 @@ impl Planner<'_> {
         kind: ClaimKind,
         folder: &str,
         counterexamples: &[StatementName],
+        left_out: &[Digest],
     ) -> Result<PlannedProofs> {
         let remote = self.checks.remote()?;
         let proposed = async {
@@ -317,11 +330,16 @@ impl Planner<'_> {
             }
             Err(IntakeError::Failed(error)) => return Err(error),
         };
-        let submission = job.map(|mut job| {
+        let submission = job.and_then(|mut job| {
+            let files = job.files.clone();
+            job.retain_claims(|claim| !left_out.contains(&claim.proof_digest(&files)));
+            if job.claims.is_empty() {
+                return None;
+            }
             let id = SubmissionId::random();
             job.policy.total_time = Some(self.checks.settings.total_time);
             self.draft.jobs.push((id, job));
-            id
+            Some(id)
         });
         Ok(PlannedProofs { refusals, submission })
     }

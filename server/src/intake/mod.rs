@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::Context;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
 use proofhouse_model::catalog::Harness;
 use proofhouse_model::counterexample::EXPECTATION;
 use proofhouse_model::engine::EngineName;
@@ -60,7 +60,7 @@ impl Service {
         cap: Option<u32>,
     ) -> Result<Submitted> {
         let own = Scope::Account(account.clone());
-        let held = self.intact_blobs(&own, &upload.digests()).await?;
+        let held = self.held_of(&own, &upload).await?;
         upload.resolve_manifest(&held)?;
         let yaml = self.read_claim_files(upload.files(), Some(&upload)).await?;
         if request.statements.is_empty() {
@@ -110,20 +110,23 @@ impl Service {
     }
 
     /// The sizes of those of `blobs` that `scope` has sent before, or that are public, and that storage still has.
-    pub(crate) async fn intact_blobs(
+    /// None is read, so the cost does not grow with their sizes.
+    pub(crate) async fn present_blobs(
         &self,
         scope: &Scope,
         blobs: &[Digest],
     ) -> anyhow::Result<HashMap<Digest, u64>> {
-        let check = |(blob, size)| async move {
-            anyhow::Ok(self.blobs.is_intact(blob).await?.then_some((blob, size)))
-        };
-        let checks = stream::iter(self.database.held_blobs(scope, blobs).await?).map(check);
-        checks
-            .buffer_unordered(CONCURRENT_WRITES)
-            .try_filter_map(|held| std::future::ready(Ok(held)))
-            .try_collect()
-            .await
+        let held = self.database.held_blobs(scope, blobs).await?;
+        those_that(held, |blob, size| self.blobs.has(blob, size)).await
+    }
+
+    /// The same for the files of an upload. One that was sent again is read, so that a corrupt copy is replaced.
+    async fn held_of(&self, scope: &Scope, upload: &Upload) -> anyhow::Result<HashMap<Digest, u64>> {
+        let held = self.database.held_blobs(scope, &upload.digests()).await?;
+        those_that(held, |blob, _| async move {
+            Ok(upload.size(blob).is_none() || self.blobs.is_intact(blob).await?)
+        })
+        .await
     }
 
     /// The job that runs the counterexamples to `request`'s statements which the catalog holds.
@@ -265,6 +268,19 @@ impl Service {
             stream::iter(blobs).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
         Ok(self.database.record_uploads(scope, &stored).await?)
     }
+}
+
+async fn those_that<F: Future<Output = anyhow::Result<bool>>>(
+    blobs: HashMap<Digest, u64>,
+    test: impl Fn(Digest, u64) -> F,
+) -> anyhow::Result<HashMap<Digest, u64>> {
+    let tested = stream::iter(blobs)
+        .map(|(blob, size)| test(blob, size).map_ok(move |passes| passes.then_some((blob, size))));
+    tested
+        .buffer_unordered(CONCURRENT_WRITES)
+        .try_filter_map(|kept| std::future::ready(Ok(kept)))
+        .try_collect()
+        .await
 }
 
 /// The `proof.yaml` or `expect.yaml` files that stand in a statement's folder, or might.

@@ -93,7 +93,7 @@ impl Service {
     }
 
     async fn publish(&self, upload: &Upload, files: &Files) -> anyhow::Result<()> {
-        let held = self.intact_blobs(&Scope::Public, &upload.digests()).await?;
+        let held = self.held_of(&Scope::Public, upload).await?;
         self.store(
             &Scope::Public,
             upload,

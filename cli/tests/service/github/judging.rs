@@ -249,3 +249,17 @@ async fn a_lemma_that_is_removed_is_not_said_to_have_been_proved() {
     assert_run(&run, "success", &["### No longer solver-checked\n\n- `buffer/lemmas/room_never_wraps`"]);
     assert!(!run.to_string().contains("proved"), "{run:#}");
 }
+
+#[tokio::test]
+async fn a_pull_request_does_not_point_at_a_failure_that_the_base_branch_has_too() {
+    const DEFINITIONS: &str = "proofs/buffer/lemmas/lib/buffer.smt2";
+    let failing = crate::example("lemmas-counterexample");
+    let scene = Scene::start(&crate::examples_catalog().and(failing.clone()), true, &[]).await;
+    crate::eventually("there is a finding", async || scene.dev.findings().await.pop()).await;
+
+    let beside = Tree::default().with("proofs/buffer/lemmas/README.md", "");
+    assert_run(&scene.run(&scene.propose(1, &beside).await, 1).await, "success", &[]);
+    let run = scene.run(&scene.propose(2, &failing.appending(DEFINITIONS, "; A comment.\n")).await, 1).await;
+    assert_run(&run, "failure", &["not shown in public"]);
+    assert!(!scene.check_of(&run).await.to_string().contains(".smt2"), "{run:#}");
+}
