@@ -5,47 +5,58 @@ FUZZ_SECONDS := 60
 # Of each of ten libraries.
 MUTANTS := 100000
 
-.PHONY: demo test check-api check-deploy build binary stack up down bench chaos fuzz lint dist
+.PHONY: demo test soak check-api check-deploy build binary stack up down bench chaos fuzz lint dist
 
-demo: build
-	@scripts/demo $(PROOFHOUSE)
+# EXAMPLES="*" also runs those of the other engines, whose images are then built.
+demo:
+	@deploy/setup tools
+	@deploy/setup beside cargo build --locked --release --bin proofhouse
+	@examples/demo $(PROOFHOUSE) $(if $(EXAMPLES),"$(EXAMPLES)")
 
-test: stack
-	@scripts/setup tests
-	@scripts/setup exports $(PROOFHOUSE)
+test:
+	@deploy/setup tools
+	@deploy/setup tests
+	@deploy/setup beside cargo test --locked --workspace --no-run
+	@deploy/setup image target/debug/proofhouse
+	@deploy/setup exports target/debug/proofhouse
 	cargo test --locked --workspace
 
+soak: stack check-api
+	cargo test --locked --release --bench soak -- --test-threads 1
+
 check-api: build
-	@scripts/setup api
-	@scripts/check-api $(PROOFHOUSE)
+	@deploy/setup api
+	@tests/soak/check-api $(PROOFHOUSE)
 
 check-deploy:
-	@scripts/setup deploy
+	@deploy/setup deploy
 	target/conda/bin/kubectl kustomize deploy/kubernetes >target/manifests.yaml
 	target/python/bin/kubernetes-validate --strict --kubernetes-version 1.33 target/manifests.yaml
 	target/promtool/usr/bin/promtool test rules deploy/prometheus/alerts-test.yml
 
 # UP takes options of `docker compose up`, such as `make up UP="--scale worker=3"`.
 up: stack
-	@scripts/up $(UP)
+	@deploy/up $(UP)
 
 down:
 	target/conda/bin/docker-compose down
 
 stack: build
-	@scripts/setup stack $(PROOFHOUSE)
+	@deploy/setup stack $(PROOFHOUSE)
 
-build: binary
-	@scripts/setup image $(PROOFHOUSE)
+build:
+	@deploy/setup tools
+	@deploy/setup beside cargo build --locked --release --bin proofhouse
+	@deploy/setup image $(PROOFHOUSE)
 
 binary:
-	@scripts/setup tools
+	@deploy/setup tools
 	cargo build --locked --release --bin proofhouse
 
 # BENCH names the measures to take, such as `make bench BENCH="small queue"`. The default is all.
 bench: build
-	@scripts/setup benchmark
-	@scripts/setup exports $(PROOFHOUSE)
+	@deploy/setup benchmark
+	@deploy/setup exports $(PROOFHOUSE)
 	cargo bench --locked --bench speed -- $(BENCH)
 
 # SEED chooses the order of the faults, and the submissions.
@@ -53,19 +64,22 @@ chaos: stack
 	cargo bench --locked --bench chaos -- $(SEED)
 
 fuzz: build
-	@scripts/setup fuzz
-	@scripts/fuzz $(FUZZ_SECONDS)
+	@deploy/setup fuzz
+	@deploy/setup exports $(PROOFHOUSE)
+	@tests/fuzz/run $(FUZZ_SECONDS)
 	MUTANTS=$(MUTANTS) SEED=$(or $(SEED),2) cargo test --locked --test service mutants::
 	PROPTEST_CASES=20000 cargo test --locked --package proofhouse-kernel -- agreement:: mutation::
 
 lint:
-	@scripts/setup linters
+	@deploy/setup linters
 	cargo fmt --check
-	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck -x .ci/run scripts/* deploy/*/*.sh exporter/*.sh fuzz/*/*.sh $$(find examples -name "*.sh") bench/baseline
-	target/python/bin/ruff check --no-cache bench/workloads
-	target/python/bin/mypy --strict --cache-dir target/python/cache bench/workloads
+	target/conda/bin/cargo-machete
+	shellcheck -x .ci/run deploy/setup deploy/up deploy/stack-images examples/demo tests/soak/check-api tests/fuzz/run tests/bench/baseline \
+		$$(find deploy engines examples tests/fuzz/mutants -name "*.sh")
+	target/python/bin/ruff check --no-cache tests/bench/workloads
+	target/python/bin/mypy --strict --cache-dir target/python/cache tests/bench/workloads
 
 dist: binary
 	rm -rf dist/$(DIST)

@@ -62,6 +62,7 @@ services:
     environment:
       POSTGRES_USER: proofhouse
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+      POSTGRES_INITDB_ARGS: --locale=C.UTF-8 --data-checksums
       PGDATA: /var/lib/postgresql/data/cluster
     volumes: ["postgres:/var/lib/postgresql/data"]
     shm_size: 256m

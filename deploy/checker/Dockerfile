@@ -11,6 +11,6 @@ RUN rm /etc/apt/sources.list.d/* \
     && apt-get dist-upgrade -y \
     && xargs apt-get install -y --no-install-recommends </tmp/packages.txt \
     && rm -rf /var/lib/apt/lists/*
-COPY exporter /opt/proofhouse/exporter
+COPY engines/rocq/exporter /opt/proofhouse/exporter
 COPY deploy/checker/*-libraries.sh /opt/proofhouse/
 RUN sh /tmp/finish.sh "$ROCQ_VERSION"

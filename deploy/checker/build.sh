@@ -13,7 +13,7 @@ packages="$(sed "s/^coq$/coq=$version*/" "$here/packages.txt") $*"
 stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT
 mkdir "$stage/proofhouse"
-cp -R "$here/../../exporter" "$here/finish.sh" "$here"/*-libraries.sh "$stage/proofhouse"
+cp -R "$here/../../engines/rocq/exporter" "$here/finish.sh" "$here"/*-libraries.sh "$stage/proofhouse"
 chmod -R a+rX "$stage"
 
 build() {

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use proofhouse_model::{Policy, State, Submission, SubmissionId};
+use proofhouse_core::{Policy, State, Submission, SubmissionId};
 use proofhouse_store::{Blobs, Database, Event, Events, Live, Rates};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use chrono::{DateTime, TimeDelta, Utc};
-use proofhouse_model::{Output, SubmissionId};
+use proofhouse_core::{Output, SubmissionId};
 use proofhouse_store::{Attempt, StepLog};
 
 use crate::Service;

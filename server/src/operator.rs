@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use proofhouse_model::finding::{Finding, FindingId, FindingState};
-use proofhouse_model::pull_request::{Check, CheckId};
-use proofhouse_model::{ImageId, Priority, Purpose, Role, State, StatementId, Submission, SubmissionId};
+use proofhouse_core::finding::{Finding, FindingId, FindingState};
+use proofhouse_core::pull_request::{Check, CheckId};
+use proofhouse_core::{ImageId, Priority, Purpose, Role, State, StatementId, Submission, SubmissionId};
 use proofhouse_store::{Errand, Identity, NewSubmission, Preview, Scope, Submitted};
 use uuid::Uuid;
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use proofhouse_model::upload::Request;
+use proofhouse_core::upload::Request;
 use proofhouse_store::{Due, Errand, Event, NewSubmission, Scope};
 
 use crate::{Schedule, Service, within_hours};

@@ -1,7 +1,7 @@
 //! Makes an image ready to check proofs. These trusted steps also show that the sandbox works.
 
 use anyhow::{Context, Result, bail};
-use proofhouse_model::{Checker, Digest, Exporter};
+use proofhouse_core::{Checker, Digest, Exporter};
 use proofhouse_rocq::toolchain::{self, Contents};
 use proofhouse_store::{Blobs, Database};
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_model::engine::{EngineName, Report};
-use proofhouse_model::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
+use proofhouse_core::engine::{EngineName, Report};
+use proofhouse_core::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
 use proofhouse_rocq::toolchain::{exporter_step, rules};
 use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
 use tokio::sync::Semaphore;

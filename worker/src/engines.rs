@@ -1,9 +1,9 @@
 //! The one place that knows every engine.
 
 use anyhow::Result;
-use proofhouse_model::engine::{Engine, EngineName, Recipe, Report};
-use proofhouse_model::step::Steps;
-use proofhouse_model::{Checker, ImageId, Job, Judgement};
+use proofhouse_core::engine::{Engine, EngineName, Recipe, Report};
+use proofhouse_core::step::Steps;
+use proofhouse_core::{Checker, ImageId, Job, Judgement};
 use proofhouse_rocq::Rocq;
 use proofhouse_runs::Runs;
 use proofhouse_smt::Smt;

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_model::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
-use proofhouse_model::{Digest, Progress};
+use proofhouse_core::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
+use proofhouse_core::{Digest, Progress};
 use proofhouse_store::{Advance, Assignment, BlobLost, Event, Events, StepId, StepState};
 use tokio::time::{Instant, timeout_at};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use proofhouse_model::step::{Ending, Limits, Outcome};
+use proofhouse_core::step::{Ending, Limits, Outcome};
 use proofhouse_store::{BlobLost, ClaimedStep, Event, Requeue};
 use tokio_util::sync::CancellationToken;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use proofhouse_model::ImageId;
+use proofhouse_core::ImageId;
 use proofhouse_rocq::toolchain::program;
 use proofhouse_store::{ClaimedStep, DatabaseError, Event, Lease, Requeue, StepId, TRACE_TARGET, Turns};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};

@@ -9,7 +9,7 @@ use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use bytesize::ByteSize;
 use futures::TryStreamExt;
-use proofhouse_model::upload::Refusal;
+use proofhouse_core::upload::Refusal;
 use tokio::time::timeout;
 use tokio_util::io::ReaderStream;
 

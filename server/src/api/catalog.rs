@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::State;
-use proofhouse_model::CommitId;
-use proofhouse_model::catalog::{CatalogError, Layout};
+use proofhouse_core::CommitId;
+use proofhouse_core::catalog::{CatalogError, Layout};
 use proofhouse_store::{CatalogState, Difference};
 use serde::Serialize;
 use utoipa::ToSchema;

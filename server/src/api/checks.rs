@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use proofhouse_model::pull_request::{Check, CheckId, CheckState};
+use proofhouse_core::pull_request::{Check, CheckId, CheckState};
 use serde::Serialize;
 use utoipa::ToSchema;
 

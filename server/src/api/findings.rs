@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
-use proofhouse_model::Files;
-use proofhouse_model::finding::{BuildProblem, Finding, FindingId};
+use proofhouse_core::Files;
+use proofhouse_core::finding::{BuildProblem, Finding, FindingId};
 use proofhouse_store::{AuditEntry, FindingPage};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -44,7 +44,7 @@ pub struct FindingDetail {
     #[serde(flatten)]
     pub finding: Finding,
     /// Every file that publishing makes public. Nothing that is sent later changes them.
-    #[schema(value_type = std::collections::BTreeMap<String, proofhouse_model::Digest>)]
+    #[schema(value_type = std::collections::BTreeMap<String, proofhouse_core::Digest>)]
     pub publishes: Files,
     /// Its part of the audit log, oldest first.
     pub audit: Vec<AuditEntry>,

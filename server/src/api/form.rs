@@ -11,8 +11,8 @@ use bytesize::ByteSize;
 use futures::FutureExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use multer::{Field, Multipart};
-use proofhouse_model::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, Request};
-use proofhouse_model::{Files, decode_text};
+use proofhouse_core::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, Request};
+use proofhouse_core::{Files, decode_text};
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use proofhouse_model::decode_text;
+use proofhouse_core::decode_text;
 use serde::de::DeserializeOwned;
 
 use super::Problem;

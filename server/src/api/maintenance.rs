@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
-use proofhouse_model::{StatementId, Submission, SubmissionId};
+use proofhouse_core::{StatementId, Submission, SubmissionId};
 use proofhouse_store::{Alarm, AuditEntry, Preview};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -4,9 +4,9 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
-use proofhouse_model::engine::EngineName;
-use proofhouse_model::upload::rocq_source_owner;
-use proofhouse_model::{Claim, Digest, Export, ExportedClaim, Job, Receipt, SubmissionId, Verdict};
+use proofhouse_core::engine::EngineName;
+use proofhouse_core::upload::rocq_source_owner;
+use proofhouse_core::{Claim, Digest, Export, ExportedClaim, Job, Receipt, SubmissionId, Verdict};
 use proofhouse_store::{BlobLost, Record};
 use tokio::sync::Semaphore;
 

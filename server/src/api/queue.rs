@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use proofhouse_model::{Priority, Submission, SubmissionId};
+use proofhouse_core::{Priority, Submission, SubmissionId};
 use proofhouse_store::Queue;
 use serde::Deserialize;
 use utoipa::ToSchema;

@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use proofhouse_model::Citation;
-use proofhouse_model::catalog::Status;
+use proofhouse_core::Citation;
+use proofhouse_core::catalog::Status;
 use proofhouse_store::{Filter, Page, StatementRow};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures::{Stream, StreamExt, stream};
-use proofhouse_model::{State, Submission, SubmissionId};
+use proofhouse_core::{State, Submission, SubmissionId};
 use proofhouse_store::{Event, StepRecord};
 use utoipa::ToSchema;
 

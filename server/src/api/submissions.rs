@@ -9,8 +9,8 @@ use axum::body::Body;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use proofhouse_model::upload::Refusal;
-use proofhouse_model::{Digest, Submission, SubmissionId};
+use proofhouse_core::upload::Refusal;
+use proofhouse_core::{Digest, Submission, SubmissionId};
 use proofhouse_store::{
     Scope, StepRecord, SubmissionFilter, SubmissionPage, Submitted, TRACE_TARGET, TraceParent,
 };

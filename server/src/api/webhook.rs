@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use bytesize::ByteSize;
-use proofhouse_model::Digest;
+use proofhouse_core::Digest;
 use tokio::sync::Mutex;
 
 use super::{Problem, Shared, body};

@@ -7,8 +7,8 @@ use std::path::{Component, Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use backon::{ExponentialBuilder, Retryable};
-use proofhouse_model::catalog::{Archive, Harness, Pin};
-use proofhouse_model::{Digest, Files, HarnessId};
+use proofhouse_core::catalog::{Archive, Harness, Pin};
+use proofhouse_core::{Digest, Files, HarnessId};
 use proofhouse_store::Scope;
 use reqwest::RequestBuilder;
 use tar::EntryType;

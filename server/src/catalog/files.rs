@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use proofhouse_model::catalog::{ALLOWED_AXIOMS, Harness, Layout};
-use proofhouse_model::counterexample::Target;
-use proofhouse_model::{Claim, ClaimKind, Digest, Files, Job};
+use proofhouse_core::catalog::{ALLOWED_AXIOMS, Harness, Layout};
+use proofhouse_core::counterexample::Target;
+use proofhouse_core::{Claim, ClaimKind, Digest, Files, Job};
 use proofhouse_store::Scope;
 
 use crate::Service;

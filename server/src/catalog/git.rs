@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use proofhouse_model::CommitId;
+use proofhouse_core::CommitId;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use walkdir::WalkDir;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use proofhouse_model::pull_request::{MERGE_QUEUES, Subject};
-use proofhouse_model::upload::{MAX_UNPACKED, Refusal};
-use proofhouse_model::{CommitId, Digest};
+use proofhouse_core::pull_request::{MERGE_QUEUES, Subject};
+use proofhouse_core::upload::{MAX_UNPACKED, Refusal};
+use proofhouse_core::{CommitId, Digest};
 
 use super::Remote;
 use crate::intake::{IntakeError, Upload};

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use proofhouse_model::catalog::CatalogError;
-use proofhouse_model::{CommitId, Digest};
+use proofhouse_core::catalog::CatalogError;
+use proofhouse_core::{CommitId, Digest};
 use proofhouse_store::{AlarmKind, CatalogState, CatalogUpdate, Event};
 use tokio::task::spawn_blocking;
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use proofhouse_model::catalog::{Catalog, CatalogError, Harness, Layout, Project, Stamp};
-use proofhouse_model::index::Listing;
-use proofhouse_model::{Digest, HarnessId};
+use proofhouse_core::catalog::{Catalog, CatalogError, Harness, Layout, Project, Stamp};
+use proofhouse_core::index::Listing;
+use proofhouse_core::{Digest, HarnessId};
 use rayon::prelude::*;
 
 type Result<T> = std::result::Result<T, CatalogError>;

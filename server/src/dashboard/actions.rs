@@ -3,9 +3,9 @@
 use axum::body::Bytes;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
-use proofhouse_model::finding::FindingId;
-use proofhouse_model::pull_request::CheckId;
-use proofhouse_model::{AccountName, Priority, Role, StatementId, SubmissionId};
+use proofhouse_core::finding::FindingId;
+use proofhouse_core::pull_request::CheckId;
+use proofhouse_core::{AccountName, Priority, Role, StatementId, SubmissionId};
 use proofhouse_store::Identity;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use proofhouse_model::catalog::Status;
+use proofhouse_core::catalog::Status;
 
 use crate::api::input::given;
 use crate::api::statements::cited;

@@ -2,8 +2,8 @@
 
 use askama::Template;
 use axum::extract::Query;
-use proofhouse_model::catalog::Kind;
-use proofhouse_model::engine::figures_in_words;
+use proofhouse_core::catalog::Kind;
+use proofhouse_core::engine::figures_in_words;
 use proofhouse_store::{Filter, StatementRow};
 
 use super::statements::Paging;

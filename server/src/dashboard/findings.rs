@@ -3,8 +3,8 @@
 use askama::Template;
 use axum::Json;
 use axum::extract::{Path, Query};
-use proofhouse_model::finding::{BuildProblem, Finding, FindingId, FindingState};
-use proofhouse_model::{Files, printable};
+use proofhouse_core::finding::{BuildProblem, Finding, FindingId, FindingState};
+use proofhouse_core::{Files, printable};
 use proofhouse_store::AuditEntry;
 
 use super::statements::Paging;

@@ -26,7 +26,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get, post};
-use proofhouse_model::Digest;
+use proofhouse_core::Digest;
 use serde::Serialize;
 
 use crate::Service;

@@ -3,8 +3,8 @@
 use askama::Template;
 use axum::Json;
 use axum::extract::{Path, Query};
-use proofhouse_model::pull_request::Check;
-use proofhouse_model::{Checker, ListedSubmission, State, Verdict};
+use proofhouse_core::pull_request::Check;
+use proofhouse_core::{Checker, ListedSubmission, State, Verdict};
 use proofhouse_store::{Alarm, AuditEntry, CatalogState, Preview, Queue, SubmissionFilter, TokenInfo};
 
 use super::statements::Paging;

@@ -1,8 +1,8 @@
 use askama::Template;
 use chrono::{DateTime, Utc};
-use proofhouse_model::catalog::{Kind, Status};
-use proofhouse_model::finding::FindingState;
-use proofhouse_model::{ListedSubmission, StatementId};
+use proofhouse_core::catalog::{Kind, Status};
+use proofhouse_core::finding::FindingState;
+use proofhouse_core::{ListedSubmission, StatementId};
 use proofhouse_store::{Alarm, Queue, SubmissionFilter, Total};
 
 use super::chart::Chart;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use axum::extract::{Path, Query};
-use proofhouse_model::HarnessId;
-use proofhouse_model::catalog::Kind;
+use proofhouse_core::HarnessId;
+use proofhouse_core::catalog::Kind;
 use proofhouse_store::{Filter, ProjectTotal, StatementRow};
 
 use super::statements::{Paging, by_harness};

@@ -9,7 +9,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::{Cookie, SameSite};
-use proofhouse_model::{Digest, Submission};
+use proofhouse_core::{Digest, Submission};
 use proofhouse_store::{Database, SESSION_TIME};
 use serde::Deserialize;
 

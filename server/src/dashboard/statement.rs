@@ -1,8 +1,8 @@
 use askama::Template;
 use axum::extract::Path;
-use proofhouse_model::catalog::{Kind, Statement};
-use proofhouse_model::engine::{EngineName, figures_in_words};
-use proofhouse_model::{Digest, ListedSubmission, SubmissionId, decode_text, printable};
+use proofhouse_core::catalog::{Kind, Statement};
+use proofhouse_core::engine::{EngineName, figures_in_words};
+use proofhouse_core::{Digest, ListedSubmission, SubmissionId, decode_text, printable};
 use proofhouse_store::{Record, StatementRow};
 
 use super::verdicts::Fault;

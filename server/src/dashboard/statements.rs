@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use axum::extract::Query;
-use proofhouse_model::catalog::Status;
-use proofhouse_model::index::{allowed_failures, in_words};
-use proofhouse_model::{HarnessId, SubmissionId};
+use proofhouse_core::catalog::Status;
+use proofhouse_core::index::{allowed_failures, in_words};
+use proofhouse_core::{HarnessId, SubmissionId};
 use proofhouse_store::{Filter, StatementRow};
 
 use super::{Page, Visitor, asset, format, link, render};

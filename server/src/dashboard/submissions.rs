@@ -3,8 +3,8 @@
 use askama::Template;
 use axum::extract::{Path, Query};
 use chrono::Utc;
-use proofhouse_model::pull_request::{Check, CheckId, CheckState, Subject};
-use proofhouse_model::{ListedSubmission, Purpose, State, StepTime, Submission, Verdict};
+use proofhouse_core::pull_request::{Check, CheckId, CheckState, Subject};
+use proofhouse_core::{ListedSubmission, Purpose, State, StepTime, Submission, Verdict};
 use proofhouse_store::StepRecord;
 
 use super::statements::Paging;

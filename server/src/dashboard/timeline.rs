@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
-use proofhouse_model::Submission;
+use proofhouse_core::Submission;
 use proofhouse_store::StepRecord;
 
 use super::format;

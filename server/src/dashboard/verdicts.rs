@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proofhouse_model::{ClaimResult, Diagnostic, SourceLine, Submission, SubmissionId, printable};
+use proofhouse_core::{ClaimResult, Diagnostic, SourceLine, Submission, SubmissionId, printable};
 
 use crate::Service;
 use crate::api::Problem;

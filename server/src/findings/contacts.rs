@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lettre::message::Mailbox;
-use proofhouse_model::parse_yaml;
-use proofhouse_model::upload::clean_path;
+use proofhouse_core::parse_yaml;
+use proofhouse_core::upload::clean_path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;

@@ -5,7 +5,7 @@ use pgp::composed::{ArmorOptions, Deserializable, MessageBuilder, SignedPublicKe
 use pgp::crypto::sym::SymmetricKeyAlgorithm;
 use pgp::packet::{PublicKey, PublicSubkey, Signature, SignatureType};
 use pgp::types::{KeyDetails, Tag, Timestamp};
-use proofhouse_model::decode_text;
+use proofhouse_core::decode_text;
 use rand_core::OsRng;
 
 pub const ARMOUR: &str = "-----BEGIN PGP";

@@ -8,9 +8,9 @@ use flate2::write::GzEncoder;
 use lettre::Message;
 use lettre::message::header::{ContentDisposition, ContentTransferEncoding, ContentType};
 use lettre::message::{Attachment, Body, Mailbox, MultiPart, SinglePart};
-use proofhouse_model::finding::{Finding, FindingState};
-use proofhouse_model::upload::{Owner, rocq_source_owner};
-use proofhouse_model::{Digest, Files, HarnessId, printable};
+use proofhouse_core::finding::{Finding, FindingState};
+use proofhouse_core::upload::{Owner, rocq_source_owner};
+use proofhouse_core::{Digest, Files, HarnessId, printable};
 use proofhouse_store::{BlobLost, Mail, Topic};
 
 use super::contacts::Recipients;

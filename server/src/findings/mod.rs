@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use chrono::{TimeDelta, Utc};
 use lettre::Address;
-use proofhouse_model::finding::{Delivery, DeliveryState};
+use proofhouse_core::finding::{Delivery, DeliveryState};
 use proofhouse_store::{AlarmKind, Event, Mail, Topic};
 
 pub use smtp::Smtp;

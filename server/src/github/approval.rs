@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use proofhouse_model::pull_request::Subject;
-use proofhouse_model::{AccountName, CommitId};
+use proofhouse_core::pull_request::Subject;
+use proofhouse_core::{AccountName, CommitId};
 use reqwest::StatusCode;
 use serde::Deserialize;
 

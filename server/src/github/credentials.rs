@@ -1,6 +1,6 @@
 use anyhow::{Context, Result, ensure};
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
-use proofhouse_model::decode_text;
+use proofhouse_core::decode_text;
 use serde_json::json;
 
 pub enum Credentials {

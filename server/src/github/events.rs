@@ -1,7 +1,7 @@
 //! GitHub's deliveries: whether one is genuine, and what it asks of us.
 
 use hmac::{Hmac, KeyInit, Mac};
-use proofhouse_model::pull_request::Subject;
+use proofhouse_core::pull_request::Subject;
 use proofhouse_store::Notice;
 use serde::Deserialize;
 use sha2::Sha256;

@@ -1,8 +1,8 @@
 //! Brings a subject's check into line with how the subject stands now.
 
 use anyhow::{Result, bail, ensure};
-use proofhouse_model::pull_request::{Check, Plan, Subject};
-use proofhouse_model::{AccountName, CommitId, Digest, Purpose};
+use proofhouse_core::pull_request::{Check, Plan, Subject};
+use proofhouse_core::{AccountName, CommitId, Digest, Purpose};
 use proofhouse_store::{NewCheck, NewSubmission, Scope, Task};
 use serde::Deserialize;
 

@@ -19,7 +19,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use proofhouse_model::pull_request::Subject;
+use proofhouse_core::pull_request::Subject;
 use proofhouse_store::{Event, Lead, Task};
 use tokio::time::Instant;
 

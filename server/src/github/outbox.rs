@@ -1,7 +1,7 @@
 //! Tells GitHub how each check stands: as a check run, or as a commit status.
 
 use anyhow::{Context, Result};
-use proofhouse_model::pull_request::{Check, CheckState};
+use proofhouse_core::pull_request::{Check, CheckState};
 use proofhouse_store::{Event, Unreported};
 use reqwest::Method;
 use serde::Deserialize;

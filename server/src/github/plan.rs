@@ -4,12 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use proofhouse_model::catalog::{Expectation, Harness, Kind, Layout, Statement, Status, settled_by};
-use proofhouse_model::counterexample::EXPECTATION;
-use proofhouse_model::engine::EngineName;
-use proofhouse_model::pull_request::{BaseProof, Check, HarnessPlan, Plan, PlannedProofs};
-use proofhouse_model::upload::is_litter;
-use proofhouse_model::{
+use proofhouse_core::catalog::{Expectation, Harness, Kind, Layout, Statement, Status, settled_by};
+use proofhouse_core::counterexample::EXPECTATION;
+use proofhouse_core::engine::EngineName;
+use proofhouse_core::pull_request::{BaseProof, Check, HarnessPlan, Plan, PlannedProofs};
+use proofhouse_core::upload::is_litter;
+use proofhouse_core::{
     Claim, ClaimKind, CommitId, Diagnostic, Digest, HarnessId, Job, StatementId, StatementName, SubmissionId,
     Verdict, parse_yaml,
 };

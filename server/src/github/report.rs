@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proofhouse_model::catalog::Status;
-use proofhouse_model::engine::{EngineName, figures_in_words};
-use proofhouse_model::pull_request::{BaseProof, Check, CheckState};
-use proofhouse_model::{ClaimResult, Diagnostic, Reason, StatementId, Verdict};
+use proofhouse_core::catalog::Status;
+use proofhouse_core::engine::{EngineName, figures_in_words};
+use proofhouse_core::pull_request::{BaseProof, Check, CheckState};
+use proofhouse_core::{ClaimResult, Diagnostic, Reason, StatementId, Verdict};
 
 use super::markdown::{block, code};
 

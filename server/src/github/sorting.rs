@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use proofhouse_model::HarnessId;
-use proofhouse_model::catalog::{Layout, PathClass};
+use proofhouse_core::HarnessId;
+use proofhouse_core::catalog::{Layout, PathClass};
 
 use crate::Remote;
 use crate::catalog::{Becomes, Difference, Merge};

@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::Mutex;
 
 use anyhow::Context;
-use proofhouse_model::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, clean_path};
+use proofhouse_core::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, clean_path};
 use tar::EntryType;
 
 use super::Result;

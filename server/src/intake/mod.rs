@@ -10,14 +10,14 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
-use proofhouse_model::catalog::Harness;
-use proofhouse_model::counterexample::EXPECTATION;
-use proofhouse_model::engine::EngineName;
-use proofhouse_model::upload::{
+use proofhouse_core::catalog::Harness;
+use proofhouse_core::counterexample::EXPECTATION;
+use proofhouse_core::engine::EngineName;
+use proofhouse_core::upload::{
     self as rules, Counterexamples, MAX_CLAIMS, PROOF_FILE, ProofFile, Refusal, Request,
     holds_counterexamples,
 };
-use proofhouse_model::{AccountName, Digest, Files, Job, StatementId};
+use proofhouse_core::{AccountName, Digest, Files, Job, StatementId};
 use proofhouse_store::{DatabaseError, NewSubmission, Scope, Submitted};
 use tokio::sync::Semaphore;
 

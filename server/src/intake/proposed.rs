@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use proofhouse_model::catalog::Harness;
-use proofhouse_model::counterexample::{CONTROL, EXPECTATION, INPUT};
-use proofhouse_model::upload::{
+use proofhouse_core::catalog::Harness;
+use proofhouse_core::counterexample::{CONTROL, EXPECTATION, INPUT};
+use proofhouse_core::upload::{
     self as rules, Counterexamples, Owner, PROOF_FILE, Refusal, Request, rocq_source_owner,
 };
-use proofhouse_model::{Diagnostic, Files, Job, StatementName};
+use proofhouse_core::{Diagnostic, Files, Job, StatementName};
 use proofhouse_store::Scope;
 
 use super::{Result, Upload};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use proofhouse_model::AccountName;
+use proofhouse_core::AccountName;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 const UNPACKING: usize = 4;

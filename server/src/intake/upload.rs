@@ -6,8 +6,8 @@ use std::io::Read;
 use std::os::unix::fs::FileExt;
 
 use anyhow::Context;
-use proofhouse_model::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, clean_path};
-use proofhouse_model::{Digest, Files};
+use proofhouse_core::upload::{MAX_FILE, MAX_FILES, MAX_UNPACKED, Refusal, clean_path};
+use proofhouse_core::{Digest, Files};
 
 use super::Result;
 

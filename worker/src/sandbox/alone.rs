@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use bytesize::ByteSize;
-use proofhouse_model::step::{Limits, StepSpec};
+use proofhouse_core::step::{Limits, StepSpec};
 use tokio_util::sync::CancellationToken;
 
 use super::container::{Container, Stop};

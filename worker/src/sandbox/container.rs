@@ -15,7 +15,7 @@ use bollard::query_parameters::{
 };
 use bytesize::ByteSize;
 use futures::{Stream, StreamExt, TryStreamExt};
-use proofhouse_model::step::{FAILURE_NOTE, INPUT_ROOT, Limits, MAX_DISK, MAX_LOG, OUTPUT_ROOT, StepSpec};
+use proofhouse_core::step::{FAILURE_NOTE, INPUT_ROOT, Limits, MAX_DISK, MAX_LOG, OUTPUT_ROOT, StepSpec};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;

@@ -14,7 +14,7 @@ use bollard::query_parameters::{
 };
 use bytesize::ByteSize;
 use futures::TryStreamExt;
-use proofhouse_model::{Digest, ImageId};
+use proofhouse_core::{Digest, ImageId};
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::Mutex;

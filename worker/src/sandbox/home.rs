@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
-use proofhouse_model::step::StepSpec;
+use proofhouse_core::step::StepSpec;
 use tempfile::TempDir;
 use uuid::Uuid;
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use lru::LruCache;
-use proofhouse_model::step::{InputSet, InputsId};
+use proofhouse_core::step::{InputSet, InputsId};
 use proofhouse_store::Database;
 
 const REMEMBERED_SETS: NonZeroUsize = NonZeroUsize::new(30_000).unwrap();

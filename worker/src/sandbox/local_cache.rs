@@ -12,8 +12,8 @@ use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use futures::{StreamExt, TryStreamExt, stream};
 use lru::LruCache;
-use proofhouse_model::Digest;
-use proofhouse_model::step::InputSet;
+use proofhouse_core::Digest;
+use proofhouse_core::step::InputSet;
 use proofhouse_store::Blobs;
 use tokio::task::spawn_blocking;
 

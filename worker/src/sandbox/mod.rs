@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_model::step::{Ending, Limits, Outcome, StepSpec, Usage};
-use proofhouse_model::{Digest, ImageId};
+use proofhouse_core::step::{Ending, Limits, Outcome, StepSpec, Usage};
+use proofhouse_core::{Digest, ImageId};
 use proofhouse_store::{Blobs, Database};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;

@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
-use proofhouse_model::Files;
-use proofhouse_model::step::{MAX_DISK, OutputKind, StepSpec};
+use proofhouse_core::Files;
+use proofhouse_core::step::{MAX_DISK, OutputKind, StepSpec};
 use tokio::task::spawn_blocking;
 
 use super::home::Scratch;

@@ -8,7 +8,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use proofhouse_model::step::{INPUT_ROOT, PROGRAM};
+use proofhouse_core::step::{INPUT_ROOT, PROGRAM};
 
 use super::home::create_folders;
 

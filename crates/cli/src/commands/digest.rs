@@ -1,0 +1,46 @@
+//! `proofhouse digest`: builds a statement, and prints the digest of its export.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use proofhouse_core::catalog::Kind;
+use proofhouse_core::upload::Request;
+use proofhouse_core::{AccountName, Digest, StatementId};
+use proofhouse_server::intake::Upload;
+use proofhouse_server::{Outside, Service};
+use tokio_util::sync::CancellationToken;
+
+use crate::catalog_options::CatalogOptions;
+use crate::local::{Local, LocalOptions};
+use crate::terminal;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Such as bytes/checksum/misses_at_most
+    statement: StatementId,
+    #[command(flatten)]
+    catalog: CatalogOptions,
+    #[command(flatten)]
+    local: LocalOptions,
+}
+
+pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<()> {
+    arguments.catalog.policy.packs = true;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Outside::default()).await;
+    let digest = async |local: &Local<'_>, service| digest(local, &service, &arguments.statement).await;
+    arguments.local.run(None, stop, load, digest).await.map(terminal::line)
+}
+
+/// A statement is built when it is claimed, and packed whatever the verdict. So an empty proof will do.
+async fn digest(local: &Local<'_>, service: &Arc<Service>, id: &StatementId) -> Result<Digest> {
+    let statements = local.storage.database.harness(&id.harness).await?.map(|harness| harness.statements);
+    let is_bounded = statements.iter().flatten().any(|it| it.id == *id && it.kind == Kind::Bound);
+    let bound = is_bounded.then(|| "1".parse().expect("it is a fraction"));
+    let request = Request { statements: [id.clone()].into(), bound, ..Request::default() };
+    let mut upload = Upload::new()?;
+    upload.add_file("Proof.v", std::io::empty())?;
+    let submitted = service.submit(&AccountName::service(), request, upload, None, None).await?;
+    let (result, packed) = local.outcome_of(submitted).await?;
+    Ok(packed.with_context(|| result.to_string())?.statement_digest())
+}

@@ -1,0 +1,138 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use futures::{StreamExt, TryStreamExt, stream};
+use proofhouse_core::catalog::Layout;
+use proofhouse_core::finding::is_patch;
+use proofhouse_core::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_left_by_a_build, is_litter};
+use proofhouse_core::{ClaimKind, Export, ExportedClaim, SubmissionId};
+use walkdir::WalkDir;
+
+use crate::client::CONCURRENT_DOWNLOADS;
+use crate::login::ServerOptions;
+use crate::terminal;
+
+#[derive(Args)]
+#[command(after_help = crate::PUBLICITY)]
+pub struct Arguments {
+    /// The submission's id
+    id: SubmissionId,
+    /// The root of the repository's checkout
+    #[arg(long, default_value = ".", value_name = "FOLDER")]
+    out: PathBuf,
+    /// Write refutations and counterexamples too. They may reveal a vulnerability
+    #[arg(long)]
+    refutations: bool,
+    /// Write proofs that are held back too. They may point to a vulnerability
+    #[arg(long)]
+    held: bool,
+    /// Replace files that differ, and remove other files from the proofs' own folders
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    server: ServerOptions,
+}
+
+type Contents = BTreeMap<PathBuf, Vec<u8>>;
+
+pub async fn run(arguments: Arguments) -> Result<()> {
+    let client = arguments.server.client()?;
+    let Export { folder, claims, mut files, .. } =
+        client.json(&format!("/api/v1/submissions/{}/sources", arguments.id)).await?;
+    let claims = exportable(claims, arguments.refutations)?;
+    if let Some(held) = claims.iter().find(|exported| exported.held && !arguments.held) {
+        bail!(
+            "{} is accepted but held back, and should not be made public until it counts; nothing was written. \
+             Ask the maintainers, or insist with --held",
+            held.claim.statement
+        );
+    }
+    ensure!(
+        Layout::ALL.iter().any(|layout| claims[0]
+            .claim
+            .kind
+            .folder(*layout, &claims[0].claim.statement.harness)
+            == folder),
+        "{folder:?} is not a folder for proofs"
+    );
+    files.retain(|path, _| match Owner::of(path) {
+        Some(Owner::Statement(name)) => claims.iter().any(|exported| exported.claim.statement.name == name),
+        Some(Owner::Library) => claims.iter().any(|exported| exported.library.contains(path)),
+        // It would be the fix for a refutation that is left out.
+        None => arguments.refutations || !is_patch(path),
+    });
+
+    let root = arguments.out.join(&folder);
+    let download = async |(path, blob): (String, _)| {
+        let path = clean_path(&path)?.with_context(|| format!("{path:?} is no file of a proof"))?;
+        anyhow::Ok((root.join(path), client.file(arguments.id, blob).await?))
+    };
+    let mut contents: Contents =
+        stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await?;
+    let folders =
+        Vec::from_iter(claims.iter().map(|exported| root.join(exported.claim.statement.name.as_str())));
+    for (exported, folder) in
+        claims.iter().zip(&folders).filter(|(exported, _)| exported.claim.kind != ClaimKind::Counterexample)
+    {
+        bring_up_to_date(contents.entry(folder.join(PROOF_FILE)).or_default(), exported);
+    }
+    for file in in_the_way(&contents, &folders) {
+        ensure!(
+            arguments.force,
+            "{} is in the way, so nothing was written; --force replaces or removes it",
+            file.display()
+        );
+        fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
+    }
+    contents.iter().try_for_each(|(file, bytes)| write(file, bytes))?;
+    let folders = Vec::from_iter(folders.iter().map(|folder| folder.display().to_string()));
+    terminal::answer(arguments.server.json, &serde_json::json!({ "folders": folders }), folders.join("\n"));
+    Ok(())
+}
+
+fn exportable(mut claims: Vec<ExportedClaim>, with_refutations: bool) -> Result<Vec<ExportedClaim>> {
+    claims.retain(|exported| exported.accepted);
+    ensure!(!claims.is_empty(), "the submission has no accepted proof");
+    claims.retain(|exported| with_refutations || exported.claim.kind == ClaimKind::Proves);
+    ensure!(
+        !claims.is_empty(),
+        "the submission has only refutations or counterexamples, which are written with --refutations"
+    );
+    for outdated in claims.extract_if(.., |exported| !exported.stands) {
+        eprintln!("{} is left out: it is not accepted under the current basis", outdated.claim.statement);
+    }
+    ensure!(!claims.is_empty(), "none of the submission's proofs stands");
+    Ok(claims)
+}
+
+/// The submitter's own `proof.yaml` stays if it says all that it has to.
+fn bring_up_to_date(yaml: &mut Vec<u8>, ExportedClaim { claim, fingerprint, .. }: &ExportedClaim) {
+    let is_current = ProofFile::parse(PROOF_FILE, yaml).is_ok_and(|file| {
+        file.claim == *claim && file.fingerprint == fingerprint.map(|digest| digest.to_string())
+    });
+    if !is_current {
+        *yaml = ProofFile::write(claim, *fingerprint).into();
+    }
+}
+
+/// Files that would be overwritten, or be taken for part of a proof.
+fn in_the_way(contents: &Contents, folders: &[PathBuf]) -> Vec<PathBuf> {
+    let differing =
+        contents.iter().filter(|(file, bytes)| fs::read(file).is_ok_and(|found| found != **bytes));
+    let strangers = folders.iter().flat_map(WalkDir::new).flatten().filter(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        !(entry.file_type().is_dir()
+            || is_left_by_a_build(&name, false)
+            || is_litter(&name)
+            || contents.contains_key(entry.path()))
+    });
+    differing.map(|(file, _)| file.clone()).chain(strangers.map(|entry| entry.into_path())).collect()
+}
+
+fn write(file: &Path, bytes: &[u8]) -> Result<()> {
+    let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(file, bytes));
+    written.with_context(|| format!("cannot write {}", file.display()))
+}

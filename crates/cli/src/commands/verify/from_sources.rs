@@ -1,0 +1,97 @@
+//! Gathers a receipt's files by their hashes, and checks them in a new service.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
+use proofhouse_core::catalog::Catalog;
+use proofhouse_core::{AccountName, Checker, ClaimResult, Digest, Job, Receipt};
+use proofhouse_rocq::packed::Packed;
+use proofhouse_store::{Blobs, NewSubmission, Scope};
+use tokio_util::sync::CancellationToken;
+use walkdir::WalkDir;
+
+use super::Arguments;
+use crate::client::{CONCURRENT_DOWNLOADS, Client};
+use crate::local::Local;
+
+pub struct Rechecked {
+    pub result: ClaimResult,
+    pub exports: Option<Packed>,
+    pub is_in_the_receipts_images: bool,
+}
+
+/// Whether the receipt is of a statement of the catalog, as that stands now.
+pub fn is_of_catalog(receipt: &Receipt, catalog: &Catalog) -> Result<bool> {
+    let id = &receipt.claim.statement;
+    let harness = catalog.harness(&id.harness, &catalog.shared()?)?;
+    Ok(harness.sources == receipt.catalog && harness.statements.iter().any(|statement| statement.id == *id))
+}
+
+impl Arguments {
+    pub(super) async fn check_sources(
+        &mut self,
+        receipt: &Receipt,
+        catalog: &Catalog,
+        stop: CancellationToken,
+    ) -> Result<Rechecked> {
+        // An image's libraries give the statement its meaning, so the receipt has no say in which is used.
+        self.local.worker.image = self.local.worker.image.take().or(catalog.image.clone());
+        self.policy.packs = self.pack.is_some();
+        let job = receipt.job(self.policy.policy());
+        let gather = async |local: &Local<'_>| self.gather(receipt, &job, &local.storage.blobs).await;
+        let judge = async |local: &Local<'_>, ()| judge(local, receipt, &job).await;
+        self.local.run(None, stop, gather, judge).await
+    }
+
+    async fn gather(&self, receipt: &Receipt, job: &Job, blobs: &Blobs) -> Result<()> {
+        let mut missing: BTreeSet<Digest> = job.trusted_blobs().chain(job.files.values().copied()).collect();
+        let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
+        let paths =
+            job.sources.files.keys().chain(job.binaries.keys()).chain(job.files.keys()).map(String::as_str);
+        let names: BTreeSet<_> =
+            paths.chain([proofhouse_core::catalog::ALLOWED_AXIOMS]).filter_map(name).collect();
+        let files = self
+            .catalog
+            .iter()
+            .chain(&self.from)
+            .flat_map(|folder| WalkDir::new(folder).follow_links(true))
+            .flatten();
+        for file in files
+            .filter(|file| file.file_type().is_file() && names.contains(&*file.file_name().to_string_lossy()))
+        {
+            let bytes = std::fs::read(file.path())
+                .with_context(|| format!("cannot read {}", file.path().display()))?;
+            if missing.remove(&Digest::of(&bytes)) {
+                blobs.put(bytes).await?;
+            }
+        }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let client = match (&self.server, &receipt.service) {
+            (Some(url), _) => Client::new(url, self.token.as_deref())?,
+            (None, service) => Client::new(
+                service.as_ref().context("some files are missing; give --from or --server")?,
+                None,
+            )?,
+        };
+        let download = async |blob| blobs.put(client.file(receipt.submission, blob).await?).await.map(drop);
+        let downloads = stream::iter(missing).map(download).buffer_unordered(CONCURRENT_DOWNLOADS);
+        downloads
+            .try_collect()
+            .await
+            .context("cannot get the receipt's files; give --from, or --server and --token")
+    }
+}
+
+async fn judge(local: &Local<'_>, receipt: &Receipt, job: &Job) -> Result<Rechecked> {
+    let database = &local.storage.database;
+    let checker = database.active_checker().await?.context("no image is active")?;
+    let images =
+        |checker: &Checker| (checker.image, checker.confirmed_by.as_ref().map(|second| second.image));
+    let submitted =
+        database.submit(&NewSubmission::upload(&AccountName::service(), &Scope::Public, job)).await?;
+    let (result, exports) = local.outcome_of(submitted).await?;
+    Ok(Rechecked { result, exports, is_in_the_receipts_images: images(&checker) == images(&receipt.checker) })
+}

@@ -1,0 +1,154 @@
+//! Finds the proofs under a path: one submission for each harness.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use proofhouse_core::catalog::Layout;
+use proofhouse_core::counterexample::{EXPECTATION, INPUT};
+use proofhouse_core::finding::is_patch;
+use proofhouse_core::upload::{Owner, PROOF_FILE, Refusal, Request, is_left_by_a_build, is_litter};
+use proofhouse_core::{HarnessId, StatementId};
+use proofhouse_server::intake::{IntakeError, Upload};
+use walkdir::{DirEntry, WalkDir};
+
+/// The proofs of one harness, or its counterexamples.
+pub struct ProofFolder {
+    folder: PathBuf,
+    /// The folders in it that hold a claim.
+    statements: Vec<PathBuf>,
+    has_counterexamples: bool,
+}
+
+pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
+    let top = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+    let top = if top.is_file() { top.parent().unwrap_or(&top).to_owned() } else { top };
+    let mut found: BTreeMap<(PathBuf, bool), Vec<PathBuf>> = BTreeMap::new();
+    let ignored = ignored_by_git(&top);
+    let may_hold_claims = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_library = name == "lib"
+            && entry.path().parent().is_some_and(|parent| parent == top || harness_of(parent).is_some());
+        entry.depth() == 0
+            || entry.file_type().is_dir()
+                && !(is_litter(&name)
+                    || is_library
+                    || name == "provenance"
+                    || is_left_by_a_build(&name, false))
+                && !ignored.contains(entry.path())
+    };
+    let mut folders = WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(may_hold_claims);
+    while let Some(folder) = folders.next() {
+        let folder = folder?.into_path();
+        let (parent, has) =
+            (folder.parent().unwrap_or(&folder), |file: &str| folder.join(file).symlink_metadata().is_ok());
+        let is_proof = [PROOF_FILE, "Proof.v", "Refutation.v"].into_iter().any(has);
+        // Elsewhere, a lone input is just one that somebody has tried.
+        if is_proof || has(EXPECTATION) || has(INPUT) && harness_of(parent).is_some() {
+            found.entry((parent.into(), !is_proof)).or_default().push(folder);
+            folders.skip_current_dir();
+        }
+    }
+    ensure!(
+        !found.is_empty(),
+        "there is no proof under {}: a proof is proofs/<project>/<harness>/<statement>/Proof.v",
+        path.display()
+    );
+    Ok(found
+        .into_iter()
+        .map(|((folder, has_counterexamples), statements)| ProofFolder {
+            folder,
+            statements,
+            has_counterexamples,
+        })
+        .collect())
+}
+
+/// The files and whole folders under `folder`. Only git knows which are tracked all the same, and all the places
+/// that its patterns come from. Outside a repository there are none.
+fn ignored_by_git(folder: &Path) -> HashSet<PathBuf> {
+    let mut git = Command::new("git");
+    // The folder may be anyone's, so none of its settings may run a program.
+    git.current_dir(folder).args(["-c", "core.fsmonitor=false", "-c", "safe.directory=*"]);
+    git.args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+    let listing = git.output().map(|output| output.stdout).unwrap_or_default();
+    let paths = listing.split(|byte| *byte == 0).map(|path| folder.join(OsStr::from_bytes(path)));
+    paths.filter(|path| path != folder).collect()
+}
+
+/// The harness whose proof folder this is, in either layout, and how many components say so.
+fn harness_of(folder: &Path) -> Option<(HarnessId, usize)> {
+    match Vec::from_iter(folder.iter().map(|part| part.to_str().unwrap_or_default()))[..] {
+        [.., "projects", project, harness, "proofs" | "counterexamples"] => {
+            Some((HarnessId::new(project, harness).ok()?, 4))
+        }
+        [.., "proofs" | "counterexamples", project, harness] => {
+            Some((HarnessId::new(project, harness).ok()?, 3))
+        }
+        _ => None,
+    }
+}
+
+impl ProofFolder {
+    /// Outside a repository's layout, it is left to the `proof.yaml` files to name the statements.
+    pub fn request(&self) -> Request {
+        let statement = |folder: &PathBuf| {
+            Some(harness_of(&self.folder)?.0.statement(folder.file_name()?.to_str()?.parse().ok()?))
+        };
+        Request { statements: self.statements.iter().filter_map(statement).collect(), ..Request::default() }
+    }
+
+    /// By the paths that they are sent under. What a build has left, what git ignores, and the folders of other statements stay here.
+    pub fn files(&self) -> Result<BTreeMap<String, PathBuf>, IntakeError> {
+        let depth = harness_of(&self.folder).map(|(_, depth)| depth);
+        let root = self.folder.ancestors().nth(depth.unwrap_or(0)).unwrap_or(&self.folder);
+        // A proof that was asked for by its path is sent, even from a folder that git ignores.
+        let mut ignored = ignored_by_git(&self.folder);
+        ignored.retain(|path| !self.statements.contains(path));
+        let is_wanted = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let within = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
+            let in_a_record = within.iter().any(|folder| folder == "provenance" || folder == "classifier");
+            let is_shared = name == "lib"
+                || depth.is_some() && (entry.path().is_file() || Owner::of(&format!("{name}/")).is_none());
+            !(is_litter(&name) || is_left_by_a_build(&name, in_a_record) || ignored.contains(entry.path()))
+                && (entry.depth() != 1
+                    || is_shared && (!self.has_counterexamples || is_patch(&name))
+                    || self.statements.iter().any(|own| own == entry.path()))
+        };
+        let mut files = BTreeMap::new();
+        for entry in WalkDir::new(&self.folder).min_depth(1).into_iter().filter_entry(is_wanted) {
+            let entry = entry.map_err(anyhow::Error::from)?;
+            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().into_owned();
+            if entry.file_type().is_file() {
+                files.insert(path, entry.into_path());
+            } else if !entry.file_type().is_dir() {
+                return Err(Refusal::special_file(&path).into());
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn upload(&self) -> Result<Upload, IntakeError> {
+        let mut upload = Upload::new()?;
+        for (path, file) in self.files()? {
+            upload.add_file(&path, File::open(file).with_context(|| format!("cannot read {path}"))?)?;
+        }
+        Ok(upload)
+    }
+
+    /// The file here that a diagnostic about `statement` names by its path in the repository.
+    pub fn locate(&self, statement: &StatementId, path: &str) -> Option<PathBuf> {
+        let folders = Layout::ALL
+            .map(|layout| [layout.proofs(&statement.harness), layout.counterexamples(&statement.harness)]);
+        let path = folders.iter().flatten().find_map(|folder| path.strip_prefix(&format!("{folder}/")))?;
+        // A lone proof may be in a folder of any name.
+        let loose =
+            self.statements[0].join(path.strip_prefix(&format!("{}/", statement.name)).unwrap_or(path));
+        [self.folder.join(path), loose].into_iter().find(|file| file.is_file())
+    }
+}

@@ -1,0 +1,180 @@
+//! The `proofhouse` command.
+
+mod catalog_options;
+mod checked;
+mod client;
+mod commands;
+mod data;
+mod discovery;
+mod github_options;
+mod image_building;
+mod local;
+mod login;
+mod mail_options;
+mod options;
+mod signals;
+mod telemetry;
+mod terminal;
+mod worker_options;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::FalseyValueParser;
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
+use tokio::runtime::Builder;
+
+use commands::{
+    blobs, check, dev, digest, doctor, export, findings, image, index, kernel, new, serve, statements,
+    submissions, submit, token, verify, worker,
+};
+use login::ServerOptions;
+use signals::stop_on_signal;
+use telemetry::TelemetryOptions;
+
+/// The kernel spends much of its time allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Said wherever someone learns how to submit.
+const PUBLICITY: &str =
+    "Once an accepted proof counts in the table, its folder and the library files that it loads are public.";
+const REJECTED: u8 = 1;
+/// The status of every failure that is not a rejection.
+const NOT_JUDGED: u8 = 2;
+
+/// Checks Rocq proofs of named statements, and keeps the table of what is proved.
+#[derive(Parser)]
+#[command(name = "proofhouse", version, after_help = PUBLICITY)]
+enum Command {
+    /// Keep a token for a service. It is asked for, or read from standard input
+    Login(ServerOptions),
+    /// Forget a service's token
+    Logout(ServerOptions),
+    /// List and search the statements
+    Statements(statements::Arguments),
+    /// Write the skeleton of a proof
+    New(new::Arguments),
+    /// Send the proofs in a folder, and wait for their verdicts
+    Submit(submit::Arguments),
+    /// Show a submission, or list the newest
+    Status(submissions::Status),
+    /// Print what a submission's steps print
+    Logs(submissions::Logs),
+    /// Cancel a submission
+    Cancel(submissions::Cancel),
+    /// Check the proofs in a folder, with no service running
+    Check(check::Arguments),
+    /// Run a server, a worker and a private Postgres together
+    Dev(dev::Arguments),
+    /// Serve the API
+    Serve(serve::Arguments),
+    /// Check queued submissions in Docker
+    Worker(worker::Arguments),
+    /// Render a catalog's tables from what its tree claims, with no compiling
+    Index(index::Arguments),
+    /// Write a submission's accepted proofs in the repository's layout, ready for a pull request
+    Export(export::Arguments),
+    /// Reproduce the verdict of a receipt, with no cache
+    Verify(verify::Arguments),
+    /// Print the digest of a statement's export, with which `verify` needs no catalog and no Docker
+    Digest(digest::Arguments),
+    /// List and publish findings, as a maintainer
+    #[command(subcommand)]
+    Findings(findings::Command),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Manage the checker image
+    #[command(subcommand)]
+    Image(image::Command),
+    /// Use our kernel on its own
+    #[command(subcommand)]
+    Kernel(kernel::Command),
+    /// Back up or restore stored files
+    #[command(subcommand)]
+    Blobs(blobs::Command),
+    /// Find out what is missing for submitting or checking
+    Doctor(doctor::Arguments),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let matches = with_environment(Command::command()).get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // In a step, a thread for each core of a large host would be past the limit on processes.
+    let mut runtime = match command {
+        Command::Kernel(kernel::Command::Answer) => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
+    runtime.enable_all().build().expect("the runtime starts").block_on(run_and_report(command))
+}
+
+async fn run_and_report(command: Command) -> ExitCode {
+    let telemetry = match &command {
+        Command::Dev(arguments) => arguments.telemetry.start(Some("dev")),
+        Command::Serve(arguments) => arguments.telemetry.start(Some("server")),
+        Command::Worker(arguments) => arguments.telemetry.start(Some("worker")),
+        _ => TelemetryOptions::default().start(None),
+    };
+    let (ended, logs_json) = match telemetry {
+        Ok(telemetry) => (run(command).await, telemetry.logs_json),
+        Err(error) => (Err(error), false),
+    };
+    ended.unwrap_or_else(|error| {
+        if logs_json {
+            tracing::error!("{error:#}");
+        } else {
+            eprintln!("proofhouse: {}", proofhouse_core::printable(&format!("{error:#}")));
+        }
+        NOT_JUDGED.into()
+    })
+}
+
+async fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
+        Command::Verify(arguments) => return verify::run(arguments, stop_on_signal()?).await,
+        Command::Index(arguments) => return index::run(&arguments),
+        Command::Kernel(kernel::Command::Answer) => return kernel::answer(),
+        Command::Kernel(kernel::Command::Check(arguments)) => {
+            return kernel::check(arguments, stop_on_signal()?).await;
+        }
+        Command::Submit(arguments) => return submit::run(arguments).await,
+        Command::Status(arguments) => return submissions::status(arguments).await,
+        Command::Doctor(arguments) => return doctor::run(arguments).await,
+        Command::Login(options) => commands::login::login(options).await,
+        Command::Logout(options) => commands::login::logout(&options),
+        Command::Statements(arguments) => statements::run(arguments).await,
+        Command::New(arguments) => new::run(arguments).await,
+        Command::Logs(arguments) => submissions::logs(arguments).await,
+        Command::Cancel(arguments) => submissions::cancel(arguments).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "proofhouse", &mut script);
+            String::from_utf8(script).map(terminal::write).map_err(Into::into)
+        }
+        Command::Digest(arguments) => digest::run(arguments, stop_on_signal()?).await,
+        Command::Export(arguments) => export::run(arguments).await,
+        Command::Dev(arguments) => dev::run(arguments, stop_on_signal()?).await,
+        Command::Serve(arguments) => serve::run(arguments, stop_on_signal()?).await,
+        Command::Worker(arguments) => worker::run(arguments).await,
+        Command::Findings(command) => findings::run(command).await,
+        Command::Token(command) => token::run(command).await,
+        Command::Blobs(command) => blobs::run(command).await,
+        Command::Image(command) => image::run(command).await,
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+/// Lets every flag be given as `PROOFHOUSE_<FLAG>`.
+fn with_environment(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(with_environment).mut_args(|argument| {
+        let Some(flag) = argument.get_long() else { return argument };
+        let variable = format!("PROOFHOUSE_{}", flag.to_uppercase().replace('-', "_"));
+        let is_switch = matches!(argument.get_action(), ArgAction::SetTrue);
+        let argument = argument.env(variable).hide_env_values(true);
+        if is_switch { argument.value_parser(FalseyValueParser::new()) } else { argument }
+    })
+}

@@ -1,0 +1,120 @@
+//! Reads and lints a submission's files.
+
+use std::collections::BTreeMap;
+use std::pin::pin;
+
+use anyhow::Result;
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use proofhouse_core::step::Steps;
+use proofhouse_core::upload::{ContentLint, Owner, rocq_source_owner};
+use proofhouse_core::{Diagnostic, Digest, Job, Judgement, Reason};
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+
+use super::failures::Failures;
+use super::statements::Theories;
+use crate::source::{MAX_REQUIRES, Require, Scan, scan};
+
+const CONCURRENT_READS: usize = 8;
+const MAX_DIAGNOSTICS: usize = 50;
+/// A file this small is scanned in less time than it takes to hand it to another thread.
+const SMALL_FILE: usize = 4096;
+
+/// Scanning can take forty times a file's size in memory, so all submissions take turns.
+static SCANS: Semaphore = Semaphore::const_new(2);
+
+pub struct SourceFile {
+    /// From the harness's proof folder.
+    pub path: String,
+    pub module: String,
+    pub owner: Owner,
+    pub digest: Digest,
+    pub size: usize,
+    pub requires: Vec<Require>,
+    pub switches_a_check_off: bool,
+}
+
+/// Reads each blob, and scans it if it is said to be a Rocq file.
+pub fn scan_all(
+    steps: &impl Steps,
+    blobs: Vec<(Digest, bool)>,
+    lint: bool,
+) -> impl Stream<Item = Result<(Vec<u8>, Option<Scan>)>> + Send {
+    let scanned = move |bytes: Vec<u8>| {
+        let scan = scan(&bytes, lint);
+        (bytes, Some(scan))
+    };
+    let read = move |(blob, is_rocq): (Digest, bool)| async move {
+        let bytes = steps.read(blob).await?;
+        Ok(match bytes.len() {
+            _ if !is_rocq => (bytes, None),
+            ..SMALL_FILE => scanned(bytes),
+            _ => {
+                let scanning = tokio::spawn(async move {
+                    let _turn = SCANS.acquire().await;
+                    spawn_blocking(move || scanned(bytes)).await
+                });
+                scanning.await??
+            }
+        })
+    };
+    stream::iter(blobs).map(read).buffered(CONCURRENT_READS)
+}
+
+pub async fn read(
+    job: &Job,
+    theories: &Theories,
+    steps: &impl Steps,
+    failures: &mut Failures,
+) -> Result<Vec<SourceFile>> {
+    let owned =
+        Vec::from_iter(job.files.iter().filter_map(|(path, digest)| Some((path, *digest, Owner::of(path)?))));
+    let blobs = owned.iter().map(|(path, digest, _)| (*digest, rocq_source_owner(path).is_some()));
+    let mut scans = pin!(scan_all(steps, blobs.collect(), job.policy.lint));
+    let mut content_lint = job.policy.lint.then(ContentLint::default);
+    let mut forbidden: BTreeMap<Owner, Vec<Diagnostic>> = BTreeMap::new();
+    let (mut files, mut requires) = (Vec::new(), 0);
+    for (path, digest, owner) in owned {
+        let Some((bytes, scan)) = scans.try_next().await? else { break };
+        let diagnostic =
+            |message: &str, position| Diagnostic::new(message).at(job.submitted_path(path), position);
+        let mut refuse = |owner: &Owner, message: &str| {
+            failures.record(owner, Judgement::rejected(Reason::BadSubmission, diagnostic(message, None)));
+        };
+        if let Some(message) = content_lint.as_mut().and_then(|lint| lint.check(&owner, path, &bytes)) {
+            refuse(&owner, &message);
+        }
+        let Some(scan) = scan else { continue };
+        requires += scan.requires.len();
+        if requires > MAX_REQUIRES {
+            refuse(
+                &Owner::Library,
+                &format!("a submission can require modules at most {MAX_REQUIRES} times"),
+            );
+            break;
+        }
+        if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            refuse(&owner, "the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8");
+        }
+        for violation in scan.violations {
+            let diagnostics = forbidden.entry(owner.clone()).or_default();
+            if diagnostics.len() < MAX_DIAGNOSTICS {
+                diagnostics.push(diagnostic(&violation.message, Some(violation.position)));
+            }
+        }
+        let module = theories.module(path);
+        files.push(SourceFile {
+            path: path.clone(),
+            module,
+            owner,
+            digest,
+            size: bytes.len(),
+            requires: scan.requires,
+            switches_a_check_off: scan.switches_a_check_off,
+        });
+    }
+    for (owner, diagnostics) in forbidden {
+        failures.record(&owner, Judgement::Rejected { reason: Reason::ForbiddenCommand, diagnostics });
+    }
+    Ok(files)
+}
