@@ -26,6 +26,7 @@ mod kernel;
 mod limits;
 mod live;
 mod machine;
+mod manual;
 mod mutants;
 mod operations;
 mod published;
