@@ -77,3 +77,13 @@ async fn an_error_shows_in_its_source_with_its_goals_and_all_of_it_stays_text() 
     browser.sees("main", &format!("{MARKUP}.md")).await;
     assert_eq!((browser.evaluate(images).await, browser.complaints().await), (json!(0), json!([])));
 }
+
+#[tokio::test]
+async fn the_page_of_the_api_shows_its_routes_within_the_content_security_policy() {
+    let dev = Dev::start(&[]).await;
+    let browser = Browser::start(&dev.url).await;
+    browser.open("/docs").await;
+    browser.click("#operations-Submissions-submit button").await;
+    browser.sees("#operations-Submissions-submit", "Idempotency-Key").await;
+    assert_eq!(browser.complaints().await, json!([]));
+}

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use proofhouse::postgres::Installation;
-use proofhouse_core::Digest;
+use proofhouse_core::{Digest, EngineName, ToolchainName};
+use proofhouse_rocq::Checker;
 use proofhouse_store::{Blobs, Collected, Database};
 use sqlx::{AssertSqlSafe, PgPool};
 
@@ -136,7 +137,9 @@ async fn a_lost_exporter_is_built_again_and_a_lost_source_is_asked_for() {
     let cluster = Cluster::start().await;
     let (worker, storage) = (cluster.worker("only").await, Stored::of(&cluster).await);
     let remove = |blob| storage.lose(blob);
-    remove(storage.database.active_checker().await.unwrap().unwrap().exporter.unwrap().executable);
+    let toolchain =
+        storage.database.active_toolchain(&ToolchainName::usual(&EngineName::default())).await.unwrap();
+    remove(toolchain.unwrap().facts::<Checker>().unwrap().exporter.unwrap().executable);
     assert_accepted(&cluster.client.check(&power_of_two("")).await);
 
     let tree = power_of_two("Definition lost := 1.").with("proofs/numbers/facts/lib/A.v", "(* lost too *)");

@@ -1,7 +1,7 @@
 //! `proofhouse index`: upstream's columns, order and wording.
 
+use proofhouse_catalog::upstream::Layout;
 use proofhouse_core::Digest;
-use proofhouse_core::catalog::Layout;
 
 use crate::support::{Tree, proofhouse, run, text};
 

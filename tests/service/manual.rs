@@ -8,12 +8,17 @@ use crate::support::{Process, Tree, repository, run};
 
 #[tokio::test]
 async fn the_walk_leads_from_an_empty_folder_to_a_proved_statement() {
-    let (page, folder) = (std::fs::read_to_string(repository("docs/first-catalog.md")).unwrap(), Tree::default().folder());
+    let (page, folder) =
+        (std::fs::read_to_string(repository("docs/first-catalog.md")).unwrap(), Tree::default().folder());
     let program = std::path::Path::new(env!("CARGO_BIN_EXE_proofhouse"));
     let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let shell = |script: &str| {
         let mut shell = Command::new("sh");
-        shell.args(["-ec", script]).current_dir(folder.path()).env("PATH", &path).env("XDG_CONFIG_HOME", folder.path());
+        shell
+            .args(["-ec", script])
+            .current_dir(folder.path())
+            .env("PATH", &path)
+            .env("XDG_CONFIG_HOME", folder.path());
         shell
     };
     let (mut service, mut url, mut printed, mut outputs_shown) = (None, String::new(), String::new(), 0);
@@ -24,7 +29,8 @@ async fn the_walk_leads_from_an_empty_folder_to_a_proved_statement() {
                 outputs_shown += 1;
             }
             (_, script) if script.starts_with("proofhouse dev") => {
-                let started = Process::start(shell(&format!("exec {script}")).env("PROOFHOUSE_LISTEN", "127.0.0.1:0"));
+                let started =
+                    Process::start(shell(&format!("exec {script}")).env("PROOFHOUSE_LISTEN", "127.0.0.1:0"));
                 url = service.insert(started).url().await;
             }
             (_, script) => {
@@ -47,8 +53,11 @@ fn every_link_between_the_pages_leads_somewhere() {
         for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
             let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
             let has_heading = |anchor: &str| {
-                let text = std::fs::read_to_string(&target).unwrap().to_lowercase().replace(['`', ',', '\''], "");
-                text.lines().any(|line| line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor)
+                let text =
+                    std::fs::read_to_string(&target).unwrap().to_lowercase().replace(['`', ',', '\''], "");
+                text.lines().any(|line| {
+                    line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor
+                })
             };
             if !target.exists() || found.get(2).is_some_and(|anchor| !has_heading(anchor.as_str())) {
                 broken.push(format!("{}: {}", page.display(), &found[0]));

@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use proofhouse_core::engine::{Recipe, Report};
 use proofhouse_core::step::{Ending, Outcome, Step};
-use proofhouse_core::{Digest, Judgement, Purpose, Rules, Verdict};
-use proofhouse_rocq::toolchain::rules;
-use proofhouse_store::{Conclusion, Room, StepState};
-use proofhouse_worker::engines::RECIPES;
+use proofhouse_core::{Command, Digest, EngineName, Judgement, Purpose, Report, Rules, Verdict};
+use proofhouse_queue::StepState;
+use proofhouse_store::{Conclusion, Room};
 
 use crate::support::bare_queue::BareQueue;
 
@@ -25,12 +23,13 @@ async fn only_the_holder_of_the_current_lease_writes_a_result() {
     let stale = queue.claim().await.unwrap();
     assert!(queue.claim().await.is_none());
 
-    queue.database.expire_leases().await.unwrap();
+    queue.database.queue.expire_leases().await.unwrap();
     let current = queue.claim().await.unwrap();
-    assert!(!queue.database.finish_step(&stale, &succeeded("late")).await.unwrap());
-    assert!(queue.database.finish_step(&current, &succeeded("first")).await.unwrap());
-    assert!(!queue.database.finish_step(&current, &succeeded("second")).await.unwrap());
-    let cached = queue.database.cached_steps(&stale_driver.scope, &[step.spec.key()]).await.unwrap();
+    assert!(!queue.database.queue.finish_step(&stale, &succeeded("late")).await.unwrap());
+    assert!(queue.database.queue.finish_step(&current, &succeeded("first")).await.unwrap());
+    assert!(!queue.database.queue.finish_step(&current, &succeeded("second")).await.unwrap());
+    let cached =
+        queue.database.queue.cached_steps(&stale_driver.driver.scope, &[step.spec.key()]).await.unwrap();
     assert_eq!(cached[&step.spec.key()], succeeded("first"));
 
     let driver = queue.take().await;
@@ -54,7 +53,7 @@ async fn only_the_holder_of_the_current_lease_writes_a_result() {
     );
     assert!(queue.database.conclude(&driver, &conclusion(Judgement::error("current"))).await.unwrap());
     assert_eq!(
-        queue.database.submission(driver.id).await.unwrap().unwrap().results[0].verdict,
+        queue.database.submission(driver.driver.submission).await.unwrap().unwrap().results[0].verdict,
         Some(Verdict::Error)
     );
 }
@@ -67,9 +66,9 @@ async fn a_step_that_keeps_losing_its_worker_is_given_up() {
     while let Some(step) = queue.claim().await {
         tries.push(step.id);
         assert!(tries.len() < 10);
-        queue.database.expire_leases().await.unwrap();
+        queue.database.queue.expire_leases().await.unwrap();
     }
-    let ended = &queue.database.step_states(&tries, Duration::ZERO).await.unwrap()[&tries[0]].1;
+    let ended = &queue.database.queue.step_states(&tries, Duration::ZERO).await.unwrap()[&tries[0]].1;
     assert!(
         tries.len() > 1 && matches!(ended, StepState::Ended(Outcome { ending: Ending::Broken { .. }, .. })),
         "{ended:?}"
@@ -80,7 +79,7 @@ async fn a_step_that_keeps_losing_its_worker_is_given_up() {
 async fn the_longest_path_goes_first_and_no_account_starves_another() {
     let queue = BareQueue::start().await;
     let step = |number| Step { remaining: Duration::from_secs(number), ..BareQueue::step(number as usize) };
-    let number = async || queue.claim().await.unwrap().spec.arguments[0].clone();
+    let number = async || queue.claim().await.unwrap().subject;
     queue.enqueue(&queue.submission("large").await, &[10, 40, 20, 30].map(step)).await;
     assert_eq!(number().await, "40");
     queue.enqueue(&queue.submission("small").await, &[step(1)]).await;
@@ -94,7 +93,7 @@ async fn a_worker_gets_only_steps_that_it_has_the_image_and_the_memory_for() {
     let image = step.spec.image;
     queue.enqueue(&queue.submission("prover").await, &[step]).await;
     let can_claim = async |images: &[_], gib| {
-        queue.database.claim_step("worker", images, ByteSize::gib(gib)).await.unwrap().is_some()
+        queue.database.queue.claim_step("worker", images, ByteSize::gib(gib)).await.unwrap().is_some()
     };
     assert_eq!(
         [can_claim(&[], 8).await, can_claim(&[image], 7).await, can_claim(&[image], 8).await],
@@ -106,7 +105,7 @@ async fn a_worker_gets_only_steps_that_it_has_the_image_and_the_memory_for() {
 async fn each_author_of_pull_requests_gets_a_share_and_sweeps_come_last() {
     let queue = BareQueue::start().await;
     let step = |number| Step { remaining: Duration::from_secs(number), ..BareQueue::step(number as usize) };
-    let number = async || queue.claim().await.unwrap().spec.arguments[0].clone();
+    let number = async || queue.claim().await.unwrap().subject;
     queue.submit("large", Purpose::PullRequest).await;
     queue.enqueue(&queue.take().await, &[30, 20].map(step)).await;
     assert_eq!(number().await, "30");
@@ -125,7 +124,7 @@ async fn a_step_that_two_accounts_share_does_not_wait_behind_the_backlog_of_the_
         queue.submit(account, Purpose::PullRequest).await;
         queue.enqueue(&queue.take().await, &Vec::from_iter(numbers.iter().copied().map(step))).await;
     }
-    assert_eq!(queue.claim().await.unwrap().spec.arguments, ["1"]);
+    assert_eq!(queue.claim().await.unwrap().subject, "1");
 }
 
 #[tokio::test]
@@ -136,7 +135,7 @@ async fn a_newcomers_submission_is_taken_up_before_anothers_backlog_and_before_a
         queue.submit(account, Purpose::Request).await;
     }
     for scope in ["account:busy", "account:new", "account:busy", "account:busy", "public"] {
-        assert_eq!(queue.take().await.scope.to_string(), scope);
+        assert_eq!(queue.take().await.driver.scope.to_string(), scope);
     }
 }
 
@@ -145,7 +144,7 @@ async fn a_failure_stands_for_its_submission_under_a_new_driver_and_for_no_other
     let queue = BareQueue::start().await;
     let (driver, step) = (queue.submission("prover").await, [BareQueue::step(0)]);
     queue.enqueue(&driver, &step).await;
-    queue.database.finish_step(&queue.claim().await.unwrap(), &Ending::TimeLimit.into()).await.unwrap();
+    queue.database.queue.finish_step(&queue.claim().await.unwrap(), &Ending::TimeLimit.into()).await.unwrap();
     queue.database.hand_back(&driver).await.unwrap();
     queue.enqueue(&queue.take().await, &step).await;
     assert!(queue.claim().await.is_none());
@@ -156,24 +155,25 @@ async fn a_failure_stands_for_its_submission_under_a_new_driver_and_for_no_other
 #[tokio::test]
 async fn a_step_of_our_kernel_goes_only_to_a_worker_with_its_rules() {
     let (queue, mut step) = (BareQueue::start().await, BareQueue::step(0));
-    step.spec.program = Some(rules());
+    let rules = Rules(Digest::of("rules"));
+    step.spec.commands.push(Command::own(rules));
     queue.enqueue(&queue.submission("prover").await, &[step]).await;
     let is_given_to = async |rules| {
         let offered = [BareQueue::image(), BareQueue::image().with_program(rules)];
-        queue.database.claim_step("worker", &offered, ByteSize::gib(1)).await.unwrap().is_some()
+        queue.database.queue.claim_step("worker", &offered, ByteSize::gib(1)).await.unwrap().is_some()
     };
-    assert_eq!([is_given_to(Rules(Digest::of("other"))).await, is_given_to(rules()).await], [false, true]);
+    assert_eq!([is_given_to(Rules(Digest::of("other"))).await, is_given_to(rules).await], [false, true]);
 }
 
 #[tokio::test]
 async fn a_worker_with_outdated_rules_of_an_engine_takes_no_submission() {
-    let (queue, older) = (BareQueue::start().await, &RECIPES[1]);
-    let newer = Recipe { rules: older.rules + 1, ..*older };
-    queue.database.offer_engine(&newer, BareQueue::image()).await.unwrap();
+    let (queue, engine) = (BareQueue::start().await, EngineName::new("another"));
+    let [older, newer] = ["older", "newer"].map(|name| Rules(Digest::of(name)));
+    queue.database.activate_rules(&engine, newer, 2).await.unwrap();
     queue.submit("prover", Purpose::Request).await;
-    let take = async |own: &[Recipe]| {
+    let take = async |own| {
         let room = Room { per_account: 1, is_crowded: false };
-        queue.database.take_submission(rules(), own, room).await.unwrap().is_some()
+        queue.database.take_submission(&[(engine.clone(), own)], room).await.unwrap().is_some()
     };
-    assert_eq!([take(&RECIPES).await, take(&[newer]).await], [false, true]);
+    assert_eq!([take(older).await, take(newer).await], [false, true]);
 }

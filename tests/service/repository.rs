@@ -1,7 +1,7 @@
 //! A catalog in git, whose statements are built by its own rules from a pinned binary.
 
+use proofhouse_catalog::upstream::Layout;
 use proofhouse_core::Digest;
-use proofhouse_core::catalog::Layout;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -49,12 +49,12 @@ async fn the_start_after_a_crash_clears_up_and_finishes_the_work() {
 async fn an_older_release_cannot_put_its_rules_back() {
     let dev = Dev::start(&[]).await;
     let database = dev.database().await;
-    let as_release_0_1_starts = [
-        "UPDATE service SET rules = sha256('older')",
-        "UPDATE engines SET rules = rules - 1",
+    let as_an_older_release_starts = [
+        "UPDATE chosen_toolchains SET rules = sha256('older'), rank = rank - 1",
+        "UPDATE chosen_toolchains SET rules = sha256('other')",
         "UPDATE service SET catalog = catalog - 'format'",
     ];
-    for statement in as_release_0_1_starts {
+    for statement in as_an_older_release_starts {
         let refusal = sqlx::query(statement).execute(&database).await.expect_err(statement);
         assert!(refusal.to_string().contains("has to be upgraded"), "{refusal}");
     }

@@ -1,11 +1,11 @@
 //! What a step can and cannot do, if it controls its whole container.
 
 use bytesize::ByteSize;
-use proofhouse_core::Digest;
 use proofhouse_core::step::{Ending, MAX_LOG, OutputKind, StepSpec};
+use proofhouse_core::{Command, Digest};
+use proofhouse_sandbox::{Docker, Home, Printer, Sandbox};
 use proofhouse_store::Blobs;
-use proofhouse_worker::sandbox::{Docker, Home, Sandbox};
-use proofhouse_worker::{Executor, Printer};
+use proofhouse_worker::SharedStorage;
 use tokio_util::sync::CancellationToken;
 
 use crate::support::bare_queue::{BareQueue, POLICY};
@@ -13,6 +13,10 @@ use crate::support::{IMAGE, containers};
 
 /// Runs a script that has the input `given` and the output `kept`. Returns its ending and its log.
 async fn run(script: &str) -> (Ending, String) {
+    run_all(vec![Command::script(script)]).await
+}
+
+async fn run_all(commands: Vec<Command>) -> (Ending, String) {
     let queue = BareQueue::start().await;
     queue.enqueue(&queue.submission("prover").await, &[]).await;
     let docker = Docker::connect().await.unwrap();
@@ -20,15 +24,15 @@ async fn run(script: &str) -> (Ending, String) {
         (docker.image(IMAGE).await.unwrap(), Home::open(queue.storage.folder.path(), &docker).await.unwrap());
     let spec = StepSpec {
         image: image.identity,
-        script: script.into(),
+        commands,
         texts: [("given".into(), "text".into())].into(),
         outputs: [("kept".into(), OutputKind::File)].into(),
         ..BareQueue::step(0).spec
     };
     let blobs = Blobs::in_folder(&queue.storage.folder.path().join("blobs")).unwrap();
-    let sandbox =
-        Sandbox::new(docker, home, vec![image], queue.database.clone(), blobs.clone(), ByteSize::mib(1))
-            .unwrap();
+    let storage = SharedStorage { database: queue.database.clone(), blobs: blobs.clone() };
+    let sandbox = Sandbox::new(docker, home, storage, ByteSize::mib(1)).unwrap();
+    sandbox.add_image(image);
     let outcome = sandbox
         .run(&spec, POLICY.limits, Printer::default(), &CancellationToken::new())
         .await
@@ -76,4 +80,23 @@ async fn a_failed_step_keeps_no_output() {
         run("echo half >/out/kept; echo why >&2; exit 3").await,
         (Ending::Exited { status: 3 }, "why\n".into())
     );
+}
+
+#[tokio::test]
+async fn a_commands_words_reach_it_as_they_are() {
+    let words = ["$(echo ran)", "a  b", "*", "\"; exit 9; \"", "", "\n'"];
+    let print = Command::named("printf").with(["[%s]"]).with(words).with(words);
+    let (ending, log) =
+        run_all(vec![print, Command::named("cat").reading("given").writing("/out/kept")]).await;
+    assert_eq!(log, String::from_iter(words.map(|word| format!("[{word}]"))).repeat(2));
+    assert_eq!(ending, Ending::Succeeded { outputs: [("kept".into(), Digest::of("text"))].into() });
+}
+
+#[tokio::test]
+async fn the_first_command_to_fail_ends_the_step_with_its_status_and_its_note() {
+    let failing =
+        Command { statuses: [(1, 71)].into(), ..Command::script("false; echo went on").noting("second") };
+    let commands =
+        vec![Command::named("true").noting("first"), failing, Command::named("echo").with(["third"])];
+    assert_eq!(run_all(commands).await, (Ending::Exited { status: 71 }, "second\n".into()));
 }

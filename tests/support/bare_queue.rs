@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use proofhouse_core::catalog::{Catalog, Layout};
+use proofhouse_catalog::upstream::{Catalog, Served};
+use proofhouse_core::engine::{About, Engine};
+use proofhouse_core::format::Harness;
 use proofhouse_core::step::{InputSet, Limits, Step, StepKind, StepSpec};
+use proofhouse_core::upload::{Contents, Request, Sent};
 use proofhouse_core::{
-    AccountName, Checker, Claim, ClaimKind, Digest, Files, ImageId, Job, Policy, Progress, Purpose,
+    AccountName, BlobLost, Command, Digest, ImageId, Policy, Progress, Purpose, Toolchain,
 };
-use proofhouse_rocq::toolchain::{RULES_RANK, rules};
-use proofhouse_store::{Advance, Assignment, ClaimedStep, Database, NewSubmission, Room, Scope};
+use proofhouse_queue::{Advance, ClaimedStep, Scope};
+use proofhouse_rocq::Rocq;
+use proofhouse_store::{Assignment, Database, NewSubmission, Room};
 
 use super::{Cache, Storage};
 
@@ -21,6 +25,16 @@ pub const POLICY: Policy = Policy {
     total_time: None,
     packs: false,
 };
+
+/// For an upload that has no file which a format reads.
+struct Nothing;
+
+#[async_trait::async_trait]
+impl Contents for Nothing {
+    async fn read(&self, blob: Digest) -> anyhow::Result<Vec<u8>> {
+        Err(BlobLost(blob).into())
+    }
+}
 
 pub struct BareQueue {
     pub database: Database,
@@ -39,17 +53,16 @@ impl BareQueue {
     pub async fn on(storage: Storage) -> Self {
         let database = Database::connect(&storage.url).await.unwrap();
         database.migrate().await.unwrap();
-        let checker = Checker {
+        let About { name, rules, rank, .. } = Rocq::about();
+        let toolchain = Toolchain {
+            engine: name,
             image: Self::image(),
             image_name: "none".into(),
-            rocq_version: "none".into(),
-            rules: rules(),
-            exporter: None,
-            screen: None,
+            rules,
             confirmed_by: None,
+            facts: BTreeMap::new(),
         };
-        database.register_checker(&checker).await.unwrap();
-        database.activate_rules(rules(), RULES_RANK).await.unwrap();
+        database.register_toolchain(&toolchain, Digest::of("its share of a basis"), rank).await.unwrap();
         Self { database, storage }
     }
 
@@ -60,40 +73,42 @@ impl BareQueue {
     }
 
     pub async fn submit(&self, account: &str, purpose: Purpose) {
+        self.submit_proof(account, purpose, "").await
+    }
+
+    pub async fn submit_proof(&self, account: &str, purpose: Purpose, proof: &str) {
         let catalog = Catalog::open(&super::repository("tests/controls/catalog")).unwrap();
-        let harness = catalog.harness(&"numbers/facts".parse().unwrap(), &catalog.shared().unwrap()).unwrap();
-        let claims =
-            vec![Claim { statement: harness.statements[0].id.clone(), kind: ClaimKind::Proves, bound: None }];
-        let job = Job {
-            harness: harness.id,
-            sources: harness.sources,
-            binaries: Files::new(),
-            obstacle: None,
-            claims,
-            targets: BTreeMap::new(),
-            builds: Default::default(),
-            files: Files::new(),
-            layout: Layout::TopLevel,
-            policy: POLICY,
-        };
+        let harness = Served::in_catalog(&catalog, &"numbers/facts".parse().unwrap()).unwrap();
+        let request =
+            Request { statements: [harness.statements()[0].id.clone()].into(), ..Request::default() };
+        let files = &[("Proof.v".into(), Digest::of(proof))].into();
+        let job = harness.place(&request, Sent { files, contents: &Nothing }, POLICY).await.unwrap();
         let account: AccountName = account.parse().unwrap();
         let scope = if purpose == Purpose::Request { Scope::Account(account.clone()) } else { Scope::Public };
         self.database
-            .submit(&NewSubmission { purpose, ..NewSubmission::upload(&account, &scope, &job) })
+            .submit(&NewSubmission {
+                purpose,
+                ..NewSubmission::upload(&account, &scope, &job, proofhouse_catalog::filing(&job).unwrap())
+            })
             .await
             .unwrap();
     }
 
     pub async fn take(&self) -> Assignment {
         let room = Room { per_account: u16::MAX.into(), is_crowded: false };
-        self.database.take_submission(rules(), &[], room).await.unwrap().unwrap()
+        self.database.take_submission(&[], room).await.unwrap().unwrap()
     }
 
     /// A step that does nothing, and has `number` as its argument.
     pub fn step(number: usize) -> Step {
-        let spec = StepSpec::new(Self::image(), "", InputSet::default().id(), &[]);
+        let spec = StepSpec::new(
+            Self::image(),
+            [Command::named("true").with([number.to_string()])],
+            InputSet::default().id(),
+            &[],
+        );
         Step {
-            spec: StepSpec { arguments: vec![number.to_string()], ..spec },
+            spec,
             kind: StepKind::Compile,
             subject: number.to_string(),
             remaining: Duration::ZERO,
@@ -106,9 +121,11 @@ impl BareQueue {
         let inputs = [(InputSet::default().id(), InputSet::default())];
         let queued = self
             .database
+            .queue
             .advance(
-                of,
+                &of.driver,
                 &Advance {
+                    policy: &POLICY,
                     progress: Progress::default(),
                     remaining: Duration::ZERO,
                     steps: &steps,
@@ -120,6 +137,6 @@ impl BareQueue {
     }
 
     pub async fn claim(&self) -> Option<ClaimedStep> {
-        self.database.claim_step("worker", &[Self::image()], POLICY.limits.memory).await.unwrap()
+        self.database.queue.claim_step("worker", &[Self::image()], POLICY.limits.memory).await.unwrap()
     }
 }

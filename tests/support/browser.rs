@@ -1,20 +1,26 @@
-//! Headless Chromium, through the WebDriver protocol.
+//! Headless Chromium.
 
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
+use fantoccini::elements::Element;
+use fantoccini::error::CmdError;
+use fantoccini::key::Key;
+use fantoccini::{ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::eventually;
 
-const ENTER: char = '\u{e007}';
+struct Driver(Child);
 
 pub struct Browser {
-    driver: Child,
+    client: fantoccini::Client,
+    /// The URL of its session, for what only Chromium has.
     session: String,
-    http: reqwest::Client,
+    _driver: Driver,
     /// The service whose pages it opens.
     origin: String,
     _home: TempDir,
@@ -27,7 +33,7 @@ impl Browser {
         let mut driver = Command::new("chromedriver");
         driver.arg("--port=0").env("HOME", home.path()).env("TMPDIR", home.path()).process_group(0);
         let driver = driver.stdout(std::fs::File::create(&log).unwrap()).stderr(Stdio::null()).spawn();
-        let driver = driver.expect("chromedriver is missing; `make test` installs it");
+        let driver = Driver(driver.expect("chromedriver is missing; `make test` installs it"));
         let port = async || {
             Some(
                 std::fs::read_to_string(&log)
@@ -39,10 +45,7 @@ impl Browser {
                     .to_owned(),
             )
         };
-        let session = format!("http://127.0.0.1:{}/session", eventually("chromedriver listens", port).await);
-        let http = reqwest::Client::builder().no_proxy().build().unwrap();
-        let mut browser = Self { driver, session, http, origin: origin.into(), _home: home };
-
+        let url = format!("http://127.0.0.1:{}", eventually("chromedriver listens", port).await);
         let flags = [
             "--headless",
             "--no-sandbox",
@@ -52,46 +55,35 @@ impl Browser {
         ];
         let wanted =
             json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "WARNING" } });
-        let begun = browser.call("", json!({ "capabilities": { "alwaysMatch": wanted } })).await.unwrap();
-        browser.session += &format!("/{}", begun["sessionId"].as_str().unwrap());
-        browser
-    }
-
-    async fn call(&self, path: &str, body: Value) -> Result<Value, Value> {
-        let response = self.http.post(format!("{}{path}", self.session)).json(&body).send().await.unwrap();
-        let (is_success, mut answer) =
-            (response.status().is_success(), response.json::<Value>().await.unwrap());
-        if is_success { Ok(answer["value"].take()) } else { Err(answer) }
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let client =
+            builder.capabilities(serde_json::from_value(wanted).unwrap()).connect(&url).await.unwrap();
+        let session = format!("{url}/session/{}", client.session_id().await.unwrap().unwrap());
+        Self { client, session, _driver: driver, origin: origin.into(), _home: home }
     }
 
     pub async fn open(&self, path: &str) {
-        self.call("/url", json!({ "url": format!("{}{path}", self.origin) })).await.unwrap();
+        self.client.goto(&format!("{}{path}", self.origin)).await.unwrap();
     }
 
     pub async fn evaluate(&self, expression: &str) -> Value {
-        self.call("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
-            .await
-            .unwrap_or_default()
+        self.client.execute(&format!("return {expression}"), Vec::new()).await.unwrap_or_default()
     }
 
     /// A live page may replace an element at any time, so this tries until it has gone through.
-    async fn use_element(&self, selector: &str, action: &str, body: Value) {
-        let attempt = async || {
-            let found =
-                self.call("/element", json!({ "using": "css selector", "value": selector })).await.ok()?;
-            let id = found.as_object()?.values().next()?.as_str()?;
-            self.call(&format!("/element/{id}/{action}"), body.clone()).await.ok()
-        };
+    async fn use_element(&self, selector: &str, action: impl AsyncFn(Element) -> Result<(), CmdError>) {
+        let attempt = async || action(self.client.find(Locator::Css(selector)).await.ok()?).await.ok();
         eventually(&format!("{selector} can be used"), attempt).await;
     }
 
     pub async fn click(&self, selector: &str) {
-        self.use_element(selector, "click", json!({})).await;
+        self.use_element(selector, async |element| element.click().await).await;
     }
 
     /// Types into a field, and presses Enter.
     pub async fn enter(&self, selector: &str, text: &str) {
-        self.use_element(selector, "value", json!({ "text": format!("{text}{ENTER}") })).await;
+        self.use_element(selector, async |field| field.send_keys(&format!("{text}{}", Key::Enter)).await)
+            .await;
     }
 
     /// Waits until an element has `part` in its text, and returns that text.
@@ -106,13 +98,14 @@ impl Browser {
 
     /// Failed scripts, failed requests, and whatever the content security policy blocked.
     pub async fn complaints(&self) -> Value {
-        self.call("/se/log", json!({ "type": "browser" })).await.unwrap()
+        let client = super::Client::new(&self.session, None);
+        client.post_json("/se/log", json!({ "type": "browser" })).await.json()["value"].take()
     }
 }
 
-impl Drop for Browser {
+impl Drop for Driver {
     fn drop(&mut self) {
-        let _ = kill_process_group(Pid::from_child(&self.driver), Signal::KILL);
-        let _ = self.driver.wait();
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = self.0.wait();
     }
 }

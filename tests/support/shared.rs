@@ -25,7 +25,7 @@ const WARMED: [(&str, &[&str]); 2] = [
 const FORGET_THE_REST: &str = "
     DO $$ BEGIN EXECUTE (
         SELECT 'TRUNCATE ' || string_agg(tablename, ', ') || ' RESTART IDENTITY' FROM pg_tables
-        WHERE schemaname = 'public' AND tablename NOT IN ('_sqlx_migrations', 'service', 'steps', 'input_sets', 'checkers'));
+        WHERE schemaname = 'public' AND tablename NOT IN ('_sqlx_migrations', 'service', 'steps', 'input_sets', 'toolchains'));
     END $$;
     DELETE FROM steps WHERE kind IS DISTINCT FROM 'statements';
     DELETE FROM service;
@@ -58,7 +58,14 @@ static SHARED: LazyLock<Shared> = LazyLock::new(|| {
 
 fn made_from() -> String {
     let image = output_of("docker", &["image", "inspect", "--format={{.Id}}", IMAGE]);
-    let folders = ["migrations", "engines/rocq/src", "engines/rocq/exporter", WARMED[0].0, WARMED[1].0];
+    let folders = [
+        "migrations",
+        "crates/core/src",
+        "engines/rocq/src",
+        "engines/rocq/exporter",
+        WARMED[0].0,
+        WARMED[1].0,
+    ];
     // The date is among them, since an old database would begin a sweep and collect its garbage.
     Digest::of_json(&(
         chrono::Utc::now().date_naive(),

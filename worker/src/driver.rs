@@ -5,15 +5,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use proofhouse_core::engine::{EngineName, Report};
-use proofhouse_core::{Checker, Diagnostic, Job, Judgement, Reason, Verdict};
-use proofhouse_rocq::toolchain::{exporter_step, rules};
-use proofhouse_store::{Assignment, BlobLost, Conclusion, Event, Room, TRACE_TARGET};
+use proofhouse_core::{
+    BlobLost, Diagnostic, Job, Judgement, Problem, Purpose, Reason, Report, Toolchain, ToolchainName, Verdict,
+};
+use proofhouse_queue::{Event, TRACE_TARGET};
+use proofhouse_store::{Assignment, Conclusion, Room};
 use tokio::sync::Semaphore;
 use tracing::Instrument;
 
 use crate::queued_steps::QueuedSteps;
-use crate::{Executor, PATIENCE, Worker, engines, patiently};
+use crate::worker::{PATIENCE, Worker, patiently};
+use crate::{Executor, engines};
 
 /// How many submissions one worker drives at once. Each holds its plan in memory.
 const MAX_DRIVEN: usize = 128;
@@ -27,14 +29,22 @@ const MAX_LOSSES: u32 = 20;
 /// How many lost blobs one submission may rebuild before storage is taken to be broken.
 const MAX_REBUILDS: usize = 1000;
 
+enum Equipment<'a> {
+    Ready(&'a Toolchain),
+    /// The submission is to be taken up again, under the toolchain that is active now.
+    Changed,
+    /// With the cause.
+    Missing(String),
+}
+
 impl<E: Executor> Worker<E> {
     pub(crate) async fn take_submissions(self: &Arc<Self>) {
         let places = Arc::new(Semaphore::new(MAX_DRIVEN));
         while let Ok(place) = places.clone().acquire_owned().await {
             let assignment = self.next_submission(&places).await;
-            let lease = self.leases.hold(assignment.lease);
+            let lease = self.leases.hold(assignment.driver.lease);
             let worker = self.clone();
-            let span = tracing::info_span!(target: TRACE_TARGET, "drive", submission = %assignment.id, worker = self.info.name);
+            let span = tracing::info_span!(target: TRACE_TARGET, "drive", submission = %assignment.driver.submission, worker = self.info.name);
             let span = assignment.trace.adopt(span);
             let drive = async move {
                 if let Some(Err(error)) = lease.lost.run_until_cancelled(worker.see_to(&assignment)).await {
@@ -57,6 +67,7 @@ impl<E: Executor> Worker<E> {
     }
 
     async fn next_submission(&self, places: &Semaphore) -> Assignment {
+        let rules = Vec::from_iter(engines::all().into_iter().map(|engine| (engine.name, engine.rules)));
         loop {
             self.until_available().await;
             let mut events = self.events.subscribe();
@@ -64,10 +75,7 @@ impl<E: Executor> Worker<E> {
                 per_account: MAX_PER_ACCOUNT.max(2 * self.cluster.borrow().slots),
                 is_crowded: places.available_permits() < RESERVED_PLACES,
             };
-            match self
-                .across_outages(|| self.database.take_submission(rules(), &engines::RECIPES, room))
-                .await
-            {
+            match self.across_outages(|| self.database.take_submission(&rules, room)).await {
                 Ok(Some(assignment)) => return assignment,
                 Ok(None) => {}
                 Err(error) => tracing::warn!("cannot take a submission: {error}"),
@@ -81,36 +89,69 @@ impl<E: Executor> Worker<E> {
     }
 
     async fn drive(&self, assignment: &Assignment) -> Result<()> {
-        let conclusion = match assignment.losses {
-            MAX_LOSSES.. => {
-                not_judged(&assignment.job, &format!("{MAX_LOSSES} tries to check this submission broke off"))
+        let job = &assignment.job;
+        let conclusion = match (assignment.losses, proofhouse_catalog::problem(job)) {
+            (MAX_LOSSES.., _) => {
+                not_judged(job, &format!("{MAX_LOSSES} tries to check this submission broke off"))
             }
-            _ => {
-                let check = (|| self.check(assignment))
-                    .retry(patiently())
-                    .notify(|error, _| tracing::warn!("checking broke off: {error:#}"));
-                tokio::select! {
-                    conclusion = check => conclusion?,
-                    conclusion = self.out_of_time(assignment) => conclusion,
+            (_, Err(error)) => not_judged(job, &format!("{error:#}")),
+            (_, Ok(problem)) => match self.equip(assignment, &problem.toolchain).await? {
+                Equipment::Missing(cause) => not_judged(job, &cause),
+                Equipment::Changed => {
+                    return self.until_written(|| self.database.hand_back(assignment)).await;
                 }
-            }
+                Equipment::Ready(toolchain) => {
+                    let check = (|| self.check(assignment, toolchain)).retry(patiently());
+                    let conclusion = tokio::select! {
+                        conclusion = check.notify(|error, _| tracing::warn!("checking broke off: {error:#}")) => conclusion?,
+                        conclusion = self.out_of_time(assignment) => conclusion,
+                    };
+                    Conclusion { problem: Some(problem), ..conclusion }
+                }
+            },
         };
-        let engine_rules = engines::recipe(assignment.job.engine()).map(|recipe| recipe.rules);
-        let conclusion = Conclusion { engine_rules, ..conclusion };
         if (|| self.database.conclude(assignment, &conclusion)).retry(patiently()).await? {
             for (claim, judgement) in assignment.job.claims.iter().zip(&conclusion.report.judgements) {
-                tracing::info!(submission = %assignment.id, statement = %claim.statement, "{}", judgement.verdict());
+                tracing::info!(submission = %assignment.driver.submission, statement = %claim.statement, "{}", judgement.verdict());
             }
         }
         Ok(())
     }
 
+    /// An image is made ready when it is first needed. If this worker cannot have it, others may run the steps.
+    async fn equip<'a>(&self, assignment: &'a Assignment, name: &ToolchainName) -> Result<Equipment<'a>> {
+        let given = assignment.toolchain.as_ref().map(|(toolchain, _)| toolchain);
+        let is_lacking = given.is_none_or(|toolchain| !self.executor.images().contains(&toolchain.image));
+        let equipped = if is_lacking && assignment.purpose != Purpose::Preview {
+            self.executor.equip(name).await
+        } else {
+            Ok(false)
+        };
+        if matches!(equipped, Ok(true))
+            && self.database.active_toolchain(name).await?.map(|active| active.image)
+                != given.map(|given| given.image)
+        {
+            return Ok(Equipment::Changed);
+        }
+        let missing = match &name.image {
+            Some(image) => format!("no worker has had the image {image}, which the harness asks for"),
+            None => format!(
+                "no worker has had the image of the engine `{}`; `proofhouse image build` makes it",
+                name.engine
+            ),
+        };
+        if let Err(error) = equipped {
+            tracing::warn!("cannot make an image ready for `{}`: {error:#}", name.engine);
+        }
+        Ok(given.map_or(Equipment::Missing(missing), Equipment::Ready))
+    }
+
     /// Ends only when the submission's steps have had all the time that they may have between them.
-    async fn out_of_time(&self, Assignment { id, job, .. }: &Assignment) -> Conclusion {
+    async fn out_of_time(&self, Assignment { driver, job, .. }: &Assignment) -> Conclusion {
         let Some(limit) = job.policy.total_time else { return std::future::pending().await };
         let mut was_over = false;
         loop {
-            let spent = self.database.time_spent(*id).await.unwrap_or_default();
+            let spent = self.database.queue.time_spent(driver.submission).await.unwrap_or_default();
             // In an outage, steps that have ended still seem to run.
             let is_over = spent > limit && self.is_well().await;
             if std::mem::replace(&mut was_over, is_over) && is_over {
@@ -123,16 +164,16 @@ impl<E: Executor> Worker<E> {
         let message =
             format!("the steps have run for more than {} between them", humantime::format_duration(limit));
         let judgement = Judgement::rejected(Reason::TimeLimit, Diagnostic::new(message));
-        Conclusion { report: Report::of_all(job, judgement), ..Conclusion::default() }
+        Conclusion { report: Report::of_all(job.claims.len(), judgement), ..Conclusion::default() }
     }
 
-    async fn check(&self, assignment: &Assignment) -> Result<Conclusion> {
-        let Assignment { job, checker, .. } = assignment;
+    async fn check(&self, assignment: &Assignment, toolchain: &Toolchain) -> Result<Conclusion> {
+        let job = &assignment.job;
         if let Some(obstacle) = &job.obstacle {
             return Ok(not_judged(job, obstacle));
         }
-        let mut conclusion = self.check_in(checker, job, assignment).await?;
-        if let Some(confirming) = checker.confirmed_by.as_ref().filter(|_| job.engine() == EngineName::Rocq) {
+        let mut conclusion = self.check_in(toolchain, job, assignment).await?;
+        if let Some(confirming) = &toolchain.confirmed_by {
             let is_accepted = |judgement: &Judgement| judgement.verdict() == Verdict::Accepted;
             let mut accepted = job.clone();
             accepted.retain_claims(|claim| {
@@ -141,6 +182,9 @@ impl<E: Executor> Worker<E> {
                     .zip(&conclusion.report.judgements)
                     .any(|(own, judgement)| own == claim && is_accepted(judgement))
             });
+            if accepted.claims.is_empty() {
+                return Ok(conclusion);
+            }
             let second = self.check_in(confirming, &accepted, assignment).await?;
             let firsts = conclusion.report.judgements.iter_mut().filter(|judgement| is_accepted(judgement));
             let Report { judgements, details, .. } = second.report;
@@ -157,25 +201,32 @@ impl<E: Executor> Worker<E> {
     }
 
     /// Checks from the top. When storage has lost a step's output, that step runs again.
-    async fn check_in(&self, checker: &Checker, job: &Job, assignment: &Assignment) -> Result<Conclusion> {
+    async fn check_in(
+        &self,
+        toolchain: &Toolchain,
+        job: &Job,
+        assignment: &Assignment,
+    ) -> Result<Conclusion> {
         let mut rebuilds = 0..MAX_REBUILDS;
         loop {
             let mut steps = QueuedSteps::new(self, assignment);
-            let lost = match engines::check(job, checker, assignment.engine_image, &mut steps).await {
+            let lost = match engines::check(proofhouse_catalog::problem(job)?, toolchain, &mut steps).await {
                 Ok(report) => {
                     return Ok(Conclusion { report, progress: steps.progress(), ..Conclusion::default() });
                 }
                 Err(error) => error.downcast::<BlobLost>()?,
             };
             tracing::error!("{lost}");
-            let exporter = checker.exporter.map(|exporter| exporter.executable);
-            let source = (exporter == Some(lost.0)).then(|| exporter_step(checker.image));
+            let source =
+                engines::tools(toolchain).into_iter().find(|(tool, _)| *tool == lost.0).map(|(_, step)| step);
+            let Problem { trusted, files, .. } = proofhouse_catalog::problem(job)?;
+            let is_given =
+                source.is_some() || trusted.values().chain(files.values()).any(|blob| *blob == lost.0);
             let is_stored = self.executor.restore(lost.0, source).await?;
             if !is_stored {
-                self.database.forget_blob(lost.0).await?;
+                self.database.queue.forget_blob(lost.0).await?;
             }
-            let mut given = job.trusted_blobs().chain(job.files.values().copied()).chain(exporter);
-            if !is_stored && given.any(|blob| blob == lost.0) || rebuilds.next().is_none() {
+            if !is_stored && is_given || rebuilds.next().is_none() {
                 self.database.report_lost_blob(lost.0).await?;
                 return Ok(not_judged(job, &format!("{lost}; please send the submission again")));
             }
@@ -184,5 +235,5 @@ impl<E: Executor> Worker<E> {
 }
 
 fn not_judged(job: &Job, cause: &str) -> Conclusion {
-    Conclusion { report: Report::of_all(job, Judgement::error(cause)), ..Conclusion::default() }
+    Conclusion { report: Report::of_all(job.claims.len(), Judgement::error(cause)), ..Conclusion::default() }
 }

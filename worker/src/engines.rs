@@ -1,38 +1,47 @@
-//! The one place that knows every engine.
+//! The one place that lists the engines.
 
-use anyhow::Result;
-use proofhouse_core::engine::{Engine, EngineName, Recipe, Report};
-use proofhouse_core::step::Steps;
-use proofhouse_core::{Checker, ImageId, Job, Judgement};
-use proofhouse_rocq::Rocq;
-use proofhouse_runs::Runs;
-use proofhouse_smt::Smt;
-use proofhouse_units::UnitProofs;
+use anyhow::{Context, Result, bail};
+use proofhouse_core::engine::{About, Engine, Prepared, Workshop};
+use proofhouse_core::step::{StepSpec, Steps};
+use proofhouse_core::{Digest, EngineName, Problem, Report, Toolchain};
 
-/// Of those that have an image of their own.
-pub static RECIPES: [Recipe; 3] = [proofhouse_runs::RECIPE, proofhouse_units::RECIPE, proofhouse_smt::RECIPE];
+macro_rules! engines {
+    ($($engine:ty,)*) => {
+        pub fn all() -> Vec<About> {
+            vec![$(<$engine>::about()),*]
+        }
 
-/// `None` for Rocq, which runs in the checker.
-pub fn recipe(engine: EngineName) -> Option<&'static Recipe> {
-    RECIPES.iter().find(|recipe| recipe.engine == engine)
+        pub async fn prepare(name: &EngineName, workshop: &impl Workshop, known: Option<Toolchain>) -> Result<Prepared> {
+            $(if *name == <$engine>::NAME {
+                return <$engine>::prepare(workshop, known).await;
+            })*
+            bail!("there is no engine `{name}`")
+        }
+
+        pub(crate) fn tools(toolchain: &Toolchain) -> Vec<(Digest, StepSpec)> {
+            $(if toolchain.engine == <$engine>::NAME {
+                return <$engine>::tools(toolchain);
+            })*
+            Vec::new()
+        }
+
+        pub(crate) async fn check(problem: Problem, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
+            $(if problem.toolchain.engine == <$engine>::NAME {
+                let problem = problem.with_spec().context("the format has made a spec for another engine")?;
+                return Box::pin(<$engine>::check(&problem, toolchain, steps)).await;
+            })*
+            bail!("there is no engine `{}`", problem.toolchain.engine)
+        }
+    };
 }
 
-pub(crate) async fn check(
-    job: &Job,
-    checker: &Checker,
-    image: Option<ImageId>,
-    steps: &mut impl Steps,
-) -> Result<Report> {
-    match (job.engine(), image) {
-        (EngineName::Rocq, _) => Box::pin(Rocq::check(job, checker, steps)).await,
-        (EngineName::Runs, Some(image)) => Runs::check(job, &image, steps).await,
-        (EngineName::UnitProof, Some(image)) => UnitProofs::check(job, &image, steps).await,
-        (EngineName::Smt, Some(image)) => Smt::check(job, &image, steps).await,
-        (engine, None) => {
-            let cause = format!(
-                "no worker has had the image of the engine `{engine}`; `proofhouse image build` makes it"
-            );
-            Ok(Report::of_all(job, Judgement::error(cause)))
-        }
-    }
+engines! {
+    proofhouse_rocq::Rocq,
+    proofhouse_runs::Runs,
+    proofhouse_smt::Smt,
+    proofhouse_units::UnitProofs,
+}
+
+pub fn named(name: &EngineName) -> Option<About> {
+    all().into_iter().find(|engine| engine.name == *name)
 }

@@ -5,24 +5,12 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
-use crate::{Executor, Worker};
+use crate::Executor;
+use crate::worker::{Availability, Worker};
 
 const WHILE_WELL: Duration = Duration::from_secs(15);
 const WHILE_IN_TROUBLE: Duration = Duration::from_secs(1);
 const CHECK_TIME: Duration = Duration::from_secs(20);
-
-#[derive(Default)]
-pub struct Availability {
-    /// By a maintainer.
-    pub is_drained: bool,
-    trouble: Option<String>,
-}
-
-impl Availability {
-    fn takes_work(&self) -> bool {
-        !self.is_drained && self.trouble.is_none()
-    }
-}
 
 impl<E: Executor> Worker<E> {
     pub(crate) fn is_available(&self) -> bool {
@@ -40,7 +28,8 @@ impl<E: Executor> Worker<E> {
         loop {
             let is_well = self.is_well().await;
             let trouble = self.availability.borrow().trouble.clone();
-            let _ = timeout(CHECK_TIME, self.database.report_trouble(&self.info, trouble.as_deref())).await;
+            let _ =
+                timeout(CHECK_TIME, self.database.queue.report_trouble(&self.info, trouble.as_deref())).await;
             if !is_well {
                 sleep(WHILE_IN_TROUBLE).await;
                 continue;

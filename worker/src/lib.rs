@@ -1,11 +1,12 @@
 //! A worker. It drives submissions, and runs any submission's steps in its slots.
 
-pub mod checkers;
 pub mod engines;
-pub mod sandbox;
 
 mod driver;
+mod executor;
 mod health;
+mod heartbeat;
+mod host;
 mod leases;
 mod memory;
 mod output;
@@ -13,167 +14,12 @@ mod queued_steps;
 mod running;
 mod seats;
 mod slots;
+mod storage;
+mod worker;
+mod workshop;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
-
-use anyhow::Result;
-use backon::{BackoffBuilder, ExponentialBuilder};
-use bytesize::ByteSize;
-use proofhouse_core::step::{Limits, Outcome, StepSpec};
-use proofhouse_core::{Digest, ImageId};
-use proofhouse_store::{Cluster, Database, DatabaseError, Events, LEASE_TIME, Live, WorkerInfo};
-use tokio::sync::{Notify, watch};
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
-use uuid::Uuid;
-
-pub use output::Printer;
-
-use health::Availability;
-use leases::Leases;
-
-/// How long to go without a wake-up before looking at the tables anyway.
-const PATIENCE: Duration = Duration::from_secs(2);
-
-/// What runs steps: the [`sandbox`], or a simulation in a benchmark.
-pub trait Executor: Send + Sync + 'static {
-    fn images(&self) -> Vec<ImageId>;
-
-    /// Runs a step and stores its outputs, or returns `None` once `stop` is cancelled.
-    /// An error is our own failure, and the step may be tried again.
-    fn run(
-        &self,
-        spec: &StepSpec,
-        limits: Limits,
-        printer: Printer,
-        stop: &CancellationToken,
-    ) -> impl Future<Output = Result<Option<Outcome>>> + Send;
-
-    fn read(&self, blob: Digest) -> impl Future<Output = Result<Vec<u8>>> + Send;
-
-    /// At most the first `length` bytes.
-    fn read_start(&self, blob: Digest, length: ByteSize) -> impl Future<Output = Result<Vec<u8>>> + Send;
-
-    /// Stores again a blob that storage has lost, from a local copy or by the step `source`. Returns whether it did.
-    fn restore(&self, _blob: Digest, _source: Option<StepSpec>) -> impl Future<Output = Result<bool>> + Send {
-        async { Ok(false) }
-    }
-
-    /// Clears up what it can, and fails if no step could run now.
-    fn check_health(&self) -> impl Future<Output = Result<()>> + Send {
-        async { Ok(()) }
-    }
-}
-
-pub struct Config {
-    pub name: String,
-    /// How many steps run at once.
-    pub slots: usize,
-    /// What they may use between them.
-    pub memory: ByteSize,
-    pub live: Live,
-    /// Once this is cancelled, the worker takes nothing new, and stops when its steps have ended.
-    pub drain: CancellationToken,
-    /// A file that is written again and again while the worker can take work.
-    pub ready_file: Option<PathBuf>,
-}
-
-struct Worker<E> {
-    info: WorkerInfo,
-    database: Database,
-    executor: E,
-    events: Events,
-    leases: Leases,
-    cluster: watch::Sender<Cluster>,
-    availability: watch::Sender<Availability>,
-    drain: CancellationToken,
-    /// Told when Postgres answers again after a while.
-    reconnected: Notify,
-    live: Live,
-    tasks: TaskTracker,
-}
-
-/// Works until `stop` is cancelled. Then it removes its containers, and hands back what it held.
-pub async fn run(
-    config: Config,
-    database: Database,
-    executor: impl Executor,
-    stop: CancellationToken,
-) -> Result<()> {
-    let Config { name, slots, memory, live, drain, ready_file } = config;
-    let info = WorkerInfo { id: Uuid::new_v4(), name, slots, memory };
-    let worker = Arc::new(Worker {
-        events: database.listen().await?,
-        cluster: watch::Sender::new(database.heartbeat(&info, &[]).await?.cluster),
-        availability: watch::Sender::default(),
-        drain,
-        reconnected: Notify::new(),
-        live,
-        leases: Leases::default(),
-        tasks: TaskTracker::new(),
-        info,
-        database,
-        executor,
-    });
-    tokio::select! {
-        () = stop.cancelled() => {}
-        () = worker.drained() => {}
-        () = worker.keep_leases() => {}
-        () = worker.watch_health(ready_file.as_deref()) => {}
-        () = worker.take_submissions() => {}
-        () = worker.fill_slots() => {}
-    }
-    let held = worker.leases.give_up_all();
-    worker.tasks.close();
-    worker.tasks.wait().await;
-    // If Postgres does not answer, the leases run out by themselves.
-    Ok(tokio::time::timeout(LEASE_TIME, worker.database.retire(&worker.info, &held)).await??)
-}
-
-impl<E: Executor> Worker<E> {
-    async fn drained(&self) {
-        self.drain.cancelled().await;
-        tracing::info!("draining: the running steps may finish, and no new ones are taken");
-        // This only tells the others that its slots no longer count.
-        let _ = self.database.set_draining(self.info.id, true).await;
-        self.tasks.close();
-        self.tasks.wait().await;
-    }
-
-    /// Writes to Postgres, however long it is away. Only a failure while it answers is given up on.
-    async fn until_written<T, F>(&self, write: impl Fn() -> F + Copy) -> Result<T>
-    where
-        F: Future<Output = Result<T, DatabaseError>>,
-    {
-        let mut pauses = patiently().build();
-        loop {
-            let error = match self.across_outages(write).await {
-                Ok(written) => return Ok(written),
-                Err(error) => error,
-            };
-            let pause = if self.is_well().await { pauses.next().ok_or(error)? } else { PATIENCE };
-            tokio::time::sleep(pause).await;
-        }
-    }
-
-    /// Starts `work` again whenever Postgres comes back, since a query that was under way may never be answered.
-    async fn across_outages<F: Future>(&self, mut work: impl FnMut() -> F) -> F::Output {
-        loop {
-            tokio::select! {
-                biased;
-                output = work() => return output,
-                () = self.reconnected.notified() => {}
-            }
-        }
-    }
-}
-
-/// For work that should outlast a restart of Postgres or of the blob store.
-fn patiently() -> ExponentialBuilder {
-    ExponentialBuilder::new()
-        .with_min_delay(Duration::from_millis(100))
-        .with_max_delay(Duration::from_secs(5))
-        .with_max_times(12)
-}
+pub use executor::Executor;
+pub use host::{Host, ImageBuilder};
+pub use storage::SharedStorage;
+pub use worker::{Config, run};
+pub use workshop::Bench;

@@ -6,12 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use proofhouse_core::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
-use proofhouse_core::{Digest, Progress};
-use proofhouse_store::{Advance, Assignment, BlobLost, Event, Events, StepId, StepState};
+use proofhouse_core::{BlobLost, Digest, Progress};
+use proofhouse_queue::{Advance, Event, Events, StepId, StepState};
+use proofhouse_store::Assignment;
 use tokio::time::{Instant, timeout_at};
 
+use crate::Executor;
 use crate::memory::wanted_after;
-use crate::{Executor, PATIENCE, Worker};
+use crate::worker::{PATIENCE, Worker};
 
 pub struct QueuedSteps<'a, E> {
     worker: &'a Worker<E>,
@@ -50,7 +52,7 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
 
     async fn settle_from_cache(&mut self) -> Result<Vec<Finished>> {
         let keys = Vec::from_iter(self.to_look_up.keys().copied());
-        let cached = self.worker.database.cached_steps(&self.assignment.scope, &keys).await?;
+        let cached = self.worker.database.queue.cached_steps(&self.assignment.driver.scope, &keys).await?;
         self.to_queue.extend(
             std::mem::take(&mut self.to_look_up).into_iter().filter(|(key, _)| !cached.contains_key(key)),
         );
@@ -64,7 +66,7 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
         let abandoned = std::mem::take(&mut self.abandoned);
         let ids =
             Vec::from_iter(self.awaited.extract_if(|_, (key, _)| abandoned.contains(key)).map(|(id, _)| id));
-        Ok(self.worker.database.withdraw_steps(self.assignment.id, &ids).await?)
+        Ok(self.worker.database.queue.withdraw_steps(self.assignment.driver.submission, &ids).await?)
     }
 
     /// Returns the steps that turn out to have ended already.
@@ -83,13 +85,16 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
             .iter()
             .map(|(key, step)| (*key, step, wanted_after(step.expected_memory).min(limit)));
         let advance = Advance {
+            policy: &self.assignment.job.policy,
             progress: self.progress,
             remaining: self.remaining,
             steps: &Vec::from_iter(steps),
             inputs: &inputs,
         };
         let mut ended = Vec::new();
-        for (key, id, has_ended) in self.worker.database.advance(self.assignment, &advance).await? {
+        for (key, id, has_ended) in
+            self.worker.database.queue.advance(&self.assignment.driver, &advance).await?
+        {
             self.awaited.extend(self.to_queue.remove(&key).map(|step| (id, (key, step))));
             ended.extend(has_ended.then_some(id));
         }
@@ -120,7 +125,7 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
     async fn collect(&mut self, ids: &[StepId]) -> Result<Vec<Finished>> {
         let mut finished = Vec::new();
         let mut states =
-            self.worker.database.step_states(ids, self.assignment.job.policy.limits.time).await?;
+            self.worker.database.queue.step_states(ids, self.assignment.job.policy.limits.time).await?;
         for id in HashSet::<&StepId>::from_iter(ids) {
             let Some((key, step)) = self.awaited.remove(id) else { continue };
             let (_, state) = states
@@ -180,15 +185,22 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
     }
 
     async fn recorded_passes(&self, keys: &[StepKey]) -> Result<HashSet<StepKey>> {
-        Ok(self.worker.database.cached_steps(&self.assignment.scope, keys).await?.into_keys().collect())
+        Ok(self
+            .worker
+            .database
+            .queue
+            .cached_steps(&self.assignment.driver.scope, keys)
+            .await?
+            .into_keys()
+            .collect())
     }
 
     async fn record_passes(&self, keys: &[StepKey]) -> Result<()> {
-        Ok(self.worker.database.record_passes(self.assignment, keys).await?)
+        Ok(self.worker.database.queue.record_passes(&self.assignment.driver, keys).await?)
     }
 
     async fn past_usage(&self) -> Result<HashMap<String, Usage>> {
-        Ok(self.worker.database.past_usage(&self.assignment.scope, &self.assignment.job.harness).await?)
+        Ok(self.worker.database.queue.past_usage(&self.assignment.driver).await?)
     }
 
     async fn read(&self, blob: Digest) -> Result<Vec<u8>> {

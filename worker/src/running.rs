@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
+use proofhouse_core::BlobLost;
 use proofhouse_core::step::{Ending, Limits, Outcome};
-use proofhouse_store::{BlobLost, ClaimedStep, Event, Requeue};
+use proofhouse_queue::{ClaimedStep, Event, Requeue};
+use proofhouse_sandbox::Printer;
 use tokio_util::sync::CancellationToken;
 
+use crate::Executor;
 use crate::memory::{AfterExhaustion, after_exhaustion};
-use crate::{Executor, Printer, Worker};
+use crate::worker::Worker;
 
 /// The longest that a slot waits for the steps that follow the one it has just finished.
 const HANDOVER: Duration = Duration::from_millis(30);
@@ -23,8 +26,8 @@ impl<E: Executor> Worker<E> {
         memory: ByteSize,
         lost: &CancellationToken,
     ) -> Result<()> {
-        let (printer, forwarding) = Printer::to(self.live.clone(), step.attempt.clone());
-        self.tasks.spawn(forwarding);
+        let (printer, printed) = Printer::with_reader();
+        self.tasks.spawn(crate::output::forward(printed, self.live.clone(), step.attempt.clone()));
         let Some(ran) =
             self.executor.run(&step.spec, Limits { memory, ..step.limits }, printer, lost).await.transpose()
         else {
@@ -70,7 +73,7 @@ impl<E: Executor> Worker<E> {
 
     async fn finish(&self, step: &ClaimedStep, outcome: &Outcome) -> Result<()> {
         let mut events = self.events.subscribe();
-        self.until_written(|| self.database.finish_step(step, outcome)).await?;
+        self.until_written(|| self.database.queue.finish_step(step, outcome)).await?;
         // Claiming at once would miss what this step has made ready, which may be the most urgent work.
         events
             .wait_for(HANDOVER, |event| matches!(event, Event::Advanced(_) | Event::SubmissionDone(_)))
@@ -79,7 +82,7 @@ impl<E: Executor> Worker<E> {
     }
 
     pub(crate) async fn requeue(&self, step: &ClaimedStep, how: Requeue) -> Result<()> {
-        self.until_written(|| self.database.requeue_step(step, &how)).await?;
+        self.until_written(|| self.database.queue.requeue_step(step, &how)).await?;
         if matches!(how, Requeue::AfterLoss) {
             tokio::time::sleep(PAUSE_AFTER_FAULT).await;
         }

@@ -8,9 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use proofhouse_core::ImageId;
-use proofhouse_rocq::toolchain::program;
-use proofhouse_store::{ClaimedStep, DatabaseError, Event, Lease, Requeue, StepId, TRACE_TARGET, Turns};
+use proofhouse_core::{ImageId, Rules};
+use proofhouse_queue::{ClaimedStep, DatabaseError, Event, Lease, Requeue, StepId, TRACE_TARGET, Turns};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -18,7 +17,8 @@ use tracing::Instrument;
 
 use crate::leases::Held;
 use crate::seats::{Need, Seats};
-use crate::{Executor, Worker};
+use crate::worker::Worker;
+use crate::{Executor, engines};
 
 /// How often to look at the clocks below.
 const TICK: Duration = Duration::from_secs(1);
@@ -46,7 +46,8 @@ struct Guest {
 
 struct Dispatcher<E> {
     worker: Arc<Worker<E>>,
-    images: Vec<ImageId>,
+    /// The rules under which this worker's own program runs.
+    programs: Vec<Rules>,
     seats: Seats<Lease>,
     ended: UnboundedSender<Lease>,
     /// A step for which there is no room yet. Nothing else gets a slot meanwhile, or it might never have any.
@@ -66,10 +67,9 @@ struct Dispatcher<E> {
 impl<E: Executor> Worker<E> {
     pub(crate) async fn fill_slots(self: &Arc<Self>) {
         let (ended, mut ends) = unbounded_channel();
-        let offers = |image: ImageId| [image, image.with_program(program())];
         let mut dispatcher = Dispatcher {
             worker: self.clone(),
-            images: self.executor.images().into_iter().flat_map(offers).collect(),
+            programs: engines::all().iter().filter_map(|engine| engine.program).collect(),
             seats: Seats::new(self.info.slots, self.info.memory),
             ended,
             waiting: None,
@@ -97,6 +97,13 @@ impl<E: Executor> Worker<E> {
 }
 
 impl<E: Executor> Dispatcher<E> {
+    /// What the steps that this worker can run may require.
+    fn offers(&self) -> Vec<ImageId> {
+        let offers =
+            |image: ImageId| self.programs.iter().map(move |rules| image.with_program(*rules)).chain([image]);
+        self.worker.executor.images().into_iter().flat_map(offers).collect()
+    }
+
     /// Returns whether it has claimed a step.
     async fn advance(&mut self) -> Result<bool, DatabaseError> {
         self.seat_the_waiting().await;
@@ -120,7 +127,7 @@ impl<E: Executor> Dispatcher<E> {
     }
 
     async fn claim(&mut self, room: ByteSize) -> Result<bool, DatabaseError> {
-        let (worker, now) = (self.worker.clone(), Instant::now());
+        let (worker, images, now) = (self.worker.clone(), self.offers(), Instant::now());
         self.last_room = now;
         self.hosted.clear();
         let memory = if now < self.filling_until && !self.seats.is_empty() {
@@ -132,12 +139,12 @@ impl<E: Executor> Dispatcher<E> {
             worker.info.memory
         };
         let step = worker
-            .across_outages(|| worker.database.claim_step(&worker.info.name, &self.images, memory))
+            .across_outages(|| worker.database.queue.claim_step(&worker.info.name, &images, memory))
             .await?;
         let Some(step) = step else { return Ok(false) };
         let claimed = Claimed { lease: worker.leases.hold(step.lease), step, at: now };
         if claimed.step.is_last_try() {
-            let _ = worker.until_written(|| worker.database.set_waiting(&claimed.step, true)).await;
+            let _ = worker.until_written(|| worker.database.queue.set_waiting(&claimed.step, true)).await;
         }
         self.waiting = Some(claimed);
         Ok(true)
@@ -157,28 +164,29 @@ impl<E: Executor> Dispatcher<E> {
         let need = Need { memory: step.memory, limit: step.limits.memory, all_slots: step.is_last_try() };
         if let Some(memory) = self.seats.take(step.lease, need) {
             if step.is_last_try() {
-                let _ = worker.until_written(|| worker.database.set_waiting(step, false)).await;
+                let _ = worker.until_written(|| worker.database.queue.set_waiting(step, false)).await;
             }
             self.waits.remove(&step.id);
             self.start(claimed, memory, None);
         } else if step.is_last_try() || now < claimed.at + wait {
             self.waiting = Some(claimed);
         } else {
-            let _ = worker.until_written(|| worker.database.requeue_step(step, &Requeue::Untried)).await;
+            let _ =
+                worker.until_written(|| worker.database.queue.requeue_step(step, &Requeue::Untried)).await;
             self.filling_until = now + wait * FILLING;
             self.waits.insert(step.id, wait * 2);
         }
     }
 
     async fn claim_guest(&mut self) -> Result<bool, DatabaseError> {
-        let (worker, present) = (self.worker.clone(), self.guest.as_ref());
+        let (worker, images, present) = (self.worker.clone(), self.offers(), self.guest.as_ref());
         // Each turn is over twice as long as the one that it ends, so that every guest gets to finish.
         let at_most =
             present.map_or(Some(Duration::MAX), |guest| Some(guest.since.elapsed().checked_sub(SLICE)? / 2));
         let (Some(at_most), memory) = (at_most, self.seats.guest_memory()) else { return Ok(false) };
         let turns = Turns { had: &self.hosted, at_most };
         let step = worker
-            .across_outages(|| worker.database.claim_guest(&worker.info.name, &self.images, memory, turns));
+            .across_outages(|| worker.database.queue.claim_guest(&worker.info.name, &images, memory, turns));
         let Some(step) = step.await? else { return Ok(false) };
         present.iter().for_each(|guest| guest.displace.cancel());
         self.next_guest = Some(Claimed { lease: worker.leases.hold(step.lease), step, at: Instant::now() });

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use proofhouse_server::{Outside, Remote, Service, Settings, Source};
+use proofhouse_server::{Access, Remote, Service, Settings, Source};
+use proofhouse_worker::engines;
 use tokio_util::sync::CancellationToken;
 
 use crate::local::Local;
@@ -30,7 +31,7 @@ impl CatalogOptions {
     /// A service that has loaded the catalog. A repository is checked out under `data`.
     pub async fn start(
         &self,
-        outside: Outside,
+        access: Access,
         data: &Path,
         Storage { database, blobs, live }: &Storage,
         stop: &CancellationToken,
@@ -46,7 +47,8 @@ impl CatalogOptions {
             policy: self.policy.policy(),
             catalog,
             binaries: self.binaries.clone(),
-            outside,
+            engines: engines::all(),
+            access,
             live: live.clone(),
         };
         let service = Service::new(database.clone(), blobs.clone(), settings, stop.clone()).await?;
@@ -54,8 +56,8 @@ impl CatalogOptions {
         Ok(service)
     }
 
-    pub async fn start_in(&self, local: &Local<'_>, outside: Outside) -> Result<Arc<Service>> {
-        self.start(outside, &local.data.folder, local.storage, &local.stop).await
+    pub async fn start_in(&self, local: &Local<'_>, access: Access) -> Result<Arc<Service>> {
+        self.start(access, &local.data.folder, local.storage, &local.stop).await
     }
 
     /// A folder is read as it stands, unless it is a bare repository or a branch is named.

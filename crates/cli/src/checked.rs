@@ -7,7 +7,8 @@ use proofhouse_core::{Diagnostic, Progress, State, Submission, Verdict, printabl
 use serde_json::json;
 
 use crate::discovery::ProofFolder;
-use crate::{NOT_JUDGED, REJECTED, terminal};
+use crate::exit::{NOT_JUDGED, REJECTED};
+use crate::terminal;
 
 pub const EXIT_STATUS: &str =
     "Exit status: 0 if every claim is accepted, 1 if one is rejected, 2 if one could not be judged.";

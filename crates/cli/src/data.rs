@@ -6,7 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use proofhouse_worker::sandbox::{Docker, Home};
+use proofhouse_sandbox::{Docker, Home};
 use tempfile::{NamedTempFile, TempDir};
 
 pub const DATABASE_URL: &str = "database-url";

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use proofhouse_core::catalog::Layout;
-use proofhouse_core::counterexample::{EXPECTATION, INPUT};
-use proofhouse_core::finding::is_patch;
-use proofhouse_core::upload::{Owner, PROOF_FILE, Refusal, Request, is_left_by_a_build, is_litter};
-use proofhouse_core::{HarnessId, StatementId};
-use proofhouse_server::intake::{IntakeError, Upload};
+use proofhouse_catalog::upstream::upload::is_left_by_a_build;
+use proofhouse_catalog::upstream::{
+    EXPECTATION, INPUT, Layout, PROOF_FILE, harness_id, is_patch, owner_of, statement_name,
+};
+use proofhouse_core::upload::{IntakeError, Refusal, Request};
+use proofhouse_core::{HarnessId, StatementId, is_litter};
+use proofhouse_server::Upload;
 use walkdir::{DirEntry, WalkDir};
 
 /// The proofs of one harness, or its counterexamples.
@@ -69,7 +70,7 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
 }
 
 /// The files and whole folders under `folder`. Only git knows which are tracked all the same, and all the places
-/// that its patterns come from. Outside a repository there are none.
+/// that its patterns come from. Doors a repository there are none.
 fn ignored_by_git(folder: &Path) -> HashSet<PathBuf> {
     let mut git = Command::new("git");
     // The folder may be anyone's, so none of its settings may run a program.
@@ -84,20 +85,18 @@ fn ignored_by_git(folder: &Path) -> HashSet<PathBuf> {
 fn harness_of(folder: &Path) -> Option<(HarnessId, usize)> {
     match Vec::from_iter(folder.iter().map(|part| part.to_str().unwrap_or_default()))[..] {
         [.., "projects", project, harness, "proofs" | "counterexamples"] => {
-            Some((HarnessId::new(project, harness).ok()?, 4))
+            Some((harness_id(project, harness).ok()?, 4))
         }
-        [.., "proofs" | "counterexamples", project, harness] => {
-            Some((HarnessId::new(project, harness).ok()?, 3))
-        }
+        [.., "proofs" | "counterexamples", project, harness] => Some((harness_id(project, harness).ok()?, 3)),
         _ => None,
     }
 }
 
 impl ProofFolder {
-    /// Outside a repository's layout, it is left to the `proof.yaml` files to name the statements.
+    /// Doors a repository's layout, it is left to the `proof.yaml` files to name the statements.
     pub fn request(&self) -> Request {
         let statement = |folder: &PathBuf| {
-            Some(harness_of(&self.folder)?.0.statement(folder.file_name()?.to_str()?.parse().ok()?))
+            Some(harness_of(&self.folder)?.0.statement(statement_name(folder.file_name()?.to_str()?).ok()?))
         };
         Request { statements: self.statements.iter().filter_map(statement).collect(), ..Request::default() }
     }
@@ -114,7 +113,7 @@ impl ProofFolder {
             let within = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
             let in_a_record = within.iter().any(|folder| folder == "provenance" || folder == "classifier");
             let is_shared = name == "lib"
-                || depth.is_some() && (entry.path().is_file() || Owner::of(&format!("{name}/")).is_none());
+                || depth.is_some() && (entry.path().is_file() || owner_of(&format!("{name}/")).is_none());
             !(is_litter(&name) || is_left_by_a_build(&name, in_a_record) || ignored.contains(entry.path()))
                 && (entry.depth() != 1
                     || is_shared && (!self.has_counterexamples || is_patch(&name))

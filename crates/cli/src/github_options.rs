@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use proofhouse_server::github::{Credentials, Repository, Settings};
-use proofhouse_server::{AccountLimits, Outside};
+use proofhouse_server::{AccountLimits, Doors};
 
 use crate::options::{base_url, time};
 
@@ -43,7 +43,7 @@ pub struct GitHubOptions {
 }
 
 impl GitHubOptions {
-    pub fn outside(&self, limits: AccountLimits) -> Result<Outside> {
+    pub fn doors(&self, limits: AccountLimits) -> Result<Doors> {
         let github = self.github_repo.clone().map(|repository| {
             anyhow::Ok(Settings {
                 repository,
@@ -55,12 +55,12 @@ impl GitHubOptions {
         });
         // Anyone can sign with an empty secret.
         let webhook_secret = self.github_webhook_secret.clone().filter(|secret| !secret.is_empty());
-        Ok(Outside {
+        Ok(Doors {
             public_url: self.public_url.clone(),
             webhook_secret,
-            github: github.transpose()?,
+            github: github.transpose()?.map(Into::into),
             limits: Some(limits),
-            ..Outside::default()
+            ..Doors::default()
         })
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use proofhouse_core::engine::Recipe;
+use proofhouse_core::engine::About;
 use proofhouse_rocq::toolchain::image_files;
-use proofhouse_worker::sandbox::Docker;
+use proofhouse_sandbox::Docker;
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -28,7 +28,7 @@ const SCRIPTS: [(&str, &str); 8] = embedded![
 const ENGINES_SUITE: &str = "trixie";
 const ROOT: &str = "root.tar";
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct BuildOptions {
     /// The build fails if Debian has another version
     #[arg(long, default_value = "9.2", value_name = "VERSION")]
@@ -69,14 +69,15 @@ impl BuildOptions {
         docker.import_root(&scratch.path().join(ROOT), name).await
     }
 
-    pub async fn build_engine(&self, docker: &Docker, recipe: &Recipe) -> Result<()> {
+    pub async fn build_engine(&self, docker: &Docker, engine: &About) -> Result<()> {
+        let recipe = engine.recipe.with_context(|| format!("{} has no recipe", engine.image))?;
         let scratch = unpack_scripts()?;
         let mut build = self.script(scratch.path(), "deploy/images/root.sh");
         build.args([ENGINES_SUITE, recipe.packages]).args(recipe.options);
         build.arg(format!(r#"--customize-hook=chroot "$1" {}"#, recipe.probe));
         build.stdout(File::create(scratch.path().join(ROOT))?);
         run(build).await?;
-        docker.import_root(&scratch.path().join(ROOT), recipe.image).await
+        docker.import_root(&scratch.path().join(ROOT), engine.image).await
     }
 
     fn script(&self, folder: &Path, script: &str) -> Command {
@@ -85,6 +86,11 @@ impl BuildOptions {
         command.env("AS_ROOT", if self.sudo { "sudo" } else { "" });
         command
     }
+}
+
+/// For `dev` and `check`, which have no flags for it and must not ask for a password.
+pub fn build_on_first_use(docker: Docker, engine: About) -> futures::future::BoxFuture<'static, Result<()>> {
+    Box::pin(async move { BuildOptions::default().build_engine(&docker, &engine).await })
 }
 
 fn unpack_scripts() -> Result<TempDir> {
@@ -99,7 +105,7 @@ fn unpack_scripts() -> Result<TempDir> {
 }
 
 async fn run(mut script: Command) -> Result<()> {
-    let status = script.status().await.context("cannot run sh")?;
+    let status = script.kill_on_drop(true).status().await.context("cannot run sh")?;
     ensure!(status.success(), "the image was not built; the cause is above");
     Ok(())
 }

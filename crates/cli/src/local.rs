@@ -6,15 +6,22 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use proofhouse::postgres::Installation;
-use proofhouse_core::{ClaimResult, State};
+use proofhouse_core::engine::Engine;
+use proofhouse_core::{ClaimResult, State, Submission, SubmissionId, ToolchainName};
+use proofhouse_queue::Event;
+use proofhouse_rocq::Rocq;
 use proofhouse_rocq::packed::{self, Packed};
-use proofhouse_rocq::toolchain::{RULES_RANK, rules};
-use proofhouse_store::{Blobs, Event, Submitted};
+use proofhouse_store::{Blobs, Submitted};
+use proofhouse_worker::engines;
 use tokio_util::sync::CancellationToken;
 
 use crate::data::{DATABASE_URL, Data};
-use crate::options::{LiveOptions, Storage, open_database};
+use crate::image_building::build_on_first_use;
+use crate::options::{LiveOptions, Storage, activate_rules, open_database};
+use crate::terminal::Bar;
 use crate::worker_options::WorkerOptions;
+
+const REDRAW: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct LocalOptions {
@@ -37,23 +44,37 @@ pub struct Local<'a> {
 }
 
 impl Local<'_> {
+    /// Shows its progress until it is done. An interruption cancels it, so that the next run need not finish it first.
+    pub async fn finished(&self, id: SubmissionId) -> Result<Submission> {
+        let (database, bar) = (&self.storage.database, Bar::new());
+        let mut events = database.queue.listen().await?;
+        loop {
+            let submission = database.submission(id).await?.context("the submission is gone")?;
+            if submission.state == State::Done {
+                return Ok(submission);
+            }
+            bar.show(&submission);
+            if self
+                .stop
+                .run_until_cancelled(events.wait_for(REDRAW, |event| event == Event::SubmissionDone(id)))
+                .await
+                .is_none()
+            {
+                database.cancel(id).await?;
+                bail!("interrupted");
+            }
+        }
+    }
+
     /// Waits for a submission that has one claim. Gives its result, and its exports if they were packed.
     pub async fn outcome_of(&self, submitted: Submitted) -> Result<(ClaimResult, Option<Packed>)> {
         let Submitted::New(id) = submitted else { bail!("a submission with no key was not queued") };
-        let Storage { database, blobs, .. } = self.storage;
-        let mut events = database.listen().await?;
-        let result = loop {
-            let mut submission = database.submission(id).await?.context("the submission is gone")?;
-            if submission.state == State::Done {
-                break submission.results.pop().context("the submission has no result")?;
-            }
-            let done = events.wait_for(Duration::from_secs(5), |event| event == Event::SubmissionDone(id));
-            self.stop.run_until_cancelled(done).await.context("interrupted")?;
+        let result = self.finished(id).await?.results.pop().context("the submission has no result")?;
+        let evidence = self.storage.database.evidence(id).await?;
+        let Some(packed) = evidence.and_then(|evidence| evidence.kept.get(packed::KEPT).copied()) else {
+            return Ok((result, None));
         };
-        let packed =
-            database.evidence(id).await?.and_then(|evidence| evidence.kept.get(packed::KEPT).copied());
-        let Some(packed) = packed else { return Ok((result, None)) };
-        Ok((result, Some(serde_json::from_slice(&blobs.get(packed).await?)?)))
+        Ok((result, Some(serde_json::from_slice(&self.storage.blobs.get(packed).await?)?)))
     }
 }
 
@@ -91,21 +112,23 @@ impl LocalOptions {
             let local = &Local { storage, data: &data, stop };
             let (database, stop) = (&storage.database, &local.stop);
             let loaded = load(local).await?;
-            let ready = self.worker.prepare(docker, &data.folder, storage).await?;
-            // Whoever runs this is the maintainer, so the images that they name become the active ones.
-            database.activate_rules(rules(), RULES_RANK).await?;
-            database.activate_image(ready.image.identity).await?;
-            database.confirm_with(ready.confirming).await?;
-            for (recipe, image) in ready.engines {
-                database.activate_engine(recipe, image).await?;
+            // Whoever runs this is the maintainer, so the rules and images that they bring become the active ones.
+            activate_rules(database).await?;
+            let ready = self.worker.prepare(docker, &data.folder, storage, Some(build_on_first_use)).await?;
+            database.confirm_with(&Rocq::NAME, ready.confirming).await?;
+            for name in engines::all().iter().map(|engine| ToolchainName::usual(&engine.name)) {
+                // Submissions would wait for an image of earlier rules, which no other worker will bring.
+                if database.active_toolchain(&name).await?.is_none() {
+                    database.activate_image(&name, None).await?;
+                }
             }
             // This process is the only worker, so whatever is leased now was lost in a crash.
-            database.expire_leases().await?;
+            database.queue.expire_leases().await?;
 
             let worker = tokio::spawn(proofhouse_worker::run(
                 ready.config,
                 database.clone(),
-                ready.sandbox,
+                ready.host,
                 stop.clone(),
             ));
             let outcome = work(local, loaded).await;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use proofhouse_server::{Outside, Smtp};
+use proofhouse_server::{Doors, Smtp};
 
 #[derive(Args)]
 #[command(next_help_heading = "Findings")]
@@ -21,12 +21,12 @@ pub struct MailOptions {
 }
 
 impl MailOptions {
-    pub fn add_to(&self, outside: Outside) -> Result<Outside> {
+    pub fn add_to(&self, doors: Doors) -> Result<Doors> {
         if let Some(folder) = &self.contacts {
             ensure!(folder.is_dir(), "--contacts names {}, which is no folder", folder.display());
         }
         let smtp =
             self.smtp_url.as_ref().zip(self.mail_from.as_ref()).map(|(url, from)| Smtp::new(url, from));
-        Ok(Outside { smtp: smtp.transpose()?, contacts: self.contacts.clone(), ..outside })
+        Ok(Doors { smtp: smtp.transpose()?, contacts: self.contacts.clone(), ..doors })
     }
 }

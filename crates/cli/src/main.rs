@@ -6,8 +6,10 @@ mod client;
 mod commands;
 mod data;
 mod discovery;
+mod exit;
 mod github_options;
 mod image_building;
+mod inspection;
 mod local;
 mod login;
 mod mail_options;
@@ -28,20 +30,15 @@ use commands::{
     blobs, check, dev, digest, doctor, export, findings, image, index, kernel, new, serve, statements,
     submissions, submit, token, verify, worker,
 };
+use exit::NOT_JUDGED;
 use login::ServerOptions;
 use signals::stop_on_signal;
 use telemetry::TelemetryOptions;
+use terminal::PUBLICITY;
 
 /// The kernel spends much of its time allocating.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Said wherever someone learns how to submit.
-const PUBLICITY: &str =
-    "Once an accepted proof counts in the table, its folder and the library files that it loads are public.";
-const REJECTED: u8 = 1;
-/// The status of every failure that is not a rejection.
-const NOT_JUDGED: u8 = 2;
 
 /// Checks Rocq proofs of named statements, and keeps the table of what is proved.
 #[derive(Parser)]

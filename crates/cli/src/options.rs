@@ -6,15 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use proofhouse_core::Policy;
-use proofhouse_core::engine::Recipe;
 use proofhouse_core::step::Limits;
-use proofhouse_store::{Blobs, Database, Live};
-use proofhouse_worker::engines::{RECIPES, recipe};
+use proofhouse_core::{EngineName, Policy, in_words};
+use proofhouse_queue::Live;
+use proofhouse_store::{Blobs, Database};
+use proofhouse_worker::engines;
 
 use crate::data::Data;
 
-pub const DEFAULT_IMAGE: &str = "proofhouse-checker:9.2";
 /// Who the audit log names for a command that needs no token. No account can have this name.
 pub const AT_THE_DATABASE: &str = "(command line)";
 
@@ -61,12 +60,17 @@ pub fn time(text: &str) -> Result<Duration> {
     Ok(time)
 }
 
-/// `ENGINE=IMAGE`.
-pub fn engine_image(text: &str) -> Result<(&'static Recipe, String)> {
-    let named =
-        text.split_once('=').and_then(|(engine, image)| Some((recipe(engine.parse().ok()?)?, image.into())));
-    let engines = || Vec::from_iter(RECIPES.iter().map(|recipe| recipe.engine.to_string())).join(", ");
-    named.with_context(|| format!("it must be ENGINE=IMAGE, and the engines are {}", engines()))
+pub fn engine_image(text: &str) -> Result<(EngineName, String)> {
+    let mut names = Vec::from_iter(
+        engines::all().into_iter().filter(|engine| engine.recipe.is_some()).map(|engine| engine.name),
+    );
+    let expected = format!(
+        "it must be ENGINE=IMAGE, and the engines are {}",
+        in_words(&Vec::from_iter(names.iter().map(ToString::to_string)))
+    );
+    let (engine, image) = text.split_once('=').context(expected.clone())?;
+    names.retain(|name| name.to_string() == engine);
+    Ok((names.pop().context(expected)?, image.into()))
 }
 
 /// With no slash at the end.
@@ -153,4 +157,12 @@ pub async fn open_database(url: &str) -> Result<Database> {
     let database = Database::connect(url).await?;
     database.migrate().await?;
     Ok(database)
+}
+
+/// Makes this build's rules the service's. It fails if a newer build has done so.
+pub async fn activate_rules(database: &Database) -> Result<()> {
+    for engine in engines::all() {
+        database.activate_rules(&engine.name, engine.rules, engine.rank).await?;
+    }
+    Ok(())
 }

@@ -11,6 +11,11 @@ use proofhouse_core::{ClaimResult, Diagnostic, State, Submission, Verdict, is_ac
 use serde::Serialize;
 use tabwriter::TabWriter;
 
+use crate::exit::NOT_JUDGED;
+
+/// Said wherever someone learns how to submit.
+pub const PUBLICITY: &str =
+    "Once an accepted proof counts in the table, its folder and the library files that it loads are public.";
 static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
 
 /// A reader such as `head` may leave early. The command goes on, so that its exit status stays true.
@@ -20,7 +25,7 @@ pub fn write(text: impl Display) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => READER_HAS_LEFT.store(true, Ordering::Relaxed),
         Err(error) => {
             eprintln!("proofhouse: cannot write the output: {error}");
-            std::process::exit(crate::NOT_JUDGED.into());
+            std::process::exit(NOT_JUDGED.into());
         }
         Ok(()) => {}
     }

@@ -6,15 +6,14 @@ use std::path::Path;
 use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
-use proofhouse_core::ImageId;
-use proofhouse_core::engine::Recipe;
-use proofhouse_worker::Config;
-use proofhouse_worker::checkers::register_checker;
-use proofhouse_worker::engines::RECIPES;
-use proofhouse_worker::sandbox::{Docker, Home, LocalImage, Sandbox};
+use proofhouse_core::engine::Engine;
+use proofhouse_core::{EngineName, ImageId, ToolchainName};
+use proofhouse_rocq::Rocq;
+use proofhouse_sandbox::{Docker, Home, Sandbox};
+use proofhouse_worker::{Config, Host, ImageBuilder, SharedStorage, engines};
 use tokio_util::sync::CancellationToken;
 
-use crate::options::{DEFAULT_IMAGE, Storage, engine_image, memory};
+use crate::options::{Storage, engine_image, memory};
 
 #[derive(Args)]
 #[command(next_help_heading = "Worker")]
@@ -30,7 +29,7 @@ pub struct WorkerOptions {
     extra_image: Vec<String>,
     /// The image of another engine than Rocq [default: the one that `image build` makes, if Docker has it]
     #[arg(long, value_name = "ENGINE=IMAGE", value_parser = engine_image, value_delimiter = ',')]
-    engine_image: Vec<(&'static Recipe, String)>,
+    engine_image: Vec<(EngineName, String)>,
     /// How many steps run at once [default: one for each core]
     #[arg(long, value_name = "N")]
     slots: Option<NonZeroU16>,
@@ -53,11 +52,8 @@ pub struct WorkerOptions {
 
 pub struct ReadyWorker {
     pub config: Config,
-    pub sandbox: Sandbox,
-    pub image: LocalImage,
+    pub host: Host,
     pub confirming: Option<ImageId>,
-    /// Those whose images it has.
-    pub engines: Vec<(&'static Recipe, ImageId)>,
 }
 
 impl WorkerOptions {
@@ -82,50 +78,47 @@ impl WorkerOptions {
         Ok(docker)
     }
 
-    /// Makes the images ready, and tells the service of them.
+    /// Makes the images ready, and tells the service of them. `sole` is as for a [`Host`].
     pub async fn prepare(
         &self,
         docker: Docker,
         data: &Path,
         Storage { database, blobs, live }: &Storage,
+        sole: Option<ImageBuilder>,
     ) -> Result<ReadyWorker> {
         let image = match (&self.image, database.catalog_state().await?.and_then(|state| state.image)) {
             (None, Some(pinned)) => docker.pinned_image(&pinned).await?,
-            (named, _) => docker.image(named.as_deref().unwrap_or(DEFAULT_IMAGE)).await?,
+            (named, _) => docker.image(named.as_deref().unwrap_or(Rocq::IMAGE)).await?,
         };
-        let home = Home::open(data, &docker).await?;
-        let register = async |image: LocalImage, may_lack_exporter| {
-            register_checker(&docker, &home, &image, database, blobs, may_lack_exporter).await.map(|_| image)
-        };
-        let (mut images, mut confirming) =
-            (vec![register(image.clone(), self.allow_unscreened).await?], None);
+        let storage = SharedStorage { database: database.clone(), blobs: blobs.clone() };
+        let sandbox =
+            Sandbox::new(docker.clone(), Home::open(data, &docker).await?, storage.clone(), self.cache_size)?;
+        let host = Host::new(sandbox, storage, sole);
+        host.choose(&ToolchainName::usual(&Rocq::NAME), image, self.allow_unscreened).await?;
         for name in &self.extra_image {
-            images.push(register(docker.image(name).await?, self.allow_unscreened).await?);
+            host.add(&Rocq::NAME, docker.image(name).await?, self.allow_unscreened).await?;
         }
+        let mut confirming = None;
         if let Some(name) = &self.confirm_image {
             // Our kernel reads what the first image compiles. The exporter may well not build with a newer Rocq.
-            let second = register(docker.image(name).await?, true).await?;
-            confirming = Some(second.identity);
-            images.push(second);
+            confirming = Some(host.add(&Rocq::NAME, docker.image(name).await?, true).await?);
         }
-        let mut engines = Vec::new();
-        for recipe in &RECIPES {
-            let named = self.engine_image.iter().find(|(named, _)| named.engine == recipe.engine);
-            if let Some(image) = docker.find_image(named.map_or(recipe.image, |(_, name)| name)).await? {
-                engines.push((recipe, image.identity));
-                images.push(image);
+        for engine in engines::all().into_iter().filter(|engine| engine.recipe.is_some()) {
+            let named = self.engine_image.iter().find(|(name, _)| *name == engine.name);
+            if let Some(image) = docker.find_image(named.map_or(engine.image, |(_, image)| image)).await? {
+                host.choose(&ToolchainName::usual(&engine.name), image, false).await?;
             }
         }
-        let host = rustix::system::uname();
+
+        let system = rustix::system::uname();
         let config = Config {
-            name: format!("{}-{}", host.nodename().to_string_lossy(), std::process::id()),
+            name: format!("{}-{}", system.nodename().to_string_lossy(), std::process::id()),
             slots: self.slots.map_or(docker.cores, |slots| slots.get().into()),
             memory: self.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 10 * 9)),
             live: live.clone(),
             drain: CancellationToken::new(),
             ready_file: None,
         };
-        let sandbox = Sandbox::new(docker, home, images, database.clone(), blobs.clone(), self.cache_size)?;
-        Ok(ReadyWorker { config, sandbox, image, confirming, engines })
+        Ok(ReadyWorker { config, host, confirming })
     }
 }

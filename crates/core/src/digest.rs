@@ -9,6 +9,11 @@ use sha2::{Digest as _, Sha256};
 /// Files by relative path, each given by the digest of its bytes.
 pub type Files = BTreeMap<String, Digest>;
 
+/// Storage has no such blob, or has other bytes under its name.
+#[derive(Debug, thiserror::Error)]
+#[error("the stored file {0} is missing or corrupt")]
+pub struct BlobLost(pub Digest);
+
 /// A SHA-256 digest, written as 64 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct Digest([u8; 32]);

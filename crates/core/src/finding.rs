@@ -9,12 +9,10 @@ use strum::{Display, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::{
-    Claim, ClaimKind, Diagnostic, Digest, Files, HarnessId, Job, StatementId, SubmissionId, printable,
-};
+use crate::{ClaimKind, Digest, Files, HarnessId, StatementId, SubmissionId, printable};
 
 /// Of a report's files, and of its patches.
-const MAX_FILES: usize = 20;
+pub const MAX_REPORTED_FILES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -92,48 +90,6 @@ pub struct Build {
     pub name: String,
     pub file: String,
     pub sha256: Digest,
-}
-
-pub fn is_patch(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, end)| ["patch", "diff"].contains(&&*end.to_ascii_lowercase()))
-}
-
-impl FindingReport {
-    /// With the claim's builds and patches, and those files of its folder that are `wanted`.
-    pub fn about(job: &Job, claim: &Claim, wanted: impl Fn(&str) -> bool) -> Self {
-        let folder = format!("{}/", claim.statement.name);
-        let own = || job.files.iter().filter_map(|(path, blob)| Some((path.strip_prefix(&folder)?, *blob)));
-        let beside = job.files.iter().filter(|(path, _)| !path.contains('/'));
-        let patches = own().chain(beside.map(|(path, blob)| (path.as_str(), *blob)));
-        let owned = |(name, blob): (&str, Digest)| (name.to_owned(), blob);
-        Self {
-            builds: job.builds.get(&claim.statement.name).cloned().unwrap_or_default(),
-            files: own().filter(|(name, _)| wanted(name)).take(MAX_FILES).map(owned).collect(),
-            patches: patches.filter(|(name, _)| is_patch(name)).take(MAX_FILES).map(owned).collect(),
-            ..Self::default()
-        }
-    }
-
-    /// Of code or definitions, the files `used`, that fail as `diagnostics` say.
-    pub fn of_failure(job: &Job, claim: &Claim, used: &[String], diagnostics: &[Diagnostic]) -> Self {
-        let (folder, first) = (job.folder(job.layout), diagnostics.first());
-        let fault =
-            first.map(|first| Diagnostic { inputs: None, ..first.clone() }.to_string()).unwrap_or_default();
-        let files = used.iter().filter_map(|path| Some((path.clone(), *job.files.get(path)?)));
-        Self {
-            summary: format!(
-                "The catalog's code for {} fails. It may differ from any release.\n{fault}",
-                claim.statement
-            ),
-            inputs: first.and_then(|first| first.inputs.clone()),
-            steps: vec![format!(
-                "In a checkout of the catalog, run `proofhouse check --catalog . {folder}/{}`. It prints the failing values.",
-                claim.statement.name
-            )],
-            files: files.take(MAX_FILES).collect(),
-            ..Self::about(job, claim, |_| false)
-        }
-    }
 }
 
 impl fmt::Display for FindingReport {

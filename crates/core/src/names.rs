@@ -1,5 +1,6 @@
-//! Identifiers. Each is checked when it is parsed, so it is safe in a path or a Rocq file.
+//! Identifiers. Each is checked when it is parsed, so it is safe in a path. A format may allow fewer.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -15,7 +16,7 @@ pub struct InvalidName {
 }
 
 impl InvalidName {
-    pub(crate) fn new(text: &str, expected: &'static str) -> Self {
+    pub fn new(text: &str, expected: &'static str) -> Self {
         Self { text: text.chars().take(400).collect(), expected }
     }
 }
@@ -29,20 +30,8 @@ fn is_word(text: &str, longest: usize, class: fn(char) -> bool, extra: &str) -> 
     text.len() <= longest && text.starts_with(class) && text.chars().all(|c| class(c) || extra.contains(c))
 }
 
-/// The Rocq identifier for a project's or harness's name: `json-c` is `json_c`, `7zip` is `h_7zip`.
-pub fn rocq_identifier(name: &str) -> String {
-    let prefix = if name.starts_with(|c: char| c.is_ascii_digit()) { "h_" } else { "" };
-    prefix.to_owned() + &name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-}
-
-/// Whether `text` can name a Rocq module.
-pub fn is_rocq_identifier(text: &str) -> bool {
-    text != "_" && is_word(text, 200, |c| c.is_alphabetic() || c == '_', "0123456789'")
-}
-
-/// Whether `text` can start a catalog's logical paths.
-pub(crate) fn is_namespace(text: &str) -> bool {
-    is_rocq_identifier(text) && !text.contains('\'')
+fn is_part_of_an_id(text: &str, longest: usize) -> bool {
+    is_word(text, longest, |c| c.is_alphanumeric() || c == '_', "'.+-")
 }
 
 /// `project/harness`.
@@ -54,9 +43,8 @@ pub struct HarnessId {
 
 impl HarnessId {
     pub fn new(project: &str, name: &str) -> Result<Self, InvalidName> {
-        let lower = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-        require(is_word(project, 100, lower, "_-"), project, "a project's name")?;
-        require(is_word(name, 150, |c| c.is_ascii_alphanumeric(), "._+-"), name, "a harness's name")?;
+        require(is_part_of_an_id(project, 100), project, "a project's name")?;
+        require(is_part_of_an_id(name, 150), name, "a harness's name")?;
         Ok(Self { project: project.into(), name: name.into() })
     }
 
@@ -66,11 +54,6 @@ impl HarnessId {
 
     pub fn name(&self) -> &str {
         &self.name
-    }
-
-    /// The two components that the harness adds to a Rocq logical path.
-    pub fn rocq_path(&self) -> String {
-        format!("{}.{}", rocq_identifier(&self.project), rocq_identifier(&self.name))
     }
 
     pub fn statement(&self, name: StatementName) -> StatementId {
@@ -93,7 +76,7 @@ impl fmt::Display for HarnessId {
     }
 }
 
-/// A statement's name within its harness, which is also the name of its proof's folder.
+/// A statement's name within its harness.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct StatementName(String);
 
@@ -107,8 +90,7 @@ impl FromStr for StatementName {
     type Err = InvalidName;
 
     fn from_str(text: &str) -> Result<Self, InvalidName> {
-        let word = is_word(text, 100, |c| c.is_ascii_lowercase(), "0123456789_");
-        require(word && !matches!(text, "lib" | "provenance"), text, "a statement's name")?;
+        require(is_part_of_an_id(text, 200), text, "a statement's name")?;
         Ok(Self(text.into()))
     }
 }
@@ -244,20 +226,64 @@ impl fmt::Display for CommitId {
     }
 }
 
+/// The names of what is listed in the code. What was stored before there was a choice has the default.
+macro_rules! listed_name {
+    ($($name:ident, by default $default:literal;)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
+        pub struct $name(Cow<'static, str>);
+
+        impl $name {
+            pub const fn new(name: &'static str) -> Self {
+                Self(Cow::Borrowed(name))
+            }
+
+            pub fn is_default(&self) -> bool {
+                self.0 == $default
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::new($default)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = InvalidName;
+
+            fn from_str(text: &str) -> Result<Self, InvalidName> {
+                require(is_word(text, 50, |c| c.is_ascii_lowercase(), "0123456789-"), text, "a lower-case name")?;
+                Ok(Self(text.to_owned().into()))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    )*};
+}
+
+listed_name! {
+    EngineName, by default "rocq";
+    FormatName, by default "upstream";
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn ids_keep_their_spelling_and_map_to_rocq_names() {
-        let id: StatementId = "7zip-c/Fuzz.Target++/plain_halts".parse().unwrap();
-        assert_eq!(id.to_string(), "7zip-c/Fuzz.Target++/plain_halts");
-        assert_eq!(id.harness.rocq_path(), "h_7zip_c.Fuzz_Target__");
+    fn ids_keep_their_spelling() {
+        for text in ["7zip-c/Fuzz.Target++/plain_halts", "LF/Basics/NatPlayground.plus_O_n'", "a/b/α₁"] {
+            assert_eq!(text.parse::<StatementId>().unwrap().to_string(), text);
+        }
     }
 
     #[test]
-    fn an_id_cannot_climb_a_path_or_end_a_rocq_sentence() {
-        for text in ["a/b", "a/b/c/d", "a/../c", "A/b/c", "a/b/c. Axiom x", "a/b/lib", "a//c", "a/b/1"] {
+    fn an_id_cannot_climb_a_path_or_hold_a_blank() {
+        for text in ["a/b", "a/b/c/d", "a/../c", "a/b/c. Axiom x", "a//c", "a/b/-c", "a/b/c\""] {
             assert!(text.parse::<StatementId>().is_err(), "{text}");
         }
     }

@@ -9,10 +9,9 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::engine::EngineName;
 use crate::{
-    AccountName, Claim, ClaimResult, CommitId, Diagnostic, Digest, HarnessId, InvalidName, Progress, State,
-    Submission, SubmissionId, Verdict,
+    AccountName, Claim, ClaimResult, CommitId, Diagnostic, Digest, EngineName, HarnessId, InvalidName,
+    Progress, State, Status, Submission, SubmissionId, Verdict,
 };
 
 pub const MERGE_QUEUES: &str = "refs/heads/gh-readonly-queue";
@@ -76,7 +75,7 @@ impl fmt::Display for Subject {
     }
 }
 
-/// All that is known of a commit before Rocq has run. It is stored, so its JSON form is a format.
+/// All that is known of a commit before any step has run. It is stored, so its JSON form is a format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
     /// The changed paths that are not a contributor's, in order.
@@ -113,6 +112,8 @@ pub struct BaseProof {
     pub claim: Claim,
     #[serde(default)]
     pub engine: EngineName,
+    /// The status that it shows.
+    pub gives: Status,
     pub axioms: Vec<String>,
 }
 

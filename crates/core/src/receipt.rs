@@ -1,14 +1,10 @@
 //! What leaves the service of an accepted proof: its receipt, and the list of its files.
 
-use anyhow::ensure;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::catalog::{Layout, Pin, Sources};
-use crate::names::is_namespace;
-use crate::upload::{clean_path, place};
-use crate::{Checker, Claim, ClaimKind, Digest, Files, Job, Policy, SubmissionId};
+use crate::{Claim, Digest, Files, SubmissionId, Toolchain};
 
 /// All that an accepted verdict rests on, by hash. Users keep it, so its JSON form is a format.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -24,11 +20,13 @@ pub struct Receipt {
     /// The proof's Rocq files, by path from the harness's proof folder.
     #[schema(value_type = BTreeMap<String, Digest>)]
     pub files: Files,
-    pub catalog: Sources,
+    /// The trusted files, in the terms of the catalog's format.
+    #[schema(value_type = Object)]
+    pub catalog: serde_json::Value,
     /// The binaries that the statements were built with.
     #[schema(value_type = BTreeMap<String, Digest>)]
     pub binaries: Files,
-    pub checker: Checker,
+    pub checker: Toolchain,
     pub axioms: Vec<String>,
     /// Those that the proof adds between the statement's own universes.
     #[serde(default)]
@@ -39,46 +37,6 @@ pub struct Receipt {
 
 impl Receipt {
     pub const FORMAT: u32 = 1;
-
-    /// A receipt may come from anyone, and its names go into commands and Rocq files.
-    pub fn check_is_well_formed(&self) -> anyhow::Result<()> {
-        ensure!(
-            self.claim.kind != ClaimKind::Counterexample && self.catalog.tasks.is_empty(),
-            "it is of no proof"
-        );
-        ensure!(is_namespace(&self.catalog.namespace), "its namespace is not a Rocq identifier");
-        for path in self.files.keys().chain(self.catalog.files.keys()).chain(self.binaries.keys()) {
-            ensure!(clean_path(path)?.as_ref() == Some(path), "the path {path:?} is not plain");
-        }
-        let (id, pinned) = (&self.claim.statement, &self.catalog.binaries);
-        let folder = Layout::default().proofs(&id.harness);
-        let sent = self.files.iter().map(|(path, blob)| (format!("{folder}/{path}"), *blob)).collect();
-        place(&sent, &id.harness, &[id.name.clone()].into())?;
-        ensure!(self.files.contains_key(&self.claim.main_file()), "it has no {}", self.claim.main_file());
-        let pinned =
-            Files::from_iter(pinned.iter().map(|(name, pin)| (Pin::path(&id.harness, name), pin.sha256)));
-        ensure!(
-            self.binaries.iter().all(|(path, blob)| pinned.get(path) == Some(blob)),
-            "it has a binary that is not pinned"
-        );
-        Ok(())
-    }
-
-    /// The job that gives the verdict again.
-    pub fn job(&self, policy: Policy) -> Job {
-        Job {
-            harness: self.claim.statement.harness.clone(),
-            sources: self.catalog.clone(),
-            binaries: self.binaries.clone(),
-            obstacle: None,
-            claims: vec![self.claim.clone()],
-            targets: Default::default(),
-            builds: Default::default(),
-            files: self.files.clone(),
-            layout: Layout::default(),
-            policy,
-        }
-    }
 }
 
 /// A submission's files, as far as the caller may see them.
@@ -103,7 +61,7 @@ pub struct ExportedClaim {
     /// Whether it would count in the table, but is held back. Making it public could then point to a finding.
     #[serde(default)]
     pub held: bool,
-    /// The files under `lib/` that it loads, if it was accepted.
+    /// The shared files that it loads, if it was accepted.
     pub library: Vec<String>,
     /// The one that the catalog publishes now.
     pub fingerprint: Option<Digest>,

@@ -3,10 +3,12 @@
 use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, Type};
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::catalog::Kind;
 use crate::finding::FindingId;
 use crate::pull_request::{CheckId, Subject};
-use crate::{AccountName, CommitId, Digest, Fraction, HarnessId, ImageId, Rules, StatementId, SubmissionId};
+use crate::{
+    AccountName, CommitId, Digest, EngineName, Fraction, HarnessId, ImageId, Kind, Rules, StatementId,
+    SubmissionId,
+};
 
 macro_rules! as_text {
     ($($name:ty: $description:literal $(as $format:ident)?,)*) => {$(
@@ -26,6 +28,7 @@ as_text! {
     CheckId: "The id of a pull request's check" as Uuid,
     CommitId: "A git commit's full name",
     Digest: "A SHA-256, in hexadecimal",
+    EngineName: "`rocq`, `runs`, `unit-proof` or `smt`",
     FindingId: "A finding's id" as Uuid,
     Fraction: "Such as `1/1000`",
     HarnessId: "`project/harness`",

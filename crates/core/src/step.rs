@@ -11,16 +11,12 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
-use crate::{Digest, Files, ImageId, Progress, Rules};
+use crate::{Command, Digest, Files, ImageId, Program, Rules};
 
 /// Where a step finds its inputs, read-only. It is also the step's current folder.
 pub const INPUT_ROOT: &str = "/in";
 /// Where a step finds its declared outputs, as empty files that it may write to.
 pub const OUTPUT_ROOT: &str = "/out";
-/// What a step has written here ends its log if it fails or reaches a limit, to say how far it got.
-pub const FAILURE_NOTE: &str = "/tmp/.failure-note";
-/// The command that runs the worker's own program, in a step that [asks for it](StepSpec::program).
-pub const PROGRAM: &str = "/in/.proofhouse/program/run";
 /// The most that a step may print.
 pub const MAX_LOG: ByteSize = ByteSize::mb(4);
 /// The most that a step may write to its scratch folder, and to each output.
@@ -51,37 +47,43 @@ pub struct InputsId(pub Digest);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StepSpec {
     pub image: ImageId,
-    /// Our own POSIX shell text, run with `set -e`. Whatever comes from users goes in `arguments`.
-    pub script: String,
-    pub arguments: Vec<String>,
+    /// They run in turn, until one fails.
+    pub commands: Vec<Command>,
     pub environment: BTreeMap<String, String>,
     pub inputs: InputsId,
     /// Further inputs, written for this step.
     pub texts: BTreeMap<String, String>,
     pub outputs: BTreeMap<String, OutputKind>,
-    /// If the step runs [`PROGRAM`]: the rules that it must follow. They stand for its bytes in the key.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub program: Option<Rules>,
 }
 
 impl StepSpec {
-    /// With no arguments, environment or texts.
-    pub fn new(image: ImageId, script: impl Into<String>, inputs: InputsId, output_files: &[&str]) -> Self {
+    /// With no environment or texts.
+    pub fn new(
+        image: ImageId,
+        commands: impl Into<Vec<Command>>,
+        inputs: InputsId,
+        output_files: &[&str],
+    ) -> Self {
         Self {
             image,
-            script: script.into(),
-            arguments: Vec::new(),
+            commands: commands.into(),
             environment: BTreeMap::new(),
             inputs,
             texts: BTreeMap::new(),
             outputs: output_files.iter().map(|name| (name.to_string(), OutputKind::File)).collect(),
-            program: None,
         }
+    }
+
+    /// The rules of the worker's own program, if the step runs that.
+    pub fn own_program(&self) -> Option<Rules> {
+        self.commands
+            .iter()
+            .find_map(|command| if let Program::Own(rules) = command.program { Some(rules) } else { None })
     }
 
     /// What a worker must offer to be given this step.
     pub fn required_image(&self) -> ImageId {
-        self.program.map_or(self.image, |rules| self.image.with_program(rules))
+        self.own_program().map_or(self.image, |rules| self.image.with_program(rules))
     }
 
     /// The cache key. It hashes the whole spec, so nothing that a step sees can be left out of it.
@@ -235,6 +237,24 @@ pub struct Finished {
     pub cached: bool,
 }
 
+/// Counts one compile and one re-check for each file, and one judging for each claim.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Progress {
+    pub total: u32,
+    pub done: u32,
+    pub cached: u32,
+}
+
+impl std::ops::AddAssign for Progress {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self {
+            total: self.total + other.total,
+            done: self.done + other.done,
+            cached: self.cached + other.cached,
+        };
+    }
+}
+
 /// What an engine may ask of the service while it checks one submission.
 ///
 /// An engine keeps no state that it cannot work out again: after a crash it starts from the top,
@@ -312,23 +332,17 @@ mod tests {
 
     #[test]
     fn the_key_changes_with_anything_that_a_step_can_see() {
-        let spec = StepSpec {
-            image: ImageId(Digest::of("image")),
-            script: "true".into(),
-            arguments: vec!["a".into(), "b".into()],
-            environment: BTreeMap::new(),
-            inputs: inputs("A.vo", "bytes"),
-            texts: BTreeMap::new(),
-            outputs: BTreeMap::new(),
-            program: None,
-        };
+        let command = || Command::named("true").with(["a", "b"]);
+        let spec = StepSpec::new(ImageId(Digest::of("image")), [command()], inputs("A.vo", "bytes"), &[]);
+        let running = |command| StepSpec { commands: vec![command], ..spec.clone() };
         let entry = || BTreeMap::from([("name".to_owned(), "value".to_owned())]);
         let variants = [
             spec.clone(),
             StepSpec { image: ImageId(Digest::of("other")), ..spec.clone() },
-            StepSpec { program: Some(Rules(Digest::of("rules"))), ..spec.clone() },
-            StepSpec { script: "false".into(), ..spec.clone() },
-            StepSpec { arguments: vec!["ab".into()], ..spec.clone() },
+            running(Command::own(Rules(Digest::of("rules"))).with(["a", "b"])),
+            running(Command::script("true").with(["a", "b"])),
+            running(Command::named("true").with(["ab"])),
+            running(command().writing("/out/vo")),
             StepSpec { environment: entry(), ..spec.clone() },
             StepSpec { texts: entry(), ..spec.clone() },
             StepSpec { inputs: inputs("B.vo", "bytes"), ..spec.clone() },

@@ -29,3 +29,12 @@ pub fn printable(text: &str) -> String {
 pub fn tail(log: &str) -> &str {
     log[log.ceil_char_boundary(log.len().saturating_sub(2000))..].trim()
 }
+
+/// `A`, `A and B`, or `A, B and C`.
+pub fn in_words(phrases: &[String]) -> String {
+    match phrases {
+        [] => "-".into(),
+        [only] => only.clone(),
+        [first @ .., last] => format!("{} and {last}", first.join(", ")),
+    }
+}

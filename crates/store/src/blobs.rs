@@ -10,7 +10,7 @@ use futures::{Stream, TryStreamExt};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
-use proofhouse_core::{Digest, Hasher};
+use proofhouse_core::{BlobLost, Digest, Hasher};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
 
@@ -20,11 +20,6 @@ const PROBE_TIME: Duration = Duration::from_secs(10);
 const PROBE: &str = "health";
 /// Any link carries this much within the usual time for an answer.
 const SMALL: u64 = 256 << 10;
-
-/// The store has no such blob, or has other bytes under its name.
-#[derive(Debug, thiserror::Error)]
-#[error("the stored file {0} is missing or corrupt")]
-pub struct BlobLost(pub Digest);
 
 pub struct StoredBlob {
     pub digest: Digest,

@@ -6,12 +6,11 @@ use proofhouse_core::pull_request::{Check, CheckId, Plan, Subject};
 use proofhouse_core::{
     AccountName, CommitId, Diagnostic, Digest, HarnessId, Reason, StatementId, SubmissionId,
 };
-use sqlx::types::{Json, Text};
+use sqlx::types::Json;
 use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
 
-use crate::catalog::json;
-use crate::{Bytes32, Database, NewSubmission, Result, github, submissions};
+use crate::{Database, NewSubmission, Result, github, json, submissions};
 
 pub struct NewCheck<'a> {
     pub subject: &'a Subject,
@@ -24,13 +23,21 @@ pub struct NewCheck<'a> {
 
 impl Database {
     pub async fn check(&self, id: CheckId) -> Result<Option<Check>> {
-        let found = sqlx::query_scalar(
-            "SELECT json_build_object('id', id, 'subject', subject, 'head', head, 'plan', plan, 'current', current,
-                                      'created_at', created_at, 'submissions', '[]'::json)
-             FROM checks WHERE id = $1",
+        let found = sqlx::query!(
+            r#"SELECT subject AS "subject: Subject", head AS "head: CommitId", plan AS "plan: Json<Plan>", current, created_at
+               FROM checks WHERE id = $1"#,
+            id.0,
         );
-        let found: Option<Json<Check>> = found.bind(id.0).fetch_optional(&self.pool).await?;
-        let Some(Json(mut check)) = found else { return Ok(None) };
+        let Some(row) = found.fetch_optional(&self.pool).await? else { return Ok(None) };
+        let mut check = Check {
+            id,
+            subject: row.subject,
+            head: row.head,
+            plan: row.plan.0,
+            current: row.current,
+            created_at: row.created_at,
+            submissions: Vec::new(),
+        };
         for submission in Vec::from_iter(check.plan.submissions()) {
             check.submissions.extend(self.submission(submission).await?);
         }
@@ -48,15 +55,15 @@ impl Database {
     }
 
     async fn is_committed_with_no_status(&self, statement: &StatementId) -> Result<bool> {
-        let ask = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM statements WHERE id = $1 AND committed IS NOT NULL AND proof IS NULL)",
+        let ask = sqlx::query_scalar!(
+            "SELECT id FROM statements WHERE id = $1 AND committed IS NOT NULL AND proof IS NULL",
+            statement as _
         );
-        ask.bind(Text(statement)).fetch_one(&self.pool).await
+        Ok(ask.fetch_optional(&self.pool).await?.is_some())
     }
 
     pub async fn current_check(&self, subject: &Subject) -> Result<Option<Check>> {
-        let id =
-            sqlx::query_scalar("SELECT id FROM checks WHERE subject = $1 AND current").bind(Text(subject));
+        let id = sqlx::query_scalar!("SELECT id FROM checks WHERE subject = $1 AND current", subject as _);
         match id.fetch_optional(&self.pool).await? {
             Some(id) => self.check(CheckId(id)).await,
             None => Ok(None),
@@ -65,9 +72,12 @@ impl Database {
 
     /// The newest current checks.
     pub async fn current_checks(&self, limit: u32) -> Result<Vec<Check>> {
-        let ids = sqlx::query_scalar("SELECT id FROM checks WHERE current ORDER BY created_at DESC LIMIT $1");
+        let ids = sqlx::query_scalar!(
+            "SELECT id FROM checks WHERE current ORDER BY created_at DESC LIMIT $1",
+            i64::from(limit)
+        );
         let mut checks = Vec::new();
-        for id in ids.bind(i64::from(limit)).fetch_all(&self.pool).await? {
+        for id in ids.fetch_all(&self.pool).await? {
             checks.extend(self.check(CheckId(id)).await?);
         }
         Ok(checks)
@@ -75,14 +85,15 @@ impl Database {
 
     /// The subjects that have a current check, each with how things stood at the last look.
     pub async fn open_subjects(&self) -> Result<HashMap<Subject, Digest>> {
-        let rows: Vec<(Text<Subject>, Bytes32)> =
-            sqlx::query_as("SELECT subject, seen FROM checks WHERE current").fetch_all(&self.pool).await?;
-        Ok(rows.into_iter().map(|(subject, seen)| (subject.0, seen.into())).collect())
+        let rows = sqlx::query!(
+            r#"SELECT subject AS "subject: Subject", seen AS "seen: Digest" FROM checks WHERE current"#
+        );
+        Ok(rows.fetch_all(&self.pool).await?.into_iter().map(|row| (row.subject, row.seen)).collect())
     }
 
     /// Says that a look has found no reason for a new check.
     pub async fn keep_check(&self, id: CheckId, seen: Digest) -> Result<()> {
-        let keep = sqlx::query("UPDATE checks SET seen = $2 WHERE id = $1").bind(id.0).bind(seen.bytes());
+        let keep = sqlx::query!("UPDATE checks SET seen = $2 WHERE id = $1", id.0, seen as _);
         keep.execute(&self.pool).await.map(drop)
     }
 
@@ -97,16 +108,9 @@ impl Database {
         for (id, submission) in new.submissions {
             submissions::insert(&mut *transaction, *id, submission).await?;
         }
-        sqlx::query(
-            "INSERT INTO checks (id, subject, head, plan, submissions, seen) VALUES ($1, $2, $3, $4::json, $5, $6)
-             RETURNING pg_notify('proofhouse', 'github')",
-        )
-        .bind(CheckId::random().0)
-        .bind(Text(new.subject))
-        .bind(new.head.as_str())
-        .bind(json(new.plan))
-        .bind(needed)
-        .bind(new.seen.bytes())
+        sqlx::query!(
+            "INSERT INTO checks (id, subject, head, plan, submissions, seen) VALUES ($1, $2, $3, $4::text::json, $5, $6)
+             RETURNING pg_notify('proofhouse', 'github')", CheckId::random().0, new.subject as _, new.head.as_str(), json(new.plan), &needed, new.seen as _)
         .execute(&mut *transaction)
         .await?;
         transaction.commit().await
@@ -128,40 +132,46 @@ impl Database {
 
     pub async fn approve(&self, head: &CommitId, maintainer: &AccountName) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        let approve = sqlx::query("INSERT INTO approvals VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        approve.bind(head.as_str()).bind(maintainer.as_str()).execute(&mut *transaction).await?;
+        let approve = sqlx::query!(
+            "INSERT INTO approvals VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            head.as_str(),
+            maintainer.as_str()
+        );
+        approve.execute(&mut *transaction).await?;
         look_again(&mut transaction, head, false).await?;
         transaction.commit().await
     }
 
     pub async fn approver(&self, head: &CommitId) -> Result<Option<AccountName>> {
-        let account = sqlx::query_scalar("SELECT account FROM approvals WHERE head = $1").bind(head.as_str());
-        Ok(account.fetch_optional(&self.pool).await?.map(|Text(account)| account))
+        let account = sqlx::query_scalar!(
+            r#"SELECT account AS "account: AccountName" FROM approvals WHERE head = $1"#,
+            head.as_str()
+        );
+        account.fetch_optional(&self.pool).await
     }
 
     /// Those of GitHub's reviews that were seen before, each with the commit that it is known to be about.
     pub async fn reviewed_heads(&self, reviews: &[i64]) -> Result<HashMap<i64, Option<CommitId>>> {
-        let known = sqlx::query_as("SELECT id, head FROM reviews WHERE id = ANY ($1)").bind(reviews);
-        let known: Vec<(i64, Option<Text<CommitId>>)> = known.fetch_all(&self.pool).await?;
-        Ok(known.into_iter().map(|(id, head)| (id, head.map(|head| head.0))).collect())
+        let known =
+            sqlx::query!(r#"SELECT id, head AS "head: CommitId" FROM reviews WHERE id = ANY ($1)"#, reviews);
+        Ok(known.fetch_all(&self.pool).await?.into_iter().map(|row| (row.id, row.head)).collect())
     }
 
     /// The first word on a review stands.
     pub async fn note_review(&self, review: i64, head: Option<&CommitId>) -> Result<()> {
-        let note = sqlx::query("INSERT INTO reviews VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        note.bind(review).bind(head.map(CommitId::as_str)).execute(&self.pool).await.map(drop)
+        let note =
+            sqlx::query!("INSERT INTO reviews VALUES ($1, $2) ON CONFLICT DO NOTHING", review, head as _);
+        note.execute(&self.pool).await.map(drop)
     }
 
     /// The axioms of each of a harness's committed proofs that has been accepted.
     pub async fn committed_axioms(&self, harness: &HarnessId) -> Result<HashMap<StatementId, Vec<String>>> {
-        let rows: Vec<(Text<StatementId>, Vec<String>)> = sqlx::query_as(
-            "SELECT DISTINCT ON (id) id, axioms FROM statements JOIN results ON (statement, results.proof) = (id, committed)
-             WHERE harness = $1 AND verdict = 'accepted' ORDER BY id, decided_at DESC",
-        )
-        .bind(Text(harness))
-        .fetch_all(&self.pool)
-        .await?;
-        Ok(rows.into_iter().map(|(id, axioms)| (id.0, axioms)).collect())
+        let rows = sqlx::query!(
+            r#"SELECT DISTINCT ON (id) id AS "id: StatementId", axioms FROM statements JOIN results ON (statement, results.proof) = (id, committed)
+               WHERE harness = $1 AND verdict = 'accepted' ORDER BY id, decided_at DESC"#,
+            harness as _,
+        );
+        Ok(rows.fetch_all(&self.pool).await?.into_iter().map(|row| (row.id, row.axioms)).collect())
     }
 }
 
@@ -184,19 +194,17 @@ async fn supersede(
     head: Option<&CommitId>,
     still_needed: &[Uuid],
 ) -> Result<Option<CommitId>> {
-    let ended: Option<(Text<CommitId>, Vec<Uuid>)> = sqlx::query_as(
-        "UPDATE checks SET current = false WHERE subject = $1 AND current AND coalesce(head = $2, true)
-         RETURNING head, submissions, pg_notify('proofhouse', 'github')",
-    )
-    .bind(Text(subject))
-    .bind(head.map(CommitId::as_str))
-    .fetch_optional(&mut **transaction)
-    .await?;
-    let Some((head, submissions)) = ended else { return Ok(None) };
-    for id in submissions.into_iter().filter(|id| !still_needed.contains(id)) {
+    let end = sqlx::query!(
+        r#"UPDATE checks SET current = false WHERE subject = $1 AND current AND coalesce(head = $2, true)
+           RETURNING head AS "head: CommitId", submissions, pg_notify('proofhouse', 'github')"#,
+        subject as _,
+        head as _,
+    );
+    let Some(ended) = end.fetch_optional(&mut **transaction).await? else { return Ok(None) };
+    for id in ended.submissions.into_iter().filter(|id| !still_needed.contains(id)) {
         submissions::cancel(transaction, SubmissionId(id)).await?;
     }
-    Ok(Some(head.0))
+    Ok(Some(ended.head))
 }
 
 /// GitHub keeps results by commit, so a subject that leaves one may have hidden another's result.
@@ -220,14 +228,12 @@ pub(crate) async fn rerun_those_with(
     transaction: &mut PgTransaction<'_>,
     submissions: &[Uuid],
 ) -> Result<()> {
-    let subjects = sqlx::query_scalar("SELECT subject FROM checks WHERE current AND submissions && $1");
-    let subjects: Vec<Text<Subject>> = subjects.bind(submissions).fetch_all(&mut **transaction).await?;
-    github::add_tasks(
-        &mut **transaction,
-        &Vec::from_iter(subjects.into_iter().map(|subject| subject.0)),
-        true,
-    )
-    .await
+    let subjects = sqlx::query_scalar!(
+        r#"SELECT subject AS "subject: Subject" FROM checks WHERE current AND submissions && $1"#,
+        submissions
+    );
+    let subjects = subjects.fetch_all(&mut **transaction).await?;
+    github::add_tasks(&mut **transaction, &subjects, true).await
 }
 
 async fn subjects_at(
@@ -235,12 +241,10 @@ async fn subjects_at(
     head: &CommitId,
     settled_only: bool,
 ) -> Result<Vec<Subject>> {
-    let subjects: Vec<Text<Subject>> = sqlx::query_scalar(
-        "SELECT subject FROM checks WHERE head = $1 AND current AND (settled OR NOT $2) ORDER BY 1",
-    )
-    .bind(head.as_str())
-    .bind(settled_only)
-    .fetch_all(executor)
-    .await?;
-    Ok(subjects.into_iter().map(|subject| subject.0).collect())
+    let subjects = sqlx::query_scalar!(
+        r#"SELECT subject AS "subject: Subject" FROM checks WHERE head = $1 AND current AND (settled OR NOT $2) ORDER BY 1"#,
+        head.as_str(),
+        settled_only,
+    );
+    subjects.fetch_all(executor).await
 }

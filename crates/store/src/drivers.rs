@@ -3,36 +3,25 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
-use proofhouse_core::engine::{Details, Recipe, Report};
 use proofhouse_core::{
-    Checker, Claim, Digest, ImageId, Job, Judgement, Progress, Purpose, Reason, Rules, SubmissionId, Verdict,
+    Claim, Details, Digest, EngineName, Job, Judgement, Problem, Progress, Purpose, Reason, Report, Rules,
+    SubmissionId, Toolchain, Verdict,
 };
+use proofhouse_queue::{Driver, LEASE_TIME, Lease, Scope, TraceParent, brief_transaction, withdraw};
 use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
-use uuid::Uuid;
 
-use crate::catalog::json;
-use crate::connections::brief_transaction;
-use crate::proofs::lock_verdicts;
-use crate::{
-    Bytes32, Database, Evidence, LEASE_TIME, Lease, Result, Scope, TraceParent, alarms, findings, mail,
-    revocations, steps, sweeps,
-};
+use crate::{Database, Evidence, Result, alarms, findings, json, locks, mail, revocations, sweeps};
 
 #[derive(Debug)]
 pub struct Assignment {
-    pub id: SubmissionId,
-    pub lease: Lease,
-    pub scope: Scope,
+    pub driver: Driver,
     pub purpose: Purpose,
     /// Whether its files are the catalog's own.
     committed: bool,
     pub job: Job,
-    pub checker: Checker,
-    /// For an engine that does not run in the checker, if a worker has had its image.
-    pub engine_image: Option<ImageId>,
-    /// The checker's share of the basis.
-    checker_digest: Bytes32,
+    /// With its share of the basis. `None` if no worker has had the image.
+    pub toolchain: Option<(Toolchain, Digest)>,
     /// How many workers were lost with this submission since a step of it last finished.
     pub losses: u32,
     pub trace: TraceParent,
@@ -40,10 +29,10 @@ pub struct Assignment {
 
 #[derive(Default)]
 pub struct Conclusion {
+    /// What the report is about. `None` if the job could not be made into one, and so shows nothing.
+    pub problem: Option<Problem>,
     pub report: Report,
     pub progress: Progress,
-    /// For an engine that has an image of its own: the version of the rules that it applied.
-    pub engine_rules: Option<u16>,
 }
 
 /// Which submissions a worker has room for.
@@ -57,200 +46,188 @@ pub struct Room {
 
 impl Database {
     /// Takes a queued submission that there is room for: by priority, then one that someone waits for, then from
-    /// the account with the fewest running, then the oldest. A worker takes none if its `rules` are not the
-    /// active ones, or those of one of its `engines` are outdated.
+    /// the account with the fewest running, then the oldest. A worker takes none unless it has the active
+    /// `rules` of each of its engines.
     pub async fn take_submission(
         &self,
-        rules: Rules,
-        engines: &[Recipe],
+        rules: &[(EngineName, Rules)],
         room: Room,
     ) -> Result<Option<Assignment>> {
-        let lease = Lease::new();
-        type Row = (
-            Uuid,
-            Text<Scope>,
-            Text<Purpose>,
-            Json<Job>,
-            Json<Checker>,
-            Bytes32,
-            i32,
-            Option<String>,
-            Option<Bytes32>,
-            bool,
-        );
+        let (lease, (engines, rules)): (_, (Vec<_>, Vec<_>)) =
+            (Lease::random(), rules.iter().cloned().unzip());
         // `senders` hops through the index from one to the next, however much each has queued.
-        let row: Option<Row> = sqlx::query_as(
-            "WITH RECURSIVE senders AS (
-                 (SELECT account, purpose, priority, background, created_at, quota FROM submissions WHERE state = 'queued'
-                  ORDER BY account, purpose, priority DESC, created_at LIMIT 1)
-                 UNION ALL
-                 SELECT next.* FROM senders, LATERAL (
-                     SELECT account, purpose, priority, background, created_at, quota FROM submissions
-                     WHERE state = 'queued' AND (account, purpose) > (senders.account, senders.purpose)
-                     ORDER BY account, purpose, priority DESC, created_at LIMIT 1) next
-             )
-             UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2,
-                    started_at = coalesce(started_at, now())
-             FROM usable_checkers checker
-             WHERE coalesce(checker.image = submissions.image, is_active) AND (SELECT rules FROM service) = $3
-               AND NOT EXISTS (SELECT FROM engines WHERE engines.rules > ($7::integer[])[array_position($6::text[], name)])
-               AND id = (
-                 SELECT first.id
-                 FROM (
-                     SELECT account, purpose FROM senders, LATERAL (
-                         SELECT count(*) AS running FROM submissions
-                         WHERE state = 'running' AND account = senders.account AND purpose = senders.purpose) counted
-                     WHERE running < coalesce(quota, $4) AND (NOT $5 OR priority > 0 OR running = 0 AND NOT background)
-                     ORDER BY priority DESC, background, running, created_at
-                 ) turn,
-                 LATERAL (
-                     SELECT id FROM submissions
-                     WHERE state = 'queued' AND account = turn.account AND purpose = turn.purpose
-                       AND (image IS NULL OR image IN (SELECT image FROM usable_checkers))
-                     ORDER BY priority DESC, created_at LIMIT 1
-                     FOR UPDATE SKIP LOCKED
-                 ) first
-                 LIMIT 1)
-             RETURNING id, scope, purpose, job, definition, digest, losses, trace,
-                       (SELECT image FROM engines WHERE name = (SELECT engine FROM results WHERE submission = id LIMIT 1)), committed",
-        )
-        .bind(lease.0)
-        .bind(LEASE_TIME)
-        .bind(rules.0.bytes())
-        .bind(room.per_account as i64)
-        .bind(room.is_crowded)
-        .bind(Vec::from_iter(engines.iter().map(|recipe| recipe.engine.to_string())))
-        .bind(Vec::from_iter(engines.iter().map(|recipe| i32::from(recipe.rules))))
-        .fetch_optional(&self.queue)
-        .await?;
-        Ok(row.map(|(id, scope, purpose, job, checker, checker_digest, losses, trace, image, committed)| {
-            Assignment {
-                committed,
-                id: SubmissionId(id),
+        // A submission waits while its engine's usual toolchain is chosen, and not ready.
+        let take = sqlx::query!(
+            r#"WITH RECURSIVE senders AS (
+                   (SELECT account, purpose, priority, background, created_at, quota FROM submissions
+                    WHERE state = 'queued' ORDER BY account, purpose, priority DESC, created_at LIMIT 1)
+                   UNION ALL
+                   SELECT next.* FROM senders, LATERAL (
+                       SELECT account, purpose, priority, background, created_at, quota FROM submissions
+                       WHERE state = 'queued' AND (account, purpose) > (senders.account, senders.purpose)
+                       ORDER BY account, purpose, priority DESC, created_at LIMIT 1) next
+               ),
+               taken AS (
+                   UPDATE submissions SET state = 'running', lease = $1, lease_until = now() + $2, started_at = coalesce(started_at, now())
+                   WHERE NOT EXISTS (SELECT FROM chosen_toolchains WHERE rules <> ($6::bytea[])[array_position($5::text[], engine)])
+                     AND id = (
+                       SELECT first.id
+                       FROM (
+                           SELECT account, purpose FROM senders, LATERAL (
+                               SELECT count(*) AS running FROM submissions
+                               WHERE state = 'running' AND account = senders.account AND purpose = senders.purpose) counted
+                           WHERE running < coalesce(quota, $3::bigint) AND (NOT $4 OR priority > 0 OR running = 0 AND NOT background)
+                           ORDER BY priority DESC, background, running, created_at
+                       ) turn,
+                       LATERAL (
+                           SELECT id FROM submissions
+                           WHERE state = 'queued' AND account = turn.account AND purpose = turn.purpose
+                             AND (image IS NULL OR image IN (SELECT image FROM usable_toolchains))
+                             AND (SELECT image_name <> '' OR chosen.image IS NULL OR EXISTS (SELECT FROM toolchain_for(own.engine, image_name, submissions.image))
+                                  FROM results own LEFT JOIN chosen_toolchains chosen ON (chosen.engine, name) = (own.engine, image_name)
+                                  WHERE submission = id LIMIT 1)
+                           ORDER BY priority DESC, created_at LIMIT 1
+                           FOR UPDATE SKIP LOCKED
+                       ) first
+                       LIMIT 1)
+                   RETURNING id, scope, purpose, committed, harness, job, image, losses, trace
+               )
+               SELECT id AS "id!", scope AS "scope!: Text<Scope>", purpose AS "purpose!: Purpose", committed AS "committed!", harness AS "harness!",
+                      job AS "job!: Json<Job>", losses AS "losses!", trace, definition AS "toolchain?: Json<Toolchain>", digest AS "digest?: Digest"
+               FROM taken LEFT JOIN LATERAL (
+                   SELECT definition, digest FROM (SELECT engine, image_name FROM results WHERE submission = id LIMIT 1) own,
+                                                  toolchain_for(own.engine, image_name, taken.image)) toolchain ON true"#,
+            lease.0,
+            LEASE_TIME as _,
+            room.per_account as i64,
+            room.is_crowded,
+            engines as _,
+            rules as _,
+        );
+        Ok(take.fetch_optional(&self.queue.quick).await?.map(|row| Assignment {
+            driver: Driver {
+                submission: SubmissionId(row.id),
                 lease,
-                scope: scope.0,
-                purpose: purpose.0,
-                checker_digest,
-                job: job.0,
-                checker: checker.0,
-                losses: losses as u32,
-                engine_image: image.map(|image| ImageId(image.into())),
-                trace: TraceParent(trace),
-            }
+                scope: row.scope.0,
+                group: row.harness,
+            },
+            purpose: row.purpose,
+            committed: row.committed,
+            job: row.job.0,
+            toolchain: row.toolchain.map(|toolchain| toolchain.0).zip(row.digest),
+            losses: row.losses as u32,
+            trace: TraceParent(row.trace),
         }))
     }
 
     /// Leaves a submission to another worker, with no loss counted against it. Its steps go on.
     pub async fn hand_back(&self, assignment: &Assignment) -> Result<()> {
-        let hand_back = sqlx::query(
+        let hand_back = sqlx::query!(
             "UPDATE submissions SET state = 'queued', lease = NULL WHERE id = $1 AND lease = $2
              RETURNING pg_notify('proofhouse', 'submission-queued')",
+            assignment.driver.submission.0,
+            assignment.driver.lease.0,
         );
-        hand_back.bind(assignment.id.0).bind(assignment.lease.0).execute(&self.queue).await.map(drop)
+        hand_back.execute(&self.queue.quick).await.map(drop)
     }
 
     /// Writes the verdicts, if the lease still holds. Returns whether it did.
     pub async fn conclude(&self, assignment: &Assignment, conclusion: &Conclusion) -> Result<bool> {
-        let (Assignment { id, lease, job, purpose, .. }, report) = (assignment, &conclusion.report);
+        let (Assignment { driver: Driver { submission: id, lease, .. }, job, purpose, .. }, report) =
+            (assignment, &conclusion.report);
         let mut transaction = brief_transaction(&self.pool).await?;
-        let ended = sqlx::query(
+        let ended = sqlx::query!(
             "UPDATE submissions SET state = 'done', lease = NULL, finished_at = now(), progress = $3, timing = $4,
                     largest_worker = (SELECT max(memory) FROM workers WHERE EXISTS (
                         SELECT FROM submission_steps JOIN steps ON steps.id = step
                         WHERE submission = $1 AND outcome -> 'ending' ?| '{time_limit,memory_limit,fits_no_worker}'))
              WHERE id = $1 AND lease = $2
-             RETURNING pg_notify('proofhouse', 'submission-done ' || id)",
-        )
-        .bind(id.0)
-        .bind(lease.0)
-        .bind(Json(conclusion.progress))
-        .bind(Json(&report.timing))
-        .fetch_optional(&mut *transaction)
+             RETURNING pg_notify('proofhouse', 'submission-done ' || id)", id.0, lease.0, Json(conclusion.progress) as _, Json(&report.timing) as _)
+        .execute(&mut *transaction)
         .await?;
-        if ended.is_none() {
+        if ended.rows_affected() == 0 {
             return Ok(false);
         }
-        lock_verdicts(&mut transaction).await?;
+        // What a sweep revokes, or the catalog turns out to have, holds nothing back any more.
+        let may_change_a_finding =
+            *purpose == Purpose::Sweep || report.details.values().any(|details| details.finding.is_some());
+        match may_change_a_finding {
+            true => locks::project(&mut transaction, job.harness.project()).await?,
+            false => locks::harness(&mut transaction, &job.harness).await?,
+        }
         for (claim, judgement) in job.claims.iter().zip(&report.judgements) {
             write_verdict(&mut transaction, assignment, conclusion, claim, judgement).await?;
         }
         // In a preview, it is the image that is on trial.
-        if let Some(problem) = report.build_problem.as_ref().filter(|_| *purpose != Purpose::Preview) {
-            let key = build_problem_key(job, problem);
-            mail::report_build_problem(&mut *transaction, &job.harness, problem, key).await?;
+        if let (Some(problem), Some(text)) = (&conclusion.problem, &report.build_problem)
+            && *purpose != Purpose::Preview
+        {
+            let key = problem.key_of_build_problem(text);
+            mail::report_build_problem(&mut *transaction, &job.harness, text, key).await?;
         }
-        steps::withdraw(&mut transaction, *id, None).await?;
+        withdraw(&mut transaction, *id, None).await?;
         if *purpose == Purpose::Sweep {
-            sweeps::compare(&mut transaction, assignment).await?;
+            sweeps::compare(&mut transaction, &assignment.driver).await?;
         }
-        if *purpose == Purpose::Upkeep {
-            alarms::raise_for_overturned_verdicts(&mut transaction, assignment).await?;
+        if let (Purpose::Upkeep, Some((toolchain, _))) = (purpose, &assignment.toolchain) {
+            alarms::raise_for_overturned_verdicts(&mut transaction, *id, toolchain.rules).await?;
         }
-        // What a sweep revokes, or the catalog turns out to have, holds nothing back any more.
-        let may_end_a_finding =
-            *purpose == Purpose::Sweep || report.details.values().any(|details| details.finding.is_some());
-        sqlx::query(
-            "SELECT CASE WHEN $2 THEN refresh_projects(ARRAY[$1]) ELSE refresh_statuses(ARRAY[$1]) END",
-        )
-        .bind(Text(&job.harness))
-        .bind(may_end_a_finding)
-        .execute(&mut *transaction)
-        .await?;
+        let refresh = match may_change_a_finding {
+            true => sqlx::query!("SELECT refresh_projects(ARRAY[$1])", job.harness as _),
+            false => sqlx::query!("SELECT refresh_after($1, $2)", id.0, job.harness as _),
+        };
+        refresh.execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(true)
     }
 }
 
-/// A problem is the same while the harness's own files are, and the same thing fails. The log that follows may vary.
-fn build_problem_key(job: &Job, problem: &str) -> Digest {
-    let folder = format!("projects/{}/", job.harness);
-    let own = Vec::from_iter(job.sources.files.iter().filter(|(path, _)| path.starts_with(&folder)));
-    Digest::of_json(&(&job.harness, own, problem.lines().next()))
-}
-
 async fn write_verdict(
     transaction: &mut PgTransaction<'_>,
     assignment: &Assignment,
-    Conclusion { report, engine_rules, .. }: &Conclusion,
+    Conclusion { problem, report, .. }: &Conclusion,
     claim: &Claim,
     judgement: &Judgement,
 ) -> Result<()> {
-    let (Assignment { id, job, checker, .. }, none) = (assignment, Details::default());
-    let (details, shown) =
-        (report.details.get(&claim.statement.name).unwrap_or(&none), job.shown(claim, judgement));
-    let evidence = (shown.is_some() || job.policy.packs).then(|| Evidence {
-        library: judgement.library().into(),
-        kept: details.kept.clone(),
-        checker: checker.clone(),
-        open_kernel_bugs: Some(Vec::new()),
-    });
-    let is_from_the_checker = engine_rules.is_none() && judgement.verdict() == Verdict::Accepted;
-    let is_a_private_try = job.engine().judges_code() && !assignment.committed;
-    let revoked: Option<String> = sqlx::query_scalar(
+    let (Assignment { driver: Driver { submission: id, .. }, job, toolchain, .. }, none) =
+        (assignment, Details::default());
+    let (details, shown) = (
+        report.details.get(&claim.statement.name).unwrap_or(&none),
+        problem.as_ref().and_then(|problem| problem.shown(claim, judgement)),
+    );
+    let evidence =
+        toolchain.as_ref().filter(|_| shown.is_some() || job.policy.packs).map(|(toolchain, _)| Evidence {
+            library: judgement.library().into(),
+            kept: details.kept.clone(),
+            toolchain: toolchain.clone(),
+            open_kernel_bugs: Some(Vec::new()),
+        });
+    let is_screened = report.is_screened && judgement.verdict() == Verdict::Accepted;
+    let is_a_private_try =
+        problem.as_ref().is_some_and(|problem| problem.is_about_code) && !assignment.committed;
+    let revoked = sqlx::query_scalar!(
         "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, settles = $7, figures = $8,
-                checker = checker_for(engine, $9, $10, $11), screened = $12, evidence = $13::json, decided_at = now(),
-                status = $14, content = $15, universe_constraints = $16, essence = $17,
-                revoked = (SELECT min(reason) FROM revocations WHERE content IN ($15, $17))
+                checker = coalesce($9, sha256('')), screened = $10, evidence = $11::text::json, decided_at = now(),
+                status = $12, content = $13, universe_constraints = $14, essence = $15,
+                revoked = (SELECT min(reason) FROM revocations WHERE content IN ($13, $15))
          WHERE submission = $1 AND statement = $2
          RETURNING revoked",
+        id.0,
+        claim.statement as _,
+        judgement.verdict() as _,
+        judgement.reason() as _,
+        judgement.axioms(),
+        Json(judgement.diagnostics()) as _,
+        judgement.settles() as _,
+        Json(&details.figures) as _,
+        toolchain.as_ref().map(|(_, digest)| digest) as _,
+        is_screened.then_some(true),
+        evidence.as_ref().map(json),
+        shown.filter(|_| !is_a_private_try).map(|(status, _)| status) as _,
+        shown.map(|(_, content)| content) as _,
+        judgement.universe_constraints(),
+        shown.and(details.essence) as _,
     )
-    .bind(id.0)
-    .bind(Text(&claim.statement))
-    .bind(Text(judgement.verdict()))
-    .bind(judgement.reason().map(Text))
-    .bind(judgement.axioms())
-    .bind(Json(judgement.diagnostics()))
-    .bind(Vec::from_iter(judgement.settles().iter().map(ToString::to_string)))
-    .bind(Json(&details.figures))
-    .bind(assignment.checker_digest)
-    .bind(assignment.engine_image.map(|image| image.0.bytes()))
-    .bind(engine_rules.map(i32::from))
-    .bind(is_from_the_checker.then_some(true))
-    .bind(evidence.as_ref().map(json))
-    .bind(shown.filter(|_| !is_a_private_try).map(|(status, _)| Text(status)))
-    .bind(shown.map(|(_, content)| content.bytes()))
-    .bind(judgement.universe_constraints())
-    .bind(shown.and(details.essence).map(Digest::bytes))
     .fetch_one(&mut **transaction)
     .await?;
     if revoked.is_some() {

@@ -2,12 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use sqlx::types::Json;
-
 use crate::{Database, Result};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug)]
 pub struct Figures {
     /// How many there have been of each.
     pub verdicts: BTreeMap<String, u64>,
@@ -19,17 +16,28 @@ pub struct Figures {
 
 impl Database {
     pub async fn figures(&self) -> Result<Figures> {
-        let figures = sqlx::query_scalar(
-            "SELECT jsonb_build_object(
-                 'verdicts', (
-                     SELECT '{\"accepted\": 0, \"rejected\": 0, \"error\": 0, \"cancelled\": 0}'
-                            || coalesce(jsonb_object_agg(verdict, count), '{}')
-                     FROM (SELECT verdict, count(*) FROM results WHERE verdict IS NOT NULL GROUP BY 1) counts),
-                 'open_alarms', (SELECT count(*) FROM alarms WHERE dismissed_at IS NULL),
-                 'retried_steps', (SELECT count(*) FROM steps WHERE (state = 'queued' OR state = 'running') AND losses > 0),
-                 'catalog_is_stale', catalog ->> 'error' IS NOT NULL)
-             FROM service",
+        let verdicts = sqlx::query!(
+            r#"SELECT verdict AS "verdict!", count(submission) AS "count!"
+               FROM unnest('{accepted,rejected,error,cancelled}'::text[]) verdict LEFT JOIN results USING (verdict) GROUP BY 1"#
         );
-        figures.fetch_one(&self.pool).await.map(|Json(figures)| figures)
+        let verdicts = verdicts
+            .fetch_all(&self.pool)
+            .await?
+            .into_iter()
+            .map(|row| (row.verdict, row.count as u64))
+            .collect();
+        let row = sqlx::query!(
+            r#"SELECT (SELECT count(*) FROM alarms WHERE dismissed_at IS NULL) AS "open_alarms!",
+                      (SELECT count(*) FROM steps WHERE (state = 'queued' OR state = 'running') AND losses > 0) AS "retried_steps!",
+                      catalog ->> 'error' IS NOT NULL AS "is_stale!"
+               FROM service"#
+        );
+        let row = row.fetch_one(&self.pool).await?;
+        Ok(Figures {
+            verdicts,
+            open_alarms: row.open_alarms as u32,
+            retried_steps: row.retried_steps as u32,
+            catalog_is_stale: row.is_stale,
+        })
     }
 }

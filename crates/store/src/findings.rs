@@ -1,15 +1,13 @@
 //! Findings, from the verdict that opens one to its publishing.
 
-use proofhouse_core::finding::{Finding, FindingId, FindingReport, FindingState};
-use proofhouse_core::{AccountName, HarnessId, Purpose, StatementId, SubmissionId};
+use proofhouse_core::finding::{Delivery, DeliveryState, Finding, FindingId, FindingReport, FindingState};
+use proofhouse_core::{AccountName, ClaimKind, Digest, HarnessId, Purpose, StatementId, SubmissionId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
-use sqlx::types::{Json, Text};
+use sqlx::types::Json;
 use utoipa::ToSchema;
-use uuid::Uuid;
 
-use crate::proofs::lock_verdicts;
-use crate::{AuditEntry, Bytes32, Database, Result, mail};
+use crate::{AuditEntry, Database, Result, locks, mail};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FindingPage {
@@ -17,24 +15,8 @@ pub struct FindingPage {
     pub next: Option<FindingId>,
 }
 
-/// An accepted refutation or counterexample that the catalog does not have, or a failure of the catalog's code.
-#[derive(sqlx::FromRow)]
-struct Found {
-    content: Bytes32,
-    harness: Text<HarnessId>,
-    account: String,
-    purpose: Text<Purpose>,
-}
-
-/// A finding with the same statement and content.
-#[derive(sqlx::FromRow)]
-struct Equal {
-    id: Uuid,
-    state: Text<FindingState>,
-    report: Json<FindingReport>,
-}
-
-/// Makes a finding of a verdict that has just been written, under [`lock_verdicts`], and queues its mail.
+/// Makes a finding of a verdict that has just been written, under [`locks::project`], and queues its mail. The verdict is an accepted
+/// refutation or counterexample that the catalog does not have, or a failure of the catalog's code.
 /// An equal one is merged. Only its patches are taken up, to be mailed, and only if they are the first.
 pub(crate) async fn open(
     connection: &mut PgConnection,
@@ -43,55 +25,62 @@ pub(crate) async fn open(
     report: &FindingReport,
 ) -> Result<()> {
     // A sweep repeats what was accepted, but its fuzzer may get further than the first did.
-    let found = sqlx::query_as::<_, Found>(
-        "SELECT content, harness, account, purpose FROM results JOIN submissions ON id = submission
-         WHERE (submission, statement) = ($1, $2) AND status IS NOT NULL AND revoked IS NULL
-           AND (purpose IN ('request', 'upkeep') OR purpose = 'sweep' AND verdict = 'rejected')
-           AND NOT (committed AND verdict = 'accepted') AND NOT is_in_catalog(statement, content)",
+    let found = sqlx::query!(
+        r#"SELECT content AS "content!: Digest", harness AS "harness: HarnessId", account, purpose AS "purpose: Purpose"
+           FROM results JOIN submissions ON id = submission
+           WHERE (submission, statement) = ($1, $2) AND status IS NOT NULL AND revoked IS NULL
+             AND (purpose IN ('request', 'upkeep') OR purpose = 'sweep' AND verdict = 'rejected')
+             AND NOT (committed AND verdict = 'accepted') AND NOT is_in_catalog(statement, content)"#,
+        submission.0,
+        statement as _,
     );
-    let found = found.bind(submission.0).bind(Text(statement)).fetch_optional(&mut *connection).await?;
-    let Some(found) = found else { return Ok(()) };
-    let equal: Option<Equal> = sqlx::query_as(
-        "SELECT id, state, report FROM finding_states
-         WHERE (statement, content) = ($1, $2) AND state <> 'revoked' AND (is_about_the_catalog OR state = 'published')
-         ORDER BY created_at",
-    )
-    .bind(Text(statement))
-    .bind(found.content)
-    .fetch_optional(&mut *connection)
-    .await?;
+    let Some(found) = found.fetch_optional(&mut *connection).await? else { return Ok(()) };
+    let equal = sqlx::query!(
+        r#"SELECT id AS "id!", state = 'private' AND report -> 'patches' = '{}' AS "lacks_patches!" FROM finding_states
+           WHERE (statement, content) = ($1, $2) AND state <> 'revoked' AND (is_about_the_catalog OR state = 'published')
+           ORDER BY created_at"#,
+        statement as _,
+        found.content as _,
+    );
+    let equal = equal.fetch_optional(&mut *connection).await?;
 
     let (id, is_news) = match &equal {
         None => {
-            let insert = "INSERT INTO findings (statement, content, harness, submission, report) VALUES ($1, $2, $3, $4, $5) RETURNING id";
-            let insert =
-                sqlx::query_scalar(insert).bind(Text(statement)).bind(found.content).bind(&found.harness);
-            (insert.bind(submission.0).bind(Json(report)).fetch_one(&mut *connection).await?, true)
+            let insert = sqlx::query_scalar!(
+                "INSERT INTO findings (statement, content, harness, submission, report) VALUES ($1, $2, $3, $4, $5) RETURNING id",
+                statement as _,
+                found.content as _,
+                found.harness as _,
+                submission.0,
+                Json(report) as _,
+            );
+            (insert.fetch_one(&mut *connection).await?, true)
         }
-        Some(equal)
-            if equal.state.0 == FindingState::Private
-                && equal.report.patches.is_empty()
-                && !report.patches.is_empty() =>
-        {
-            let add = "UPDATE findings SET patches_from = $2, report = jsonb_set(report, '{patches}', $3) WHERE id = $1";
-            sqlx::query(add)
-                .bind(equal.id)
-                .bind(submission.0)
-                .bind(Json(&report.patches))
-                .execute(&mut *connection)
-                .await?;
+        Some(equal) if equal.lacks_patches && !report.patches.is_empty() => {
+            let add = sqlx::query!(
+                "UPDATE findings SET patches_from = $2, report = jsonb_set(report, '{patches}', $3) WHERE id = $1",
+                equal.id,
+                submission.0,
+                Json(&report.patches) as _,
+            );
+            add.execute(&mut *connection).await?;
             (equal.id, true)
         }
-        Some(equal) if found.purpose.0 == Purpose::Request => (equal.id, false),
+        Some(equal) if found.purpose == Purpose::Request => (equal.id, false),
         Some(_) => return Ok(()),
     };
     if is_news {
         mail::report_finding(&mut *connection, &found.harness, FindingId(id)).await?;
     }
     let what = if equal.is_some() { "an equal of finding" } else { "finding" };
-    let log = sqlx::query("INSERT INTO audit_log (account, deed, finding) VALUES ($1, $2, $3)");
     let deed = format!("sent {what} {id}, in submission {submission}");
-    log.bind(found.account).bind(deed).bind(id).execute(connection).await.map(drop)
+    let log = sqlx::query!(
+        "INSERT INTO audit_log (account, deed, finding) VALUES ($1, $2, $3)",
+        found.account,
+        deed,
+        id
+    );
+    log.execute(connection).await.map(drop)
 }
 
 impl Database {
@@ -119,72 +108,88 @@ impl Database {
         after: Option<FindingId>,
         limit: u32,
     ) -> Result<Vec<Finding>> {
-        let rows: Vec<Json<Finding>> = sqlx::query_scalar(
-            "SELECT to_jsonb(finding) - 'report' || report || jsonb_build_object(
-                 'patches_from', coalesce(patches_from, submission),
-                 'submissions', ARRAY(
-                     SELECT id FROM results JOIN submissions ON id = results.submission
-                     WHERE (statement, content) = (finding.statement, finding.content)
-                       AND (purpose = 'request' OR id = finding.submission)
-                     ORDER BY decided_at),
-                 'delivery', (SELECT to_jsonb(mail) FROM mail WHERE mail.finding = finding.id ORDER BY created_at DESC LIMIT 1))
-             FROM finding_states finding
-             WHERE ($1::uuid IS NULL OR id = $1) AND ($2::text IS NULL OR state = $2)
-               AND ($3::uuid IS NULL OR (created_at, id) < (SELECT created_at, id FROM findings WHERE id = $3))
-             ORDER BY created_at DESC, id DESC LIMIT $4",
-        )
-        .bind(id.map(|id| id.0))
-        .bind(state.map(Text))
-        .bind(after.map(|id| id.0))
-        .bind(i64::from(limit))
-        .fetch_all(&self.pool)
-        .await?;
-        Ok(rows.into_iter().map(|row| row.0).collect())
+        let rows = sqlx::query!(
+            r#"SELECT id AS "id!", statement AS "statement!: StatementId", claim AS "claim!: ClaimKind", state AS "state!: FindingState",
+                      holds_project AS "holds_project!", submission AS "submission!", coalesce(patches_from, submission) AS "patches_from!",
+                      report AS "report!: Json<FindingReport>", created_at AS "created_at!", published_at,
+                      delivery AS "delivery!: DeliveryState", cause, delivered_to AS "delivered_to!",
+                      ARRAY(SELECT id FROM results JOIN submissions ON id = results.submission
+                            WHERE (statement, content) = (finding.statement, finding.content) AND (purpose = 'request' OR id = finding.submission)
+                            ORDER BY decided_at) AS "submissions!: Vec<SubmissionId>"
+               FROM finding_states finding, LATERAL (
+                   SELECT state AS delivery, cause, delivered_to FROM mail WHERE mail.finding = finding.id ORDER BY created_at DESC LIMIT 1) newest
+               WHERE ($1::uuid IS NULL OR id = $1) AND ($2::text IS NULL OR state = $2)
+                 AND ($3::uuid IS NULL OR (created_at, id) < (SELECT created_at, id FROM findings WHERE id = $3))
+               ORDER BY created_at DESC, id DESC LIMIT $4"#,
+            id as _,
+            state as _,
+            after as _,
+            i64::from(limit),
+        );
+        let findings = rows.map(|row| Finding {
+            id: FindingId(row.id),
+            statement: row.statement,
+            claim: row.claim,
+            state: row.state,
+            holds_project: row.holds_project,
+            submission: SubmissionId(row.submission),
+            patches_from: SubmissionId(row.patches_from),
+            submissions: row.submissions,
+            report: row.report.0,
+            delivery: Delivery { state: row.delivery, cause: row.cause, delivered_to: row.delivered_to },
+            created_at: row.created_at,
+            published_at: row.published_at,
+        });
+        findings.fetch_all(&self.pool).await
     }
 
     /// Oldest first.
     pub async fn finding_log(&self, id: FindingId) -> Result<Vec<AuditEntry>> {
-        let entries = sqlx::query_as("SELECT * FROM audit_log WHERE finding = $1 ORDER BY id LIMIT 1000");
-        entries.bind(id.0).fetch_all(&self.pool).await
+        let entries = sqlx::query_as!(
+            AuditEntry,
+            "SELECT id, at, account, deed FROM audit_log WHERE finding = $1 ORDER BY id LIMIT 1000",
+            id.0
+        );
+        entries.fetch_all(&self.pool).await
     }
 
     /// Does nothing to one that is published already.
     pub async fn publish_finding(&self, id: FindingId, maintainer: &AccountName) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        lock_verdicts(&mut transaction).await?;
-        sqlx::query(
+        let project =
+            sqlx::query_scalar!(r#"SELECT project AS "project!" FROM findings WHERE id = $1"#, id.0);
+        let project = project.fetch_one(&mut *transaction).await?;
+        locks::project(&mut transaction, &project).await?;
+        sqlx::query!(
             "WITH finding AS (UPDATE findings SET published_at = now() WHERE id = $1 AND published_at IS NULL RETURNING *),
              sources AS (UPDATE results SET published = true WHERE (submission, statement) IN (SELECT submission, statement FROM finding))
              INSERT INTO audit_log (account, deed, finding)
-             SELECT $2, format('published finding %s, about %s', id, statement), id FROM finding",
-        )
-        .bind(id.0)
-        .bind(maintainer.as_str())
+             SELECT $2, format('published finding %s, about %s', id, statement), id FROM finding", id.0, maintainer.as_str())
         .execute(&mut *transaction)
         .await?;
-        let refresh = sqlx::query("SELECT refresh_projects(ARRAY[harness]) FROM findings WHERE id = $1");
-        refresh.bind(id.0).execute(&mut *transaction).await?;
+        let refresh =
+            sqlx::query!("SELECT refresh_projects(ARRAY[harness]) FROM findings WHERE id = $1", id.0);
+        refresh.execute(&mut *transaction).await?;
         transaction.commit().await
     }
 
     pub async fn projects_with_private_findings(&self) -> Result<Vec<String>> {
-        let projects =
-            sqlx::query_scalar("SELECT DISTINCT project FROM finding_states WHERE state = 'private'");
+        let projects = sqlx::query_scalar!(
+            r#"SELECT DISTINCT project AS "project!" FROM finding_states WHERE state = 'private'"#
+        );
         projects.fetch_all(&self.pool).await
     }
 
     /// Says whether a project's findings hold back the new proofs of all its harnesses, or only of their own.
     pub async fn set_hold(&self, project: &str, holds_project: bool) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        lock_verdicts(&mut transaction).await?;
+        locks::project(&mut transaction, project).await?;
         let changed: Vec<String> =
-            sqlx::query_scalar("UPDATE findings SET holds_project = $2 WHERE project = $1 AND holds_project <> $2 RETURNING harness")
-                .bind(project)
-                .bind(holds_project)
+            sqlx::query_scalar!("UPDATE findings SET holds_project = $2 WHERE project = $1 AND holds_project <> $2 RETURNING harness", project, holds_project)
                 .fetch_all(&mut *transaction)
                 .await?;
         if !changed.is_empty() {
-            sqlx::query("SELECT refresh_projects($1)").bind(changed).execute(&mut *transaction).await?;
+            sqlx::query!("SELECT refresh_projects($1)", &changed).execute(&mut *transaction).await?;
         }
         transaction.commit().await
     }

@@ -11,10 +11,10 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_core::Digest;
+use proofhouse_queue::within;
 use sqlx::{Connection, PgConnection};
 
-use crate::connections::within;
-use crate::{Blobs, Bytes32, Database, Result, StoredBlob};
+use crate::{Blobs, Database, Result, StoredBlob};
 
 const COLLECTOR_LOCK: i64 = 0x67_6172_6261_6765;
 const BATCH: usize = 500;
@@ -32,24 +32,27 @@ pub struct Collected {
 impl Database {
     /// Says so to one caller only, once in each `interval`.
     pub async fn is_collection_due(&self, interval: Duration) -> Result<bool> {
-        let begin = sqlx::query("UPDATE service SET collected_at = now() WHERE collected_at + $1 <= now()");
-        Ok(begin.bind(Duration::from_secs(interval.as_secs())).execute(&self.pool).await?.rows_affected() > 0)
+        let begin = sqlx::query!(
+            "UPDATE service SET collected_at = now() WHERE collected_at + $1 <= now()",
+            Duration::from_secs(interval.as_secs()) as _
+        );
+        Ok(begin.execute(&self.pool).await?.rows_affected() > 0)
     }
 
     /// Removes what has not been needed for `keep`. Submissions and their verdicts always stay.
     pub async fn collect_garbage(&self, blobs: &Blobs, keep: Duration) -> anyhow::Result<Collected> {
         // The lock and the temporary table end with the connection.
         let connection = &mut self.pool.acquire().await?.detach();
-        sqlx::query("SELECT pg_advisory_lock($1)").bind(COLLECTOR_LOCK).execute(&mut *connection).await?;
+        sqlx::query!("SELECT pg_advisory_lock($1)", COLLECTOR_LOCK).execute(&mut *connection).await?;
         // An unfinished submission may rely on all that it has used, and `used_at` can lag by a day.
-        let (cutoff, founded): (DateTime<Utc>, DateTime<Utc>) = sqlx::query_as(
-            "SELECT least(now() - $1, min(created_at)) - interval '1 day',
-                    (SELECT date_trunc('second', min(installed_on)) FROM _sqlx_migrations)
-             FROM submissions WHERE state <> 'done'",
-        )
-        .bind(Duration::from_secs(keep.as_secs()))
-        .fetch_one(&mut *connection)
-        .await?;
+        let times = sqlx::query!(
+            r#"SELECT least(now() - $1::interval, min(created_at)) - interval '1 day' AS "cutoff!",
+                      (SELECT date_trunc('second', min(installed_on)) FROM _sqlx_migrations) AS "founded!"
+               FROM submissions WHERE state <> 'done'"#,
+            Duration::from_secs(keep.as_secs()) as _,
+        );
+        let (cutoff, founded) =
+            times.map(|row| (row.cutoff, row.founded)).fetch_one(&mut *connection).await?;
         let mut collected =
             Collected { pruned_steps: prune(connection, cutoff).await?, ..Collected::default() };
         if !self.mark_storage(blobs).await? {
@@ -72,14 +75,14 @@ impl Database {
     }
 
     pub(crate) async fn pardon(&self, blob: Digest) -> Result<()> {
-        let pardon = sqlx::query("DELETE FROM condemned_blobs WHERE blob = $1").bind(blob.bytes());
-        within(PARDON_TIME, pardon.execute(&self.queue)).await.map(drop)
+        let pardon = sqlx::query!("DELETE FROM condemned_blobs WHERE blob = $1", blob as _);
+        within(PARDON_TIME, pardon.execute(&self.queue.quick)).await.map(drop)
     }
 }
 
 async fn prune(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<u64> {
-    let pruned: i64 = sqlx::query_scalar(
-        "WITH old_steps AS (
+    let pruned = sqlx::query_scalar!(
+        r#"WITH old_steps AS (
              DELETE FROM steps WHERE id IN (
                  SELECT id FROM steps
                  WHERE state NOT IN ('queued', 'running') AND greatest(used_at, finished_at) < $1 FOR UPDATE SKIP LOCKED)
@@ -89,15 +92,15 @@ async fn prune(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<u
          old_inputs AS (
              DELETE FROM input_sets WHERE id IN (SELECT id FROM input_sets WHERE used_at < $1 FOR UPDATE SKIP LOCKED)
          )
-         SELECT count(*) FROM old_steps",
-    )
-    .bind(cutoff)
+         SELECT count(*) AS "pruned!" FROM old_steps"#, cutoff)
     .fetch_one(connection)
     .await?;
     Ok(pruned as u64)
 }
 
-/// Fills the table `named`, and pardons what is in it. Any acceptance or finding may come to count, so its files stay.
+/// The queries on the table `named` cannot be checked at compile time, since it lasts only as long as the connection.
+///
+/// This fills it, and pardons what is in it. Any acceptance or finding may come to count, so its files stay.
 async fn find_named(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<()> {
     sqlx::raw_sql("CREATE TEMPORARY TABLE named (blob bytea PRIMARY KEY)").execute(&mut *connection).await?;
     sqlx::query(
@@ -107,7 +110,7 @@ async fn find_named(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Res
              UNION ALL SELECT (evidence -> 'kept')::jsonb FROM results WHERE content IS NOT NULL
              UNION ALL SELECT outcome FROM steps
              UNION ALL SELECT definition -> 'files' FROM input_sets
-             UNION ALL SELECT definition FROM checkers
+             UNION ALL SELECT definition FROM toolchains
          ) documents (document)",
     )
     .bind(cutoff)
@@ -131,19 +134,14 @@ async fn condemn(connection: &mut PgConnection, stored: &[StoredBlob]) -> Result
 
 async fn delete_some(connection: &mut PgConnection, blobs: &Blobs) -> anyhow::Result<u64> {
     let mut transaction = connection.begin().await?;
-    let due: Vec<Bytes32> = sqlx::query_scalar(
-        "DELETE FROM condemned_blobs WHERE blob IN (
+    let due = sqlx::query_scalar!(
+        r#"DELETE FROM condemned_blobs WHERE blob IN (
              SELECT blob FROM condemned_blobs WHERE since < now() - interval '1 day' LIMIT $1 FOR UPDATE SKIP LOCKED)
-         RETURNING blob",
-    )
-    .bind(BATCH as i64)
+         RETURNING blob AS "blob: Digest""#, BATCH as i64)
     .fetch_all(&mut *transaction)
     .await?;
     let count = due.len() as u64;
-    stream::iter(due)
-        .map(Ok)
-        .try_for_each_concurrent(CONCURRENT_DELETES, |blob| blobs.delete(blob.into()))
-        .await?;
+    stream::iter(due).map(Ok).try_for_each_concurrent(CONCURRENT_DELETES, |blob| blobs.delete(blob)).await?;
     transaction.commit().await?;
     Ok(count)
 }

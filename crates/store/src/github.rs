@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use proofhouse_core::pull_request::Subject;
 use proofhouse_core::{CommitId, Digest};
-use sqlx::types::Text;
 use sqlx::{Connection, PgConnection, PgExecutor};
 
 use crate::{Database, Result, checks};
@@ -44,8 +43,9 @@ impl Database {
     /// A delivery that was recorded before does nothing.
     pub async fn record_delivery(&self, delivery: Digest, notice: &Notice) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        let record = sqlx::query("INSERT INTO github_deliveries VALUES ($1) ON CONFLICT DO NOTHING");
-        if record.bind(delivery.bytes()).execute(&mut *transaction).await?.rows_affected() == 0 {
+        let record =
+            sqlx::query!("INSERT INTO github_deliveries VALUES ($1) ON CONFLICT DO NOTHING", delivery as _);
+        if record.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(());
         }
         match notice {
@@ -54,7 +54,7 @@ impl Database {
             Notice::Rerun(head) => checks::look_again(&mut transaction, head, true).await?,
             Notice::Dropped(subject, head) => checks::close(&mut transaction, subject, Some(head)).await?,
             Notice::Pushed => {
-                sqlx::query("NOTIFY proofhouse, 'pushed'").execute(&mut *transaction).await.map(drop)?
+                sqlx::query!("NOTIFY proofhouse, 'pushed'").execute(&mut *transaction).await.map(drop)?
             }
         }
         transaction.commit().await
@@ -62,8 +62,10 @@ impl Database {
 
     /// GitHub redelivers for a week at most.
     pub async fn forget_old_deliveries(&self) -> Result<()> {
-        let forget = "DELETE FROM github_deliveries WHERE received_at < now() - interval '8 days'";
-        sqlx::query(forget).execute(&self.pool).await.map(drop)
+        sqlx::query!("DELETE FROM github_deliveries WHERE received_at < now() - interval '8 days'")
+            .execute(&self.pool)
+            .await
+            .map(drop)
     }
 
     pub async fn add_tasks(&self, subjects: &[Subject]) -> Result<()> {
@@ -72,29 +74,28 @@ impl Database {
 
     /// The one that has been due longest, of subjects other than `busy`.
     pub async fn next_task(&self, busy: &[Subject]) -> Result<Option<Task>> {
-        let row: Option<(Text<Subject>, bool, i32, i64)> = sqlx::query_as(
-            "SELECT subject, rerun, failures, version FROM github_tasks
-             WHERE due_at <= now() AND subject <> ALL ($1) ORDER BY due_at LIMIT 1",
-        )
-        .bind(Vec::from_iter(busy.iter().map(ToString::to_string)))
-        .fetch_optional(&self.pool)
-        .await?;
-        Ok(row.map(|(subject, rerun, failures, version)| Task {
-            subject: subject.0,
-            rerun,
-            failures: failures as u32,
-            version,
-        }))
+        let next = sqlx::query!(
+            r#"SELECT subject AS "subject: Subject", rerun, failures, version FROM github_tasks
+               WHERE due_at <= now() AND subject <> ALL ($1) ORDER BY due_at LIMIT 1"#,
+            busy as _,
+        );
+        let task = next.map(|row| Task {
+            subject: row.subject,
+            rerun: row.rerun,
+            failures: row.failures as u32,
+            version: row.version,
+        });
+        task.fetch_optional(&self.pool).await
     }
 
     pub async fn finish_task(&self, task: &Task) -> Result<()> {
-        sqlx::query(
+        sqlx::query!(
             "WITH done AS (DELETE FROM github_tasks WHERE subject = $1 AND version = $2)
              UPDATE github_tasks SET rerun = false WHERE subject = $1 AND version <> $2 AND $3",
+            task.subject as _,
+            task.version,
+            task.rerun
         )
-        .bind(Text(&task.subject))
-        .bind(task.version)
-        .bind(task.rerun)
         .execute(&self.pool)
         .await
         .map(drop)
@@ -102,12 +103,9 @@ impl Database {
 
     /// Each failure doubles the wait, up to about eight minutes.
     pub async fn postpone_task(&self, task: &Task) -> Result<()> {
-        sqlx::query(
+        sqlx::query!(
             "UPDATE github_tasks SET failures = failures + 1, due_at = now() + interval '1s' * 2 ^ least(failures, 9)
-             WHERE subject = $1 AND version = $2",
-        )
-        .bind(Text(&task.subject))
-        .bind(task.version)
+             WHERE subject = $1 AND version = $2", task.subject as _, task.version)
         .execute(&self.pool)
         .await
         .map(drop)
@@ -116,21 +114,21 @@ impl Database {
     /// `None` while another server has it.
     pub async fn take_lead(&self) -> Result<Option<Lead>> {
         let mut connection = self.pool.acquire().await?.detach();
-        let lock = sqlx::query_scalar("SELECT pg_try_advisory_lock($1)").bind(LEAD_LOCK);
+        let lock = sqlx::query_scalar!(r#"SELECT pg_try_advisory_lock($1) AS "is_ours!""#, LEAD_LOCK);
         if !lock.fetch_one(&mut connection).await? {
             return connection.close().await.map(|()| None);
         }
         // A new start may have mended what failed.
-        sqlx::query("UPDATE checks SET retry_at = now() WHERE NOT settled").execute(&mut connection).await?;
+        sqlx::query!("UPDATE checks SET retry_at = now() WHERE NOT settled").execute(&mut connection).await?;
         Ok(Some(Lead(connection)))
     }
 
     pub async fn pause_github(&self, time: Duration) -> Result<()> {
-        sqlx::query(
+        sqlx::query!(
             "INSERT INTO github_pause VALUES (true, now() + $1)
              ON CONFLICT (singleton) DO UPDATE SET until = greatest(github_pause.until, excluded.until)",
+            Duration::from_secs(time.as_secs()) as _
         )
-        .bind(Duration::from_secs(time.as_secs()))
         .execute(&self.pool)
         .await
         .map(drop)
@@ -138,8 +136,8 @@ impl Database {
 
     /// How long GitHub still wants to be left alone.
     pub async fn github_pause(&self) -> Result<Option<Duration>> {
-        let left = sqlx::query_scalar(
-            "SELECT extract(epoch FROM until - now())::float8 FROM github_pause WHERE until > now()",
+        let left = sqlx::query_scalar!(
+            r#"SELECT extract(epoch FROM until - now())::float8 AS "left!" FROM github_pause WHERE until > now()"#
         );
         Ok(left.fetch_optional(&self.pool).await?.map(Duration::from_secs_f64))
     }
@@ -150,14 +148,11 @@ pub(crate) async fn add_tasks(
     subjects: impl IntoIterator<Item = &Subject>,
     rerun: bool,
 ) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO github_tasks AS task (subject, rerun) SELECT DISTINCT unnest($1::text[]), $2 ORDER BY 1
+    sqlx::query!(
+        "INSERT INTO github_tasks AS task (subject, rerun) SELECT DISTINCT unnest($1::text[]), $2::boolean ORDER BY 1
          ON CONFLICT (subject) DO UPDATE
          SET rerun = task.rerun OR $2, version = task.version + 1, due_at = least(task.due_at, now())
-         RETURNING pg_notify('proofhouse', 'github')",
-    )
-    .bind(Vec::from_iter(subjects.into_iter().map(ToString::to_string)))
-    .bind(rerun)
+         RETURNING pg_notify('proofhouse', 'github')", &Vec::from_iter(subjects.into_iter().map(ToString::to_string)), rerun)
     .execute(executor)
     .await
     .map(drop)

@@ -45,19 +45,18 @@ impl Database {
 
     async fn marking_turn(&self) -> Result<PgTransaction<'static>> {
         let mut transaction = self.pool.begin().await?;
-        sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(MARKS_LOCK).execute(&mut *transaction).await?;
+        sqlx::query!("SELECT pg_advisory_xact_lock($1)", MARKS_LOCK).execute(&mut *transaction).await?;
         Ok(transaction)
     }
 
     /// Returns the marks of others. A number is stored before its mark, and forgotten after, so a crash orphans none.
     async fn renew_mark(&self, blobs: &Blobs) -> Result<Vec<Path>> {
-        let names: Vec<String> = sqlx::query_scalar(
-            "UPDATE service SET storage_marks = storage_marks || gen_random_uuid()
+        let names: Vec<String> = sqlx::query_scalar!(
+            r#"UPDATE service SET storage_marks = storage_marks || gen_random_uuid()
              RETURNING ARRAY(
                  SELECT concat_ws('-', system_identifier, pg_database.oid, 'service'::regclass::oid, mark)
                  FROM pg_control_system(), pg_database, unnest(storage_marks) WITH ORDINALITY marks (mark, place)
-                 WHERE datname = current_database() ORDER BY place)",
-        )
+                 WHERE datname = current_database() ORDER BY place) AS "names!""#)
         .fetch_one(&self.pool)
         .await?;
         let mut own = Vec::from_iter(names.iter().map(|name| Path::from_iter([MARKS, name])));
@@ -69,7 +68,7 @@ impl Database {
         for old in own.iter().filter(|old| found.remove(old)) {
             blobs.store.delete(old).await?;
         }
-        sqlx::query("UPDATE service SET storage_marks = storage_marks[cardinality(storage_marks):]")
+        sqlx::query!("UPDATE service SET storage_marks = storage_marks[cardinality(storage_marks):]")
             .execute(&self.pool)
             .await?;
         Ok(Vec::from_iter(found))

@@ -3,26 +3,26 @@
 use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
-use proofhouse_core::{Checker, Diagnostic, Digest, Files, Job, StatementId, SubmissionId, Verdict};
+use proofhouse_core::{Diagnostic, Digest, Files, Job, StatementId, SubmissionId, Toolchain, Verdict};
 use serde::{Deserialize, Serialize};
-use sqlx::PgConnection;
 use sqlx::types::Json;
 
 use crate::{Database, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Evidence {
-    /// The files under `lib/` that the proof loads.
+    /// The shared files that the proof loads.
     pub library: Vec<String>,
-    /// Files that the check made, by path from the harness's proof folder.
+    /// Files that the check made, placed as the submitted ones are.
     #[serde(default)]
     pub kept: Files,
-    pub checker: Checker,
+    #[serde(rename = "checker")]
+    pub toolchain: Toolchain,
     pub open_kernel_bugs: Option<Vec<u32>>,
 }
 
 /// An acceptance, or the rejection of code that fails on some input.
-#[derive(Debug, Deserialize)]
+#[derive(Debug)]
 pub struct Record {
     pub statement: StatementId,
     pub verdict: Verdict,
@@ -52,47 +52,51 @@ impl Record {
     }
 }
 
-/// Orders the writing of verdicts and their revoking, so that neither misses the other.
-pub(crate) async fn lock_verdicts(connection: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT FROM service FOR UPDATE").execute(connection).await.map(drop)
-}
-
 impl Database {
     pub async fn job(&self, id: SubmissionId) -> Result<Job> {
-        let job = sqlx::query_scalar("SELECT job FROM submissions WHERE id = $1").bind(id.0);
-        job.fetch_one(&self.pool).await.map(|Json(job)| job)
+        let job =
+            sqlx::query_scalar!(r#"SELECT job AS "job: Json<Job>" FROM submissions WHERE id = $1"#, id.0);
+        Ok(job.fetch_one(&self.pool).await?.0)
     }
 
     /// A submission's records, less any that were revoked.
     pub async fn records(&self, id: SubmissionId) -> Result<Vec<Record>> {
-        let records: Vec<Json<Record>> = sqlx::query_scalar(
-            "SELECT json_build_object(
-                 'statement', statement, 'axioms', axioms, 'basis', basis(results), 'decided_at', decided_at, 'evidence', evidence,
-                 'universe_constraints', universe_constraints,
-                 'verdict', verdict, 'diagnostics', diagnostics, 'settles', settles, 'published', published, 'stands', EXISTS (
-                     SELECT FROM acceptances
-                     WHERE (statement, content) = (results.statement, results.content) AND is_current AND revoked IS NULL),
-                 'held', EXISTS (
-                     SELECT FROM valid_results own JOIN statements shown ON id = statement
-                     WHERE (submission, statement) = (results.submission, results.statement) AND claim = 'proves' AND NOT own.in_repository
-                       AND (shown.proof IS NULL OR rank_of_bound(own.bound) < rank_of_bound(shown.bound))
-                       AND is_held_back(own.project, own.harness, statement, own.proof)))
-             FROM results WHERE submission = $1 AND content IS NOT NULL AND revoked IS NULL",
-        )
-        .bind(id.0)
-        .fetch_all(&self.pool)
-        .await?;
-        Ok(records.into_iter().map(|record| record.0).collect())
+        let rows = sqlx::query!(
+            r#"SELECT statement AS "statement: StatementId", verdict AS "verdict!: Verdict", diagnostics AS "diagnostics: Json<Vec<Diagnostic>>",
+                      axioms, universe_constraints, settles AS "settles: Vec<StatementId>", decode(basis(results), 'hex') AS "basis!: Digest",
+                      decided_at AS "decided_at!", evidence AS "evidence!: Json<Evidence>", published,
+                      EXISTS (SELECT FROM acceptances
+                              WHERE (statement, content) = (results.statement, results.content) AND is_current AND revoked IS NULL) AS "stands!",
+                      EXISTS (SELECT FROM valid_results own JOIN statements shown ON id = statement
+                              WHERE (submission, statement) = (results.submission, results.statement) AND claim = 'proves' AND NOT own.in_repository
+                                AND (shown.proof IS NULL OR rank_of_bound(own.bound) < rank_of_bound(shown.bound))
+                                AND is_held_back(own.project, own.harness, statement, own.proof)) AS "held!"
+               FROM results WHERE submission = $1 AND content IS NOT NULL AND revoked IS NULL"#,
+            id.0,
+        );
+        let records = rows.map(|row| Record {
+            statement: row.statement,
+            verdict: row.verdict,
+            diagnostics: row.diagnostics.0,
+            axioms: row.axioms,
+            universe_constraints: row.universe_constraints,
+            settles: row.settles,
+            basis: row.basis,
+            decided_at: row.decided_at,
+            evidence: row.evidence.0,
+            published: row.published,
+            stands: row.stands,
+            held: row.held,
+        });
+        records.fetch_all(&self.pool).await
     }
 
     /// Of a submission's first claim, whatever its verdict.
     pub async fn evidence(&self, id: SubmissionId) -> Result<Option<Evidence>> {
-        let evidence: Option<Json<Evidence>> = sqlx::query_scalar(
-            "SELECT evidence FROM results WHERE submission = $1 AND evidence IS NOT NULL ORDER BY statement",
-        )
-        .bind(id.0)
-        .fetch_optional(&self.pool)
-        .await?;
-        Ok(evidence.map(|evidence| evidence.0))
+        let evidence = sqlx::query_scalar!(
+            r#"SELECT evidence AS "evidence!: Json<Evidence>" FROM results WHERE submission = $1 AND evidence IS NOT NULL ORDER BY statement"#,
+            id.0,
+        );
+        Ok(evidence.fetch_optional(&self.pool).await?.map(|evidence| evidence.0))
     }
 }

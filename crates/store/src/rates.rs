@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use proofhouse_queue::Live;
 use redis::aio::ConnectionManager;
-
-use crate::Live;
 
 const WINDOW: Duration = Duration::from_mins(1);
 /// Redis is left alone for this long after a failure, so that requests do not each wait for it.

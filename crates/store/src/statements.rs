@@ -1,9 +1,9 @@
 //! Statements with their public status.
 
-use proofhouse_core::catalog::{BuildCounts, Kind, Statement, Status};
-use proofhouse_core::engine::Figures;
-use proofhouse_core::index::{Index, Listing, ProofPlace, Row};
-use proofhouse_core::{Fraction, HarnessId, StatementId, SubmissionId};
+use proofhouse_core::catalog::{Document, ProofPlace, Row, Snapshot};
+use proofhouse_core::{
+    Figures, FormatName, Fraction, HarnessId, Statement, StatementId, Status, SubmissionId,
+};
 use serde::{Deserialize, Serialize};
 use sqlx::Row as _;
 use sqlx::postgres::PgRow;
@@ -126,18 +126,25 @@ impl Database {
         Ok(self.statements(&Filter { id: Some(id), ..Filter::default() }, 1).await?.items.pop())
     }
 
-    /// Changes whenever [`Database::index`] does.
+    /// Changes whenever [`Database::snapshot`] does.
     pub async fn tables_version(&self) -> Result<i64> {
-        sqlx::query_scalar("SELECT tables_version FROM service").fetch_one(&self.pool).await
+        let version = sqlx::query_scalar!(
+            r#"SELECT (tables_version << 32) + (SELECT coalesce(sum(changes), 0) FROM harnesses)::bigint AS "version!" FROM service"#
+        );
+        version.fetch_one(&self.pool).await
     }
 
-    /// All that the tables show, as of one moment.
-    pub async fn index(&self) -> Result<Index> {
+    /// With the format that renders it.
+    pub async fn snapshot(&self) -> Result<(FormatName, Snapshot)> {
         let mut snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
-        let (Json(state), Json(listing)): (Json<CatalogState>, Json<Listing>) =
-            sqlx::query_as("SELECT catalog, listing FROM service").fetch_one(&mut *snapshot).await?;
-        let harnesses: Vec<(Text<HarnessId>, Json<BuildCounts>)> =
-            sqlx::query_as("SELECT id, builds FROM harnesses").fetch_all(&mut *snapshot).await?;
+        let service = sqlx::query!(
+            r#"SELECT catalog AS "state!: Json<CatalogState>", listing::text AS "listing!" FROM service"#
+        );
+        let (state, listing) =
+            service.map(|row| (row.state.0, Document(row.listing))).fetch_one(&mut *snapshot).await?;
+        let harnesses =
+            sqlx::query!(r#"SELECT id AS "id: HarnessId", builds::text AS "summary!" FROM harnesses"#);
+        let harnesses = harnesses.fetch_all(&mut *snapshot).await?;
         let row = |row: PgRow| {
             let StatementRow { statement, proof, in_repository, .. } = StatementRow::read(&row)?;
             let place = |id| if in_repository { ProofPlace::Repository } else { ProofPlace::Submission(id) };
@@ -147,15 +154,16 @@ impl Database {
         };
         let mut query = QueryBuilder::new(SELECT_ROWS);
         let rows = query.push(" ORDER BY position").build().try_map(row).fetch_all(&mut *snapshot).await?;
-        let harnesses = harnesses.into_iter().map(|(id, builds)| (id.0, builds.0)).collect();
-        Ok(Index { layout: state.layout.unwrap_or_default(), listing, harnesses, rows })
+        let summaries = harnesses.into_iter().map(|row| (row.id, Document(row.summary))).collect();
+        Ok((state.format, Snapshot { layout: state.layout, listing, summaries, rows }))
     }
 
     /// Committed code that fails is a private finding. So that it does not stand out, the public is told of no code
     /// that is still without a status, whatever the cause.
     pub async fn differences(&self, for_a_maintainer: bool) -> Result<Vec<Difference>> {
-        let rows: Vec<Json<Difference>> = sqlx::query_scalar(
-            "SELECT jsonb_build_object('statement', id, 'claimed', claimed_status, 'status', status, 'cause', coalesce(
+        sqlx::query_as!(
+            Difference,
+            r#"SELECT id AS "statement: StatementId", claimed_status AS "claimed: Status", status AS "status: Status", coalesce(
                  refusal,
                  CASE WHEN status = 'falsified' THEN 'a published finding shows that the code fails'
                       WHEN in_repository AND status = 'counterexample' THEN 'a committed counterexample settles it'
@@ -169,23 +177,19 @@ impl Database {
                       FROM placed_results
                       WHERE statement = statements.id AND in_repository AND committed
                         AND (revoked IS NOT NULL OR verdict IN ('rejected', 'error') AND sources = current_sources
-                             AND checker = current_checker(engine, (SELECT digest FROM active_checker)))
+                             AND checker = current_checker(engine, image_name, NULL))
                       ORDER BY decided_at DESC LIMIT 1),
-                     'not judged yet'))))
+                     'not judged yet'))) AS "cause!"
              FROM statements
-             WHERE status <> claimed_status AND ($1 OR kind <> ALL ($2) OR proof IS NOT NULL OR refusal IS NOT NULL)
-             ORDER BY position",
+             WHERE status <> claimed_status AND ($1 OR NOT is_code OR proof IS NOT NULL OR refusal IS NOT NULL)
+             ORDER BY position"#,
+            for_a_maintainer,
         )
-        .bind(for_a_maintainer)
-        .bind(Kind::OF_CODE.map(|kind| kind.to_string()))
         .fetch_all(&self.pool)
-        .await?;
-        Ok(rows.into_iter().map(|row| row.0).collect())
+        .await
     }
 
     pub async fn statement_ids(&self) -> Result<Vec<StatementId>> {
-        let ids: Vec<Text<StatementId>> =
-            sqlx::query_scalar("SELECT id FROM statements").fetch_all(&self.pool).await?;
-        Ok(ids.into_iter().map(|id| id.0).collect())
+        sqlx::query_scalar!(r#"SELECT id AS "id: StatementId" FROM statements"#).fetch_all(&self.pool).await
     }
 }

@@ -3,39 +3,39 @@
 use std::collections::HashMap;
 
 use proofhouse_core::Digest;
+use proofhouse_queue::Scope;
 
-use crate::{AlarmKind, Bytes32, Database, Result, Scope};
+use crate::{AlarmKind, Database, Result};
 
 impl Database {
     /// The sizes of those of `blobs` that `scope` has sent before, or that are public.
     pub async fn held_blobs(&self, scope: &Scope, blobs: &[Digest]) -> Result<HashMap<Digest, u64>> {
-        let held: Vec<(Bytes32, i64)> = sqlx::query_as(
-            "SELECT blob, size FROM uploads WHERE blob = ANY ($1) AND scope = ANY ($2) AND NOT is_lost",
-        )
-        .bind(Vec::from_iter(blobs.iter().map(|blob| blob.bytes())))
-        .bind(scope.readable())
-        .fetch_all(&self.queue)
-        .await?;
-        Ok(held.into_iter().map(|(blob, size)| (blob.into(), size as u64)).collect())
+        let held = sqlx::query!(
+            r#"SELECT blob AS "blob: Digest", size FROM uploads WHERE blob = ANY ($1) AND scope = ANY ($2) AND NOT is_lost"#,
+            blobs as _,
+            &scope.readable(),
+        );
+        Ok(held
+            .fetch_all(&self.queue.quick)
+            .await?
+            .into_iter()
+            .map(|row| (row.blob, row.size as u64))
+            .collect())
     }
 
     /// Records blobs, with their sizes, that have reached storage.
     pub async fn record_uploads(&self, scope: &Scope, blobs: &[(Digest, u64)]) -> Result<()> {
-        sqlx::query(
+        sqlx::query!(
             "INSERT INTO uploads SELECT blob, $1, size FROM unnest($2::bytea[], $3::bigint[]) new (blob, size)
-             ORDER BY blob ON CONFLICT (blob, scope) DO UPDATE SET is_lost = false WHERE uploads.is_lost",
-        )
-        .bind(scope.to_string())
-        .bind(Vec::from_iter(blobs.iter().map(|(blob, _)| blob.bytes())))
-        .bind(Vec::from_iter(blobs.iter().map(|(_, size)| *size as i64)))
-        .execute(&self.queue)
+             ORDER BY blob ON CONFLICT (blob, scope) DO UPDATE SET is_lost = false WHERE uploads.is_lost", scope.to_string(), Vec::from_iter(blobs.iter().map(|(blob, _)| blob)) as _, &Vec::from_iter(blobs.iter().map(|(_, size)| *size as i64)))
+        .execute(&self.queue.quick)
         .await
         .map(drop)
     }
 
     /// If anyone has sent this blob, which storage has lost, they are asked for it again and an alarm is raised.
     pub(crate) async fn note_lost_upload(&self, blob: Digest) -> Result<()> {
-        let note = sqlx::query("UPDATE uploads SET is_lost = true WHERE blob = $1").bind(blob.bytes());
+        let note = sqlx::query!("UPDATE uploads SET is_lost = true WHERE blob = $1", blob as _);
         if note.execute(&self.pool).await?.rows_affected() > 0 {
             self.report_lost_blob(blob).await?;
         }
@@ -46,15 +46,5 @@ impl Database {
     pub async fn report_lost_blob(&self, blob: Digest) -> Result<()> {
         let message = "storage has lost this file; restore it, or have it sent again";
         self.raise_alarm(AlarmKind::BlobLost, &blob.to_string(), message).await
-    }
-
-    /// Drops the cache entries that name a blob which storage has lost, so that it is built again.
-    pub async fn forget_blob(&self, blob: Digest) -> Result<()> {
-        let forget = sqlx::query(
-            "UPDATE steps SET state = 'evicted'
-             WHERE state = 'succeeded' AND strpos(outcome::text, encode($1, 'hex')) > 0
-                OR state = 'failed' AND outcome ->> 'log' = encode($1, 'hex')",
-        );
-        forget.bind(blob.bytes()).execute(&self.pool).await.map(drop)
     }
 }

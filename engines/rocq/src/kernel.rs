@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use proofhouse_core::catalog::parse_allowed_axioms;
-use proofhouse_core::step::{INPUT_ROOT, OUTPUT_ROOT, Outcome, PROGRAM, StepSpec, Steps};
-use proofhouse_core::{Claim, ClaimKind, Fraction};
+use proofhouse_core::step::{INPUT_ROOT, OUTPUT_ROOT, Outcome, StepSpec, Steps};
+use proofhouse_core::{Claim, ClaimKind, Command, Fraction};
 use proofhouse_kernel::{
     Bound, Checked, Essence, Fault, Finding, Folders, Goal, Kernel, Name, on_a_large_stack,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::names::parse_allowed_axioms;
 use crate::packed::Wanted;
 use crate::survey;
 use crate::toolchain::{EXPORTED_LIBRARIES, OUTPUT, program};
@@ -23,7 +23,7 @@ pub(crate) const LIBRARIES: &str = "libraries";
 pub(crate) const CATALOG: &str = "catalog";
 pub(crate) const SUBMITTED: &str = "submitted";
 /// The catalog's list, among the inputs of a step that needs it.
-pub(crate) const ALLOWED_AXIOMS: &str = "allowed-axioms.txt";
+pub(crate) const ALLOWED_AXIOMS: &str = "axioms";
 
 const QUESTION: &str = "question.json";
 /// The most refusals of one library, or forbidden axioms, that an answer names.
@@ -55,9 +55,10 @@ pub(crate) struct Judged {
 impl Question {
     /// Makes `spec` end by asking this. The answer is its one output.
     pub fn asked_in(&self, mut spec: StepSpec) -> StepSpec {
-        spec.script += &format!("\n{PROGRAM} kernel answer <{QUESTION} >{OUTPUT_ROOT}/{OUTPUT}");
+        let ask = Command::own(program()).with(["kernel", "answer"]);
+        spec.commands.push(ask.reading(QUESTION).writing(format!("{OUTPUT_ROOT}/{OUTPUT}")));
         spec.texts.insert(QUESTION.into(), serde_json::to_string(self).expect("it is plain data"));
-        StepSpec { program: Some(program()), ..spec }
+        spec
     }
 }
 

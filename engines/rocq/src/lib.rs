@@ -10,10 +10,17 @@ pub mod survey;
 pub mod toolchain;
 
 mod check;
+mod checker;
+mod engine;
 mod messages;
+mod names;
 mod skeleton;
 mod source;
+mod spec;
 mod specs;
 
-pub use check::Rocq;
+pub use checker::Checker;
+pub use engine::Rocq;
+pub use names::{is_identifier, parse_allowed_axioms};
 pub use skeleton::skeleton;
+pub use spec::{OwnedFile, Spec, Theorem, Theories, Theory};

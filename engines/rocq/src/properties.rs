@@ -1,7 +1,6 @@
-//! What holds of our parsers on any input. `fuzz/` searches for exceptions, and the tests here sample.
+//! What holds of our parsers on any input. `tests/fuzz` searches for exceptions, and the tests here sample.
 
-use proofhouse_core::upload::{clean_path, place};
-use proofhouse_core::{Digest, Position};
+use proofhouse_core::Position;
 
 use crate::messages::last_error;
 use crate::source::{Modules, Stopped, Visible, find_declaration, find_unfinished, proof_before, scan};
@@ -46,23 +45,6 @@ pub fn of_messages(bytes: &[u8]) {
     assert_eq!(error.map(|error| (error.position, error.message)), Some(expected));
 }
 
-/// Takes a path a line. None that is let through can leave its folder, or break out of quotes.
-pub fn of_paths(bytes: &[u8]) {
-    let assert_plain = |path: &String| {
-        assert!(path.split('/').all(|part| !matches!(part, "" | "." | "..")), "{path:?}");
-        assert!(!path.contains(|c: char| c.is_control() || "\"\\".contains(c)), "{path:?}");
-    };
-    let paths =
-        Vec::from_iter(String::from_utf8_lossy(bytes).split('\n').filter_map(|sent| clean_path(sent).ok()?));
-    paths.iter().for_each(assert_plain);
-    let files = paths.into_iter().map(|path| (path, Digest::of(""))).collect();
-    let (harness, claimed) =
-        ("p/h".parse().expect("it is an id"), ["s".parse().expect("it is a name")].into());
-    if let Ok(placed) = place(&files, &harness, &claimed) {
-        placed.files.keys().for_each(assert_plain);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -94,11 +76,6 @@ mod tests {
         #[test]
         fn messages(text in texts(include_str!("../../../tests/fuzz/dictionaries/messages"))) {
             super::of_messages(&text);
-        }
-
-        #[test]
-        fn paths(text in texts(include_str!("../../../tests/fuzz/dictionaries/paths"))) {
-            super::of_paths(&text);
         }
     }
 }

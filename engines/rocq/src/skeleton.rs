@@ -1,7 +1,7 @@
 use proofhouse_core::{Claim, ClaimKind};
 
 /// The start of a claim's main file. `statements` is the module that defines the statement.
-pub fn skeleton(statements: &str, claim: &Claim) -> String {
+pub fn skeleton(statements: &str, claim: &Claim, theorem: &str) -> String {
     let (mut imports, mut goal) = (String::new(), claim.statement.name.to_string());
     if let Some(bound) = &claim.bound {
         imports += "From Stdlib Require Import QArith.\n";
@@ -11,7 +11,6 @@ pub fn skeleton(statements: &str, claim: &Claim) -> String {
         goal = format!("~ {goal}");
     }
     format!(
-        "{imports}Require Import {statements}.\n\nTheorem {} : {goal}.\nProof.\n  (* The proof goes here. *)\nQed.\n",
-        claim.theorem()
+        "{imports}Require Import {statements}.\n\nTheorem {theorem} : {goal}.\nProof.\n  (* The proof goes here. *)\nQed.\n"
     )
 }

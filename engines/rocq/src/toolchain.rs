@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
 use proofhouse_core::step::{InputSet, OUTPUT_ROOT, StepSpec};
-use proofhouse_core::{Digest, ImageId, Rules};
+use proofhouse_core::{Command, Digest, ImageId, Rules};
 
 /// Raise this when a proof that was accepted might no longer be, through a change here or in the exporter.
 /// Every verdict is then judged again. The kernel has a number of its own, to the same effect.
@@ -102,7 +102,7 @@ pub fn exporter_step(image: ImageId) -> StepSpec {
 
 /// A step on the image alone. Its script may ask the [`QUESTIONS`].
 pub(crate) fn step(image: ImageId, script: &str) -> StepSpec {
-    let script = format!("{QUESTIONS}\n{script}");
+    let script = [Command::script(format!("{QUESTIONS}\n{script}"))];
     StepSpec { texts: image_files(), ..StepSpec::new(image, script, InputSet::default().id(), &[OUTPUT]) }
 }
 

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use proofhouse_core::counterexample::RunEnding;
-use proofhouse_core::engine::Rounds;
 use proofhouse_core::step::{
     Ending, INPUT_ROOT, InputSet, OUTPUT_ROOT, Step, StepKey, StepKind, StepSpec, Steps,
 };
-use proofhouse_core::{Digest, ImageId};
+use proofhouse_core::{Command, Digest, ImageId, Rounds};
+
+use crate::spec::RunEnding;
 
 const MAX_SECONDS: u32 = 600;
 /// It is a failure of the step, so that it is not cached.
@@ -97,7 +97,11 @@ pub fn start(
 ) -> StepKey {
     let files = [("program".into(), program), ("input".into(), input)].into();
     let inputs = rounds.steps.define(InputSet { files, ..InputSet::default() });
-    rounds.ask(Step::new(StepKind::Run, subject, StepSpec::new(image, script(question), inputs, &[OUTPUT])))
+    rounds.ask(Step::new(
+        StepKind::Run,
+        subject,
+        StepSpec::new(image, [Command::script(script(question))], inputs, &[OUTPUT]),
+    ))
 }
 
 pub enum End<T> {

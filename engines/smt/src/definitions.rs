@@ -6,12 +6,12 @@ use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
 use proofhouse_core::Reason;
 
-use crate::lemma::{SIGNATURES, Signatures};
+use crate::lemma::Signatures;
 use crate::syntax::{Command, Term, is_plain, parse};
 
 pub struct Definition {
     pub term: Term,
-    /// From the harness's proof folder.
+    /// Among the submitted files.
     pub path: String,
     pub line: u32,
 }
@@ -100,7 +100,7 @@ fn check(term: &Term, signatures: &Signatures) -> Result<(), (Reason, String)> {
         ));
     };
     let unknown =
-        || (Reason::WrongStatement, format!("{SIGNATURES} declares no {name:.60}; a helper can be a `let`"));
+        || (Reason::WrongStatement, format!("the catalog declares no {name:.60}; a helper can be a `let`"));
     let declared = signatures.functions.get(name).ok_or_else(unknown)?;
     let sorts = parameters.iter().map(|parameter| parameter.items().get(1));
     if sorts.ne(declared.items()[2].items().iter().map(Some)) || *sort != declared.items()[3] {

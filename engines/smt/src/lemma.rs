@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::syntax::{Command, Fault, Term, parse};
 
-pub const SIGNATURES: &str = "signatures.smt2";
 const SORTS: [&str; 3] = ["define-sort", "declare-datatype", "declare-datatypes"];
 /// With these, a file can be given to a solver as it stands. We ask our own questions.
 const IGNORED: [&str; 7] =
@@ -61,7 +60,7 @@ impl Lemma {
                 return Err((*line, "a lemma can only declare, define and assert".into()));
             }
             if signatures.functions.contains_key(term.word(1)) && term.word(0) != "assert" {
-                return Err((*line, format!("{} is declared in {SIGNATURES} already", term.word(1))));
+                return Err((*line, format!("{} is among the signatures already", term.word(1))));
             }
         }
         let is_denial = |term: &Term| matches!(term.items(), [_, denied] if term.word(0) == "assert" && denied.word(0) == "not");

@@ -7,32 +7,45 @@ mod lemma;
 mod solving;
 mod syntax;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use proofhouse_core::catalog::Task;
-use proofhouse_core::engine::{Details, Engine, EngineName, Recipe, Report, Rounds, Stop};
-use proofhouse_core::finding::FindingReport;
+use proofhouse_core::engine::{About, Engine, Recipe};
 use proofhouse_core::step::{Ending, InputSet, Step, StepKey, StepKind, Steps};
-use proofhouse_core::{Claim, Diagnostic, ImageId, Job, Judgement, Position, Reason, decode_text};
+use proofhouse_core::{
+    Claim, Details, Diagnostic, EngineName, ImageId, Judgement, Position, Reason, Report, Rounds,
+    StatementName, Stop, Toolchain, decode_text,
+};
 
 use definitions::{Definitions, Refusal};
-use lemma::{Lemma, SIGNATURES, Signatures};
+use lemma::{Lemma, Signatures};
 use solving::{ANSWERS, Answer, TIMED_OUT};
 
-pub const RECIPE: Recipe = Recipe {
-    engine: EngineName::Smt,
-    rules: 2,
-    image: "proofhouse-smt:1",
-    packages: "z3",
-    options: &[],
-    probe: "z3 --version",
-};
+/// Raise this when something that was accepted might no longer be.
+const RULES_VERSION: u32 = 2;
+const RECIPE: Recipe = Recipe { packages: "z3", options: &[], probe: "z3 --version" };
 
 /// Of the definitions for one claim. They go into the queue as text.
 const MAX_TEXT: usize = 256 << 10;
 
 pub struct Smt;
+
+pub struct Spec {
+    /// The trusted file that declares what is to be submitted.
+    pub signatures: String,
+    pub tasks: BTreeMap<StatementName, Task>,
+}
+
+pub struct Task {
+    /// The trusted file that states it.
+    pub lemma: String,
+    /// The submitted files that may hold its definitions.
+    pub files: Vec<String>,
+    /// The longest that the solver may take for each question.
+    pub seconds: u32,
+}
+
+type Problem = proofhouse_core::Problem<Spec>;
 
 /// A claim whose steps have been asked for.
 struct Question {
@@ -46,18 +59,24 @@ struct Question {
 }
 
 impl Engine for Smt {
-    type Tools = ImageId;
+    const NAME: EngineName = EngineName::new("smt");
 
-    async fn check(job: &Job, image: &ImageId, steps: &mut impl Steps) -> Result<Report> {
+    type Spec = Spec;
+
+    fn about() -> About {
+        About::plain(Self::NAME, RULES_VERSION, "proofhouse-smt:1", RECIPE)
+    }
+
+    async fn check(problem: &Problem, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
         let (mut rounds, mut questions, mut report) = (Rounds::new(steps), Vec::new(), Report::default());
-        for claim in &job.claims {
-            questions.push(ask(job, claim, *image, &mut rounds).await);
+        for claim in &problem.claims {
+            questions.push(ask(problem, claim, toolchain.image, &mut rounds).await);
         }
         rounds.wait().await?;
-        for (claim, question) in job.claims.iter().zip(questions) {
-            let judgement = report.settle(async { conclude(job, &question?, &rounds).await }.await)?;
+        for (claim, question) in problem.claims.iter().zip(questions) {
+            let judgement = report.settle(async { conclude(problem, &question?, &rounds).await }.await)?;
             if let Judgement::Falsified { library, diagnostics } = &judgement {
-                let finding = Some(FindingReport::of_failure(job, claim, library, diagnostics));
+                let finding = Some(problem.report_of_failure(claim, library, diagnostics));
                 report
                     .details
                     .insert(claim.statement.name.clone(), Details { finding, ..Details::default() });
@@ -72,37 +91,37 @@ fn at(path: impl Into<String>, line: u32, message: impl AsRef<str>) -> Diagnosti
     Diagnostic::new(message).at(path, Some(Position { line, column: 0 }))
 }
 
-fn refused(job: &Job, Refusal { reason, place, message }: Refusal) -> Stop {
-    let diagnostic =
-        place.map_or(Diagnostic::new(&message), |(path, line)| at(job.submitted_path(&path), line, &message));
+fn refused(problem: &Problem, Refusal { reason, place, message }: Refusal) -> Stop {
+    let diagnostic = place
+        .map_or(Diagnostic::new(&message), |(path, line)| at(problem.submitted_path(&path), line, &message));
     Stop::Judged(Judgement::rejected(reason, diagnostic))
 }
 
 async fn ask(
-    job: &Job,
+    problem: &Problem,
     claim: &Claim,
     image: ImageId,
     rounds: &mut Rounds<'_, impl Steps>,
 ) -> Result<Question, Stop> {
     let name = &claim.statement.name;
-    let Some(Task::Smt(task)) = job.sources.tasks.get(name) else {
+    let Some(task) = problem.spec.tasks.get(name) else {
         return Err(Stop::Judged(Judgement::error("the statement is no longer a lemma")));
     };
-    let trusted = async |file: &str| {
-        let path = format!("projects/{}/{file}", job.harness);
-        let blob = job.sources.files.get(&path).ok_or_else(|| Stop::Catalog(format!("{path} is missing")))?;
-        Ok::<_, Stop>((decode_text(&rounds.steps.read(*blob).await?).into_owned(), path))
+    let trusted = async |path: &String| {
+        let blob = problem.trusted.get(path).ok_or_else(|| Stop::Catalog(format!("{path} is missing")))?;
+        Ok::<_, Stop>((decode_text(&rounds.steps.read(*blob).await?).into_owned(), path.clone()))
     };
-    let (text, path) = trusted(SIGNATURES).await?;
+    let (text, path) = trusted(&problem.spec.signatures).await?;
     let signatures =
         Signatures::parse(&text).map_err(|(line, cause)| Stop::Catalog(format!("{path}:{line}: {cause}")))?;
-    let (text, path) = trusted(&format!("{name}.smt2")).await?;
+    let (text, path) = trusted(&task.lemma).await?;
     let lemma = Lemma::parse(&text, &signatures)
         .map_err(|(line, cause)| Stop::Catalog(format!("{path}:{line}: {cause}")))?;
 
-    let submitted = read_definitions(job, claim, &signatures, rounds.steps).await?;
-    let needed = submitted.needed_for(lemma.atoms(), &signatures).map_err(|refusal| refused(job, refusal))?;
-    let (no_files, seconds) = (rounds.steps.define(InputSet::default()), task.seconds.get());
+    let submitted = read_definitions(problem, task, &signatures, rounds.steps).await?;
+    let needed =
+        submitted.needed_for(lemma.atoms(), &signatures).map_err(|refusal| refused(problem, refusal))?;
+    let (no_files, seconds) = (rounds.steps.define(InputSet::default()), task.seconds);
     let (reading, solving) = (
         solving::read_catalog(image, no_files, &signatures, &lemma),
         solving::solve(image, no_files, &signatures, &lemma, &needed, seconds),
@@ -118,31 +137,31 @@ async fn ask(
 }
 
 async fn read_definitions(
-    job: &Job,
-    claim: &Claim,
+    problem: &Problem,
+    task: &Task,
     signatures: &Signatures,
     steps: &impl Steps,
 ) -> Result<Definitions, Stop> {
     let (mut definitions, mut size) = (Definitions::default(), 0);
-    for (path, blob) in job.code_for(claim).filter(|(path, _)| path.ends_with(".smt2")) {
-        let bytes = steps.read(*blob).await?;
+    for path in task.files.iter().filter(|path| path.ends_with(".smt2")) {
+        let bytes = steps.read(problem.files[path]).await?;
         size += bytes.len();
         if size > MAX_TEXT {
             let message = format!("the definitions can have {} KiB in all", MAX_TEXT >> 10);
             return Err(refused(
-                job,
+                problem,
                 Refusal { reason: Reason::BadSubmission, place: Some((path.clone(), 1)), message },
             ));
         }
         definitions
             .add_file(path, &decode_text(&bytes), signatures)
-            .map_err(|refusal| refused(job, refusal))?;
+            .map_err(|refusal| refused(problem, refusal))?;
     }
     Ok(definitions)
 }
 
 async fn conclude(
-    job: &Job,
+    problem: &Problem,
     question: &Question,
     rounds: &Rounds<'_, impl Steps>,
 ) -> Result<Judgement, Stop> {
@@ -174,7 +193,7 @@ async fn conclude(
             Judgement::rejected(Reason::Unknown, of_the_goal(&format!("Z3 cannot tell {what}")))
         }
         Answer::IllFormed { line, cause } if let Some(Some((path, line))) = origins.get(line) => {
-            Judgement::rejected(Reason::CompileError, at(job.submitted_path(path), *line, cause))
+            Judgement::rejected(Reason::CompileError, at(problem.submitted_path(path), *line, cause))
         }
         Answer::IllFormed { .. } | Answer::Unreadable => {
             Judgement::of_our_step("Z3", rounds.outcome(*solving), &outputs.concat())

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use proofhouse_core::ImageId;
 use proofhouse_core::step::{InputsId, StepSpec};
+use proofhouse_core::{Command, ImageId};
 use regex::Regex;
 
 use crate::definitions::Definition;
@@ -35,7 +35,7 @@ esac"#;
 pub fn read_catalog(image: ImageId, no_files: InputsId, signatures: &Signatures, lemma: &Lemma) -> StepSpec {
     let terms = signatures.functions.values().chain(&lemma.premises).chain([&lemma.denial.term]);
     let texts = [("lemma.smt2".into(), signatures.sorts.clone() + &lines(terms))].into();
-    StepSpec { texts, ..StepSpec::new(image, "z3 lemma.smt2", no_files, &[]) }
+    StepSpec { texts, ..StepSpec::new(image, [Command::named("z3").with(["lemma.smt2"])], no_files, &[]) }
 }
 
 /// The definitions come ahead of the lemma, so they cannot name its variables.
@@ -58,9 +58,8 @@ pub fn solve(
         ("values", lemma.variables().map(|name| format!("(get-value ({name}))\n")).collect()),
     ];
     StepSpec {
-        arguments: vec![seconds.to_string()],
         texts: texts.map(|(name, text)| (name.into(), text)).into(),
-        ..StepSpec::new(image, SOLVE, no_files, &ANSWERS)
+        ..StepSpec::new(image, [Command::script(SOLVE).with([seconds.to_string()])], no_files, &ANSWERS)
     }
 }
 

@@ -1,12 +1,12 @@
 //! From what CBMC and libFuzzer found to a judgement. Either can show a failure, but only CBMC a pass.
 
-use proofhouse_core::engine::{Details, Rounds, Stop};
 use proofhouse_core::step::{Ending, Steps};
-use proofhouse_core::{Diagnostic, Judgement, Reason};
+use proofhouse_core::{Details, Diagnostic, Judgement, Reason, Rounds, Stop};
 
 use crate::cbmc::{self, Answer, Location, Property};
 use crate::messages;
 use crate::specs::{CBMC_OUTPUTS, HANGS, MAIN};
+use crate::task::CORPUS;
 use crate::unit::Checking;
 
 pub const CRASH: &str = "crash.bin";
@@ -93,15 +93,12 @@ impl Checking<'_> {
             _ => output
                 .strip_prefix("corpus/")
                 .filter(|name| name.bytes().all(|byte| byte.is_ascii_hexdigit()))
-                .map(|_| output.into()),
+                .map(|name| format!("{CORPUS}/{name}")),
         };
         if let Ending::Succeeded { outputs } = &outcome.ending {
-            let folder = &self.unit.claim.statement.name;
-            details.kept.extend(
-                outputs.iter().filter_map(|(output, blob)| {
-                    Some((format!("{folder}/{}", name_to_keep(output)?), *blob))
-                }),
-            );
+            details.kept.extend(outputs.iter().filter_map(|(output, blob)| {
+                Some((self.unit.claim.own_path(&name_to_keep(output)?), *blob))
+            }));
         }
         details.figures.extend(messages::figures(&log, &coverage));
         if !has_crashed {

@@ -6,24 +6,26 @@ mod cbmc;
 mod files;
 mod judge;
 mod messages;
+mod pattern;
 mod program;
 mod specs;
+mod task;
 mod text;
 mod unit;
 
 use anyhow::Result;
-use proofhouse_core::engine::{Details, Engine, EngineName, Recipe, Report, Rounds};
-use proofhouse_core::finding::FindingReport;
+use proofhouse_core::engine::{About, Engine, Recipe};
 use proofhouse_core::step::Steps;
-use proofhouse_core::{ImageId, Job, Judgement};
-use regex::Regex;
+use proofhouse_core::{Details, EngineName, Judgement, Report, Rounds, Toolchain};
 
+pub use task::{CORPUS, Spec, Task, UnitProof};
+
+use task::Problem;
 use unit::Unit;
 
-pub const RECIPE: Recipe = Recipe {
-    engine: EngineName::UnitProof,
-    rules: 2,
-    image: "proofhouse-unit-proof:1",
+/// Raise this when something that was accepted might no longer be.
+const RULES_VERSION: u32 = 2;
+const RECIPE: Recipe = Recipe {
     packages: "cbmc gcc libc6-dev libclang-rt-dev",
     // Only libFuzzer is needed of Clang's runtime.
     options: &[
@@ -36,13 +38,19 @@ pub const RECIPE: Recipe = Recipe {
 pub struct UnitProofs;
 
 impl Engine for UnitProofs {
-    type Tools = ImageId;
+    const NAME: EngineName = EngineName::new("unit-proof");
 
-    async fn check(job: &Job, image: &ImageId, steps: &mut impl Steps) -> Result<Report> {
+    type Spec = Spec;
+
+    fn about() -> About {
+        About::plain(Self::NAME, RULES_VERSION, "proofhouse-unit-proof:1", RECIPE)
+    }
+
+    async fn check(problem: &Problem, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
         let (mut rounds, mut report) = (Rounds::new(steps), Report::default());
         let (mut preprocessing, mut translating, mut checking) = (Vec::new(), Vec::new(), Vec::new());
-        for claim in &job.claims {
-            preprocessing.push(Unit::preprocess(job, claim, *image, &mut rounds).await);
+        for claim in &problem.claims {
+            preprocessing.push(Unit::preprocess(problem, claim, toolchain.image, &mut rounds).await);
         }
         rounds.wait().await?;
         for unit in preprocessing {
@@ -54,12 +62,12 @@ impl Engine for UnitProofs {
         }
         rounds.wait().await?;
 
-        for (claim, checked) in job.claims.iter().zip(checking) {
+        for (claim, checked) in problem.claims.iter().zip(checking) {
             let mut details = Details::default();
             let judgement = report.settle(async { checked?.judge(&rounds, &mut details).await }.await)?;
             if let Judgement::Falsified { library, diagnostics } = &judgement {
-                let mut finding = FindingReport::of_failure(job, claim, library, diagnostics);
-                let crash = details.kept.get(&format!("{}/{}", claim.statement.name, judge::CRASH));
+                let mut finding = problem.report_of_failure(claim, library, diagnostics);
+                let crash = details.kept.get(&claim.own_path(judge::CRASH));
                 finding.files.extend(crash.map(|blob| (judge::CRASH.into(), *blob)));
                 details.finding = Some(finding);
             }
@@ -68,8 +76,4 @@ impl Engine for UnitProofs {
         }
         Ok(report)
     }
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }

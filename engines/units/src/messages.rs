@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use proofhouse_core::engine::Figures;
+use proofhouse_core::Figures;
 use regex::Regex;
 
-use crate::pattern;
+use crate::pattern::pattern;
 
 /// Each `file:line` in a text, in order.
 pub fn places(text: &str) -> impl Iterator<Item = (&str, u32)> {

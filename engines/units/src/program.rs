@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::pattern;
+use crate::pattern::pattern;
 
 /// The C library's functions whose models in CBMC assume nothing away.
 const MODELLED: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp strncmp strcpy strncpy strcat \

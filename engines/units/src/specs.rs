@@ -1,11 +1,11 @@
 //! The command of each step of a unit proof.
 
-use proofhouse_core::catalog::{Fuzzing, UnitProof};
 use proofhouse_core::step::{InputSet, OutputKind, StepSpec, Steps};
-use proofhouse_core::{Files, ImageId};
+use proofhouse_core::{Command, Files, ImageId};
 
 use crate::files::UnitFiles;
 use crate::program::Names;
+use crate::task::{Fuzzing, UnitProof};
 
 /// Exit statuses. Each is a failure of the step, so that it is not cached.
 pub const DOES_NOT_COMPILE: i64 = 65;
@@ -157,7 +157,12 @@ pub struct Specs<'a, S> {
 impl<S: Steps> Specs<'_, S> {
     fn spec(&mut self, script: &str, files: Files, arguments: Vec<String>, outputs: &[&str]) -> StepSpec {
         let inputs = self.steps.define(InputSet { files, ..InputSet::default() });
-        StepSpec { arguments, ..StepSpec::new(self.image, format!("{COMMON}{script}"), inputs, outputs) }
+        StepSpec::new(
+            self.image,
+            [Command::script(format!("{COMMON}{script}")).with(arguments)],
+            inputs,
+            outputs,
+        )
     }
 
     /// No submitted file is there, so none can change what a harness's words mean.

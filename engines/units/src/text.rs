@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::pattern;
+use crate::pattern::pattern;
 
 #[derive(Debug, PartialEq)]
 pub struct Forbidden {

@@ -1,13 +1,12 @@
 //! One claim's way to its last two steps. Each method reads the steps of one round, and asks for those of the next.
 
-use proofhouse_core::catalog::{Fuzzing, Task, UnitProof};
-use proofhouse_core::engine::{Rounds, Stop};
 use proofhouse_core::step::{Ending, Step, StepKey, StepKind, StepSpec, Steps};
-use proofhouse_core::{Claim, Digest, Files, ImageId, Job, Judgement, Reason, decode_text, tail};
+use proofhouse_core::{Claim, Digest, Files, ImageId, Judgement, Reason, Rounds, Stop, decode_text, tail};
 
 use crate::files::{UnitFiles, as_listed};
 use crate::program::{Names, Trusted, forbidden_instruction, reserved_name};
 use crate::specs::{DOES_NOT_COMPILE, Specs};
+use crate::task::{Fuzzing, Problem, UnitProof};
 use crate::{messages, text};
 
 /// Of one file after preprocessing, which the driver has to read.
@@ -33,22 +32,23 @@ pub struct Checking<'a> {
 
 impl<'a> Unit<'a> {
     pub async fn preprocess<S: Steps>(
-        job: &'a Job,
+        problem: &'a Problem,
         claim: &'a Claim,
         image: ImageId,
         rounds: &mut Rounds<'_, S>,
     ) -> Result<Self, Stop> {
-        let Some(Task::UnitProof(task)) = job.sources.tasks.get(&claim.statement.name) else {
+        let Some(whole) = problem.spec.tasks.get(&claim.statement.name) else {
             return Err(Stop::Judged(Judgement::error("the statement is no longer a unit proof")));
         };
+        let task = &whole.proof;
         if let Fuzzing::Seconds(seconds) = task.fuzz
-            && u64::from(seconds.get()) >= job.policy.limits.time.as_secs()
+            && u64::from(seconds.get()) >= problem.policy.limits.time.as_secs()
         {
             let cause =
                 format!("the catalog asks for {seconds}s of fuzzing, and a step may not run that long");
             return Err(Stop::Judged(Judgement::error(cause)));
         }
-        let files = UnitFiles::find(job, claim, task)?;
+        let files = UnitFiles::find(problem, claim, whole)?;
         for (name, blob) in files.submitted() {
             refuse_text(
                 &files,

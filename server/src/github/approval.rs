@@ -10,7 +10,7 @@ use proofhouse_core::{AccountName, CommitId};
 use reqwest::StatusCode;
 use serde::Deserialize;
 
-use super::Checks;
+use super::checks::Checks;
 use super::client::has_status;
 use super::look::{Open, User};
 
@@ -129,7 +129,7 @@ impl Checks<'_> {
     /// A group's commit is GitHub's own, so it is as approved as the pull requests in the queue.
     async fn approver_of_queue(&self, branch: &str, held: &[String]) -> Result<Option<AccountName>> {
         let (mut unapproved, mut approver) = (HashSet::<&String>::from_iter(held), None);
-        for (group, _) in self.remote()?.merge_queue(branch).await? {
+        for (group, _) in self.service.remote()?.merge_queue(branch).await? {
             let Subject::MergeGroup { last, .. } = group else { continue };
             let Some(check) = self.service.database.current_check(&Subject::PullRequest(last)).await? else {
                 continue;

@@ -1,9 +1,12 @@
 //! Calls to GitHub's REST API, within its rate limits.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use async_trait::async_trait;
 use chrono::{DateTime, TimeDelta, Utc};
+use proofhouse_core::catalog::Archive;
 use proofhouse_store::Database;
 use reqwest::header::{ACCEPT, HeaderMap};
 use reqwest::{Method, StatusCode};
@@ -15,6 +18,7 @@ use tokio::time::Instant;
 
 use super::credentials::App;
 use super::{Credentials, Settings};
+use crate::services::{Releases, downloader};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// GitHub allows 80 writes a minute.
@@ -28,15 +32,6 @@ const MAX_PAGES: usize = 100;
 pub struct Refused {
     status: StatusCode,
     message: String,
-}
-
-/// For a file of any size, so it is silence that ends a request.
-pub fn downloader() -> Result<reqwest::Client> {
-    Ok(reqwest::Client::builder()
-        .user_agent("proofhouse")
-        .connect_timeout(TIMEOUT)
-        .read_timeout(TIMEOUT)
-        .build()?)
 }
 
 pub fn has_status(error: &anyhow::Error, status: StatusCode) -> bool {
@@ -113,7 +108,7 @@ impl<'a> Client<'a> {
     }
 
     /// The request for a file of a release. Only the API serves those of a private repository.
-    pub async fn release_file(&self, tag: &str, name: &str) -> Result<reqwest::RequestBuilder> {
+    async fn release_file(&self, tag: &str, name: &str) -> Result<reqwest::RequestBuilder> {
         let release: Value = self.get(&format!("/releases/tags/{tag}")).await?;
         // A release lists only some of its files itself.
         let files: Vec<Value> = self.list(&format!("/releases/{}/assets", release["id"]), &[], "").await?;
@@ -207,6 +202,13 @@ impl<'a> Client<'a> {
             humantime::format_duration(time)
         );
         Ok(self.database.pause_github(time).await?)
+    }
+}
+
+#[async_trait]
+impl Releases for Arc<Settings> {
+    async fn request_for(&self, archive: &Archive, database: &Database) -> Result<reqwest::RequestBuilder> {
+        Client::new(self, database)?.release_file(&archive.release, &archive.file).await
     }
 }
 

@@ -1,14 +1,14 @@
 //! Brings a subject's check into line with how the subject stands now.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use proofhouse_core::pull_request::{Check, Plan, Subject};
 use proofhouse_core::{AccountName, CommitId, Digest, Purpose};
-use proofhouse_store::{NewCheck, NewSubmission, Scope, Task};
+use proofhouse_queue::Scope;
+use proofhouse_store::{NewCheck, NewSubmission, Task};
 use serde::Deserialize;
 
-use super::Checks;
-use super::plan::Draft;
-use crate::{Remote, Source};
+use super::checks::Checks;
+use crate::services::Draft;
 
 /// A failure is reported only once it has come this often. GitHub's git can lag behind its API.
 const QUIET_FAILURES: u32 = 3;
@@ -69,25 +69,11 @@ impl Open {
 }
 
 impl Checks<'_> {
-    pub(super) fn remote(&self) -> Result<&Remote> {
-        match &self.service.settings.catalog {
-            Source::Git(remote) => Ok(remote),
-            Source::Folder(_) => bail!("the service's catalog is a folder, and not the repository"),
-        }
-    }
-
-    /// Changes when the catalog or the checker does.
-    pub(super) async fn ground(&self) -> Result<Digest> {
-        let database = &self.service.database;
-        let catalog = database.catalog_state().await?.map(|state| (state.commit, state.error.is_some()));
-        Ok(Digest::of_json(&(catalog, database.tools_digest().await?)))
-    }
-
     /// Adds a task for each subject that may have changed unseen, or for all.
     pub(super) async fn reconcile(&self, all: bool) -> Result<()> {
-        let (database, remote) = (&self.service.database, self.remote()?);
+        let (database, remote) = (&self.service.database, self.service.remote()?);
         let (branch, ground, mut known) =
-            (remote.branch().await?, self.ground().await?, database.open_subjects().await?);
+            (remote.branch().await?, self.service.ground().await?, database.open_subjects().await?);
         let mut open = Vec::from_iter(remote.merge_queue(&branch).await?.into_iter().map(Open::merge_group));
         for pull in self.client.list("/pulls", &[("state", "open"), ("base", &branch)], "").await? {
             open.extend(Open::pull_request(pull, &branch)?);
@@ -116,7 +102,7 @@ impl Checks<'_> {
         let database = &self.service.database;
         let Some(open) = self.open(&task.subject).await? else {
             database.close_check(&task.subject).await?;
-            return self.remote()?.forget(&task.subject).await;
+            return self.service.remote()?.forget(&task.subject).await;
         };
         let current = database.current_check(&task.subject).await?;
         let reusable = current.as_ref().filter(|_| !task.rerun);
@@ -129,8 +115,12 @@ impl Checks<'_> {
                     current.is_some_and(|check| check.head == open.head && check.plan.approved_by.is_none());
                 if task.failures >= QUIET_FAILURES && !has_an_answer {
                     let plan = Plan { obstacle: Some(format!("{error:#}")), ..Plan::default() };
-                    self.adopt(&open, Draft { plan, jobs: Vec::new(), ground: self.ground().await? }, None)
-                        .await?;
+                    self.adopt(
+                        &open,
+                        Draft { plan, jobs: Vec::new(), ground: self.service.ground().await? },
+                        None,
+                    )
+                    .await?;
                 }
                 Err(error)
             }
@@ -138,7 +128,7 @@ impl Checks<'_> {
     }
 
     async fn open(&self, subject: &Subject) -> Result<Option<Open>> {
-        let remote = self.remote()?;
+        let remote = self.service.remote()?;
         let branch = remote.branch().await?;
         let Subject::PullRequest(number) = subject else {
             let queue = remote.merge_queue(&branch).await?;
@@ -149,9 +139,9 @@ impl Checks<'_> {
     }
 
     async fn fetch_and_plan(&self, open: &Open, reusable: Option<&Check>) -> Result<Draft> {
-        let fetched = self.remote()?.fetch_head(&open.subject).await?;
+        let fetched = self.service.remote()?.fetch_head(&open.subject).await?;
         ensure!(fetched == open.head, "git has {} at {fetched}, and not at {}", open.subject, open.head);
-        let mut draft = self.plan(&open.head, reusable).await?;
+        let mut draft = self.service.plan(&open.head, reusable, self.settings.total_time).await?;
         if !draft.plan.held.is_empty() {
             draft.plan.approved_by = self.approver(open, &draft.plan.held).await?;
         } else if let Subject::PullRequest(number) = open.subject {
@@ -167,10 +157,12 @@ impl Checks<'_> {
             return Ok(database.keep_check(same.id, seen).await?);
         }
         let quota = matches!(open.subject, Subject::PullRequest(_)).then_some(self.settings.quota);
-        let submissions = Vec::from_iter(draft.jobs.iter().map(|(id, job)| {
-            let upload = NewSubmission::upload(&open.author, &Scope::Public, job);
-            (*id, NewSubmission { purpose: Purpose::PullRequest, quota, ..upload })
-        }));
+        let submissions = draft.jobs.iter().map(|(id, job)| {
+            let upload =
+                NewSubmission::upload(&open.author, &Scope::Public, job, proofhouse_catalog::filing(job)?);
+            Ok((*id, NewSubmission { purpose: Purpose::PullRequest, quota, ..upload }))
+        });
+        let submissions = submissions.collect::<Result<Vec<_>>>()?;
         let new = NewCheck {
             subject: &open.subject,
             head: &open.head,

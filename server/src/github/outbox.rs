@@ -2,13 +2,16 @@
 
 use anyhow::{Context, Result};
 use proofhouse_core::pull_request::{Check, CheckState};
-use proofhouse_store::{Event, Unreported};
+use proofhouse_queue::Event;
+use proofhouse_store::Unreported;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::checks::{Checks, TICK};
 use super::markdown::cut;
-use super::{Checks, Credentials, TICK, report};
+use super::{Credentials, report};
+use crate::services;
 
 /// What a maintainer makes required.
 const NAME: &str = "proofhouse";
@@ -43,7 +46,7 @@ impl Checks<'_> {
     async fn report(&self, due: &Unreported) -> Result<()> {
         let database = &self.service.database;
         let check = database.check(due.id).await?.context("a check is gone")?;
-        let (state, title) = (check.state(), report::title(&check));
+        let (state, title) = (check.state(), services::title(&check));
         let is_app = matches!(self.settings.credentials, Credentials::App(_));
         let is_needless = match state {
             CheckState::Pending => due.reported.as_ref() == Some(&title),
@@ -77,7 +80,7 @@ impl Checks<'_> {
     }
 
     fn link(&self, check: &Check) -> Option<String> {
-        self.service.settings.outside.public_url.as_ref().map(|url| format!("{url}/checks/{}", check.id))
+        self.service.settings.access.public_url.as_ref().map(|url| format!("{url}/checks/{}", check.id))
     }
 
     async fn send_status(&self, check: &Check, title: &str) -> Result<()> {
@@ -144,7 +147,7 @@ fn run_body(check: &Check, title: &str, link: Option<&str>) -> Value {
 
 /// Columns are left out: Rocq counts them in bytes, and GitHub does not.
 fn annotations(check: &Check) -> impl Iterator<Item = Value> {
-    report::faults(check).into_iter().filter_map(|(heading, fault)| {
+    services::faults(check).into_iter().filter_map(|(heading, fault)| {
         let line = fault.line.unwrap_or(1).max(1);
         Some(json!({
             "path": fault.path?,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use proofhouse_core::catalog::Catalog;
+use proofhouse_catalog::upstream::Catalog;
 use proofhouse_core::{Digest, parse_yaml};
 use proofhouse_store::Database;
 use tempfile::TempDir;

@@ -55,7 +55,7 @@ async fn throughput(queue: &BareQueue) -> f64 {
     let outcome = Outcome::from(Ending::Succeeded { outputs: Files::new() });
     let client = async || {
         while let Some(step) = queue.claim().await {
-            assert!(queue.database.finish_step(&step, &outcome).await.unwrap());
+            assert!(queue.database.queue.finish_step(&step, &outcome).await.unwrap());
         }
     };
     STEPS as f64 / timed(join_all((0..CLIENTS).map(|_| client()))).await.0.as_secs_f64()

@@ -92,7 +92,10 @@ pub async fn many_slots() {
     let counted = work.clone();
     let duration_of = move |spec: &StepSpec| {
         let file = |argument: &String| argument.rsplit('.').next()?.strip_prefix('F')?.parse::<usize>().ok();
-        let named = checked_by(spec).unwrap_or_else(|| spec.arguments.clone());
+        let named = checked_by(spec).unwrap_or_else(|| {
+            let words = spec.commands.iter().flat_map(|command| &command.arguments);
+            words.filter_map(|word| Some(word.strip_suffix(".v")?.replace('/', "."))).collect()
+        });
         let of_files: Duration = named.iter().filter_map(file).map(|file| times[file]).sum();
         let duration = if spec.outputs.contains_key("vo") {
             of_files.max(LOADING)

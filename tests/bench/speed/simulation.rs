@@ -4,10 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
+use proofhouse_core::engine::Engine;
 use proofhouse_core::step::{Ending, Limits, Outcome, StepSpec, Usage};
-use proofhouse_core::{Digest, Files, ImageId};
-use proofhouse_store::{Blobs, Database, Live};
-use proofhouse_worker::{Config, Executor, Printer};
+use proofhouse_core::{Digest, Files, ImageId, ToolchainName};
+use proofhouse_queue::Live;
+use proofhouse_rocq::Rocq;
+use proofhouse_sandbox::Printer;
+use proofhouse_store::{Blobs, Database};
+use proofhouse_worker::{Config, Executor};
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -50,8 +54,10 @@ impl<F: Fn(&StepSpec) -> Duration + Send + Sync + 'static> Executor for Simulate
                 "result".into(),
                 self.blobs.put(Value::from_iter(libraries.iter().map(pass)).to_string().into()).await?,
             );
-        } else if spec.program.is_some() {
-            outputs.insert("result".into(), Digest::of(HOLDS));
+        } else if spec.own_program().is_some() {
+            let is_judging = spec.texts["question.json"].starts_with(r#"{"judge""#);
+            let answer = if is_judging { format!(r#"{{"finding": {HOLDS}}}"#) } else { HOLDS.into() };
+            outputs.insert("result".into(), self.blobs.put(answer.into()).await?);
         } else if spec.outputs.contains_key("vo") {
             outputs.extend(spec.outputs.keys().map(|name| (name.clone(), spec.key().0)));
         }
@@ -80,8 +86,8 @@ impl SimulatedWorker {
         slots: usize,
         duration_of: impl Fn(&StepSpec) -> Duration + Send + Sync + 'static,
     ) -> Self {
-        blobs.put(HOLDS.into()).await.unwrap();
-        let image = database.active_checker().await.unwrap().unwrap().image;
+        let image =
+            database.active_toolchain(&ToolchainName::usual(&Rocq::NAME)).await.unwrap().unwrap().image;
         let config = Config {
             name: "simulated".into(),
             slots,

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| proofhouse_rocq::properties::of_paths(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| proofhouse_catalog::upstream::properties::of_paths(bytes));

@@ -1,6 +1,6 @@
 //! What is judged, and what comes of it.
 
-use proofhouse_core::catalog::Layout;
+use proofhouse_catalog::upstream::Layout;
 use serde_json::json;
 
 use super::{PROOF, STATEMENTS, Scene, assert_run};

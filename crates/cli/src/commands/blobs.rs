@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use futures::{TryStreamExt, future};
-use proofhouse_core::Digest;
-use proofhouse_store::{BlobLost, Blobs};
+use proofhouse_core::{BlobLost, Digest};
+use proofhouse_store::Blobs;
 use serde_json::json;
 
 use crate::terminal;

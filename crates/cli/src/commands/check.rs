@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
-use proofhouse_core::State;
-use proofhouse_server::intake::IntakeError;
-use proofhouse_server::{Outside, Service};
+use proofhouse_core::upload::IntakeError;
+use proofhouse_server::{Access, Service};
 use proofhouse_store::Submitted;
 use tokio_util::sync::CancellationToken;
 
@@ -17,9 +15,6 @@ use crate::catalog_options::CatalogOptions;
 use crate::checked::{Checked, EXIT_STATUS};
 use crate::discovery::{self, ProofFolder};
 use crate::local::{Local, LocalOptions};
-use crate::terminal::Bar;
-
-const REDRAW: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 #[command(after_help = EXIT_STATUS)]
@@ -40,7 +35,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<ExitCode> {
     let folders = discovery::find(&arguments.path)?;
-    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Outside::default()).await;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Access::default()).await;
     let check = async |local: &Local<'_>, service| check(local, &service, &folders).await;
     Ok(arguments.local.run(arguments.data.as_deref(), stop, load, check).await?.report(arguments.json))
 }
@@ -63,21 +58,11 @@ async fn check<'a>(
             Err(IntakeError::Failed(error)) => return Err(error),
         }
     }
+    // Each is waited for, or cancelled, even if one before it has failed.
+    let mut finished = Vec::new();
     for (id, folder) in queued {
-        let bar = Bar::new();
-        let submission = loop {
-            let submission = service.submission(id, REDRAW).await?.context("the submission is gone")?;
-            if submission.state == State::Done || local.stop.is_cancelled() {
-                break submission;
-            }
-            bar.show(&submission);
-        };
-        if submission.state != State::Done {
-            // The next check with this data folder should not have to finish this one first.
-            local.storage.database.cancel(id).await?;
-        }
-        checked.submissions.push((submission, folder));
+        finished.push(local.finished(id).await.map(|submission| (submission, folder)));
     }
-    ensure!(checked.submissions.iter().all(|(submission, _)| submission.state == State::Done), "interrupted");
+    checked.submissions = finished.into_iter().collect::<Result<_>>()?;
     Ok(checked)
 }

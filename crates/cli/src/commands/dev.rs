@@ -34,11 +34,11 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let outside = arguments.mail.add_to(arguments.github.outside(arguments.serve.limits())?)?;
-    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, outside).await;
+    let doors = arguments.mail.add_to(arguments.github.doors(arguments.serve.limits())?)?;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, doors.access()).await;
     let serve = async |local: &Local<'_>, service| {
         keep_admin_token(local).await?;
-        arguments.serve.serve(service).await
+        arguments.serve.serve(&doors, service).await
     };
     arguments.local.run(Some(&arguments.data), stop, load, serve).await
 }

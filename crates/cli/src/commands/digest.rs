@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use proofhouse_core::catalog::Kind;
 use proofhouse_core::upload::Request;
-use proofhouse_core::{AccountName, Digest, StatementId};
-use proofhouse_server::intake::Upload;
-use proofhouse_server::{Outside, Service};
+use proofhouse_core::{AccountName, Digest, Kind, StatementId};
+use proofhouse_server::{Access, Service, Upload};
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
@@ -27,15 +25,18 @@ pub struct Arguments {
 
 pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<()> {
     arguments.catalog.policy.packs = true;
-    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Outside::default()).await;
+    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Access::default()).await;
     let digest = async |local: &Local<'_>, service| digest(local, &service, &arguments.statement).await;
     arguments.local.run(None, stop, load, digest).await.map(terminal::line)
 }
 
 /// A statement is built when it is claimed, and packed whatever the verdict. So an empty proof will do.
 async fn digest(local: &Local<'_>, service: &Arc<Service>, id: &StatementId) -> Result<Digest> {
-    let statements = local.storage.database.harness(&id.harness).await?.map(|harness| harness.statements);
-    let is_bounded = statements.iter().flatten().any(|it| it.id == *id && it.kind == Kind::Bound);
+    let harness = service.harness(&id.harness).await?;
+    let is_bounded = harness
+        .iter()
+        .flat_map(|harness| harness.statements())
+        .any(|it| it.id == *id && it.kind == Kind::Bound);
     let bound = is_bounded.then(|| "1".parse().expect("it is a fraction"));
     let request = Request { statements: [id.clone()].into(), bound, ..Request::default() };
     let mut upload = Upload::new()?;

@@ -5,24 +5,25 @@ use clap::Args;
 use console::style;
 use futures::future::join_all;
 use proofhouse::postgres::Installation;
+use proofhouse_core::engine::{Engine, Prepared};
 use proofhouse_core::printable;
+use proofhouse_rocq::{Checker, Rocq};
+use proofhouse_sandbox::Docker;
 use proofhouse_store::Identity;
-use proofhouse_worker::checkers::build_checker;
-use proofhouse_worker::engines::RECIPES;
-use proofhouse_worker::sandbox::{Docker, Home};
+use proofhouse_worker::engines;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::data::Data;
+use crate::exit::REJECTED;
+use crate::inspection::inspect;
 use crate::login::ServerOptions;
-use crate::options::DEFAULT_IMAGE;
-use crate::{REJECTED, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 #[command(after_help = "Exit status: 0 if proofs can be submitted or be checked here, and 1 if neither.")]
 pub struct Arguments {
     /// The checker image
-    #[arg(long, default_value = DEFAULT_IMAGE)]
+    #[arg(long, default_value = Rocq::IMAGE)]
     image: String,
     #[command(flatten)]
     server: ServerOptions,
@@ -96,14 +97,17 @@ async fn for_checking(image: &str) -> Vec<Finding> {
 
 async fn engine_images() -> Vec<Finding> {
     let found = async |name: &str| Docker::connect().await?.image(name).await.map(|_| "Docker has it".into());
-    join_all(RECIPES.iter().map(async |recipe| finding(recipe.image, found(recipe.image).await))).await
+    let others = engines::all().into_iter().filter(|engine| engine.recipe.is_some());
+    join_all(others.map(async |engine| finding(engine.image, found(engine.image).await))).await
 }
 
 async fn sandbox(docker: &Docker, name: &str) -> Result<String> {
-    let (image, data) = (docker.image(name).await?, Data::temporary(docker).await?);
-    let (checker, exporter) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
-    exporter.context("the exporter cannot be built in it")?;
-    Ok(format!("{name} runs Rocq {} and the exporter in the sandbox", checker.rocq_version))
+    let Prepared { toolchain, trouble, .. } = inspect(docker, &Rocq::NAME, name).await?;
+    ensure!(trouble.is_none(), "the exporter cannot be built in it: {}", trouble.unwrap_or_default());
+    Ok(format!(
+        "{name} runs Rocq {} and the exporter in the sandbox",
+        toolchain.facts::<Checker>()?.rocq_version
+    ))
 }
 
 async fn git() -> Result<String> {

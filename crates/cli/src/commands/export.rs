@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
-use proofhouse_core::catalog::Layout;
-use proofhouse_core::finding::is_patch;
-use proofhouse_core::upload::{Owner, PROOF_FILE, ProofFile, clean_path, is_left_by_a_build, is_litter};
-use proofhouse_core::{ClaimKind, Export, ExportedClaim, SubmissionId};
+use proofhouse_catalog::upstream::upload::{ProofFile, is_left_by_a_build};
+use proofhouse_catalog::upstream::{Layout, PROOF_FILE, is_patch, owner_of};
+use proofhouse_core::{ClaimKind, Export, ExportedClaim, Owner, SubmissionId, clean_path, is_litter};
 use walkdir::WalkDir;
 
 use crate::client::CONCURRENT_DOWNLOADS;
@@ -16,7 +15,7 @@ use crate::login::ServerOptions;
 use crate::terminal;
 
 #[derive(Args)]
-#[command(after_help = crate::PUBLICITY)]
+#[command(after_help = terminal::PUBLICITY)]
 pub struct Arguments {
     /// The submission's id
     id: SubmissionId,
@@ -51,14 +50,12 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         );
     }
     ensure!(
-        Layout::ALL.iter().any(|layout| claims[0]
-            .claim
-            .kind
-            .folder(*layout, &claims[0].claim.statement.harness)
-            == folder),
+        Layout::ALL
+            .iter()
+            .any(|layout| layout.folder(claims[0].claim.kind, &claims[0].claim.statement.harness) == folder),
         "{folder:?} is not a folder for proofs"
     );
-    files.retain(|path, _| match Owner::of(path) {
+    files.retain(|path, _| match owner_of(path) {
         Some(Owner::Statement(name)) => claims.iter().any(|exported| exported.claim.statement.name == name),
         Some(Owner::Library) => claims.iter().any(|exported| exported.library.contains(path)),
         // It would be the fix for a refutation that is left out.

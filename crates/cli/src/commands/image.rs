@@ -3,22 +3,22 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use futures::future::OptionFuture;
-use proofhouse_core::engine;
-use proofhouse_rocq::toolchain::rules;
-use proofhouse_worker::checkers::build_checker;
-use proofhouse_worker::engines::RECIPES;
-use proofhouse_worker::sandbox::{Docker, Home};
+use proofhouse_core::engine::{Engine, Prepared};
+use proofhouse_core::{EngineName, Toolchain, ToolchainName};
+use proofhouse_rocq::{Checker, Rocq};
+use proofhouse_sandbox::Docker;
+use proofhouse_worker::engines;
 use serde_json::json;
 
-use crate::data::Data;
 use crate::image_building::BuildOptions;
-use crate::options::{AT_THE_DATABASE, DEFAULT_IMAGE, DatabaseOptions, engine_image};
+use crate::inspection::inspect;
+use crate::options::{AT_THE_DATABASE, DatabaseOptions, engine_image};
 use crate::terminal;
 
 #[derive(Args)]
 pub struct Name {
     /// The image's name in Docker
-    #[arg(long, default_value = DEFAULT_IMAGE)]
+    #[arg(long, default_value = Rocq::IMAGE)]
     image: String,
     /// Print JSON
     #[arg(long)]
@@ -62,6 +62,9 @@ pub enum Command {
         /// The second image in which a proof must pass [default: none]
         #[arg(long, value_name = "IMAGE")]
         confirm_image: Option<String>,
+        /// Activate it for the harnesses that ask for it by name, and leave the others alone
+        #[arg(long, conflicts_with = "confirm_image")]
+        by_name: bool,
         /// Activate it even if it has no exporter, so that no Rocq proof can be accepted in it
         #[arg(long)]
         allow_unscreened: bool,
@@ -71,7 +74,7 @@ pub enum Command {
     /// Do the same for another engine than Rocq
     ActivateEngine {
         #[arg(value_name = "ENGINE=IMAGE", value_parser = engine_image)]
-        engine_image: (&'static engine::Recipe, String),
+        engine_image: (EngineName, String),
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -87,7 +90,7 @@ pub async fn run(command: Command) -> Result<()> {
             if docker.find_image(&image).await?.is_none() || !if_missing {
                 options.build_checker(&docker, &image).await?;
             }
-            for engine in &RECIPES {
+            for engine in engines::all().iter().filter(|engine| engine.recipe.is_some()) {
                 if docker.find_image(engine.image).await?.is_none() {
                     options.build_engine(&docker, engine).await?;
                 }
@@ -115,28 +118,34 @@ pub async fn run(command: Command) -> Result<()> {
                 .with_context(|| format!("cannot import {}", file.display()))?;
             terminal::answer(json, &json!({ "loaded": loaded.trim() }), loaded.trim());
         }
-        Command::Inspect { name } => inspect(&docker, &name.image, name.json).await?,
-        Command::Activate { name, confirm_image, allow_unscreened, database } => {
+        Command::Inspect { name } => describe(&docker, &name.image, name.json).await?,
+        Command::Activate { name, confirm_image, by_name, allow_unscreened, database } => {
             let database = database.open().await?;
             let ready = async |name: &str| {
-                let image = docker.image(name).await?.identity;
-                let is_ready = database.checker(image, rules()).await?.is_some();
-                ensure!(is_ready, "no worker has {name} yet; start one with `--extra-image {name}` first");
-                Ok(image)
+                let known = database
+                    .toolchain(&Rocq::NAME, docker.image(name).await?.identity, Rocq::about().rules)
+                    .await?;
+                known.with_context(|| {
+                    format!("no worker has {name} yet; start one with `--extra-image {name}` first")
+                })
             };
-            let (image, confirming) =
+            let (toolchain, confirming) =
                 (ready(&name.image).await?, OptionFuture::from(confirm_image.as_deref().map(ready)).await);
-            ensure!(
-                allow_unscreened
-                    || database
-                        .checker(image, rules())
-                        .await?
-                        .is_some_and(|checker| checker.exporter.is_some()),
-                "{} has no exporter, so no Rocq proof can be accepted in it; insist with --allow-unscreened",
-                name.image
-            );
-            database.confirm_with(confirming.transpose()?).await?;
-            database.activate_image(image).await?;
+            if let Some(shortcoming) = (Rocq::about().describe)(&toolchain).shortcoming {
+                ensure!(allow_unscreened, "{} has {shortcoming}; insist with --allow-unscreened", name.image);
+            }
+            if !by_name {
+                database
+                    .confirm_with(&Rocq::NAME, confirming.transpose()?.map(|second| second.image))
+                    .await?;
+            }
+            let image = toolchain.image;
+            database
+                .activate_image(
+                    &ToolchainName { engine: Rocq::NAME, image: by_name.then(|| name.image.clone()) },
+                    Some(image),
+                )
+                .await?;
             database.audit(AT_THE_DATABASE, &format!("activated the image {image}")).await?;
             terminal::answer(
                 name.json,
@@ -144,10 +153,15 @@ pub async fn run(command: Command) -> Result<()> {
                 format!("the active image is {image}"),
             );
         }
-        Command::ActivateEngine { engine_image: (recipe, name), json, database } => {
-            let (database, image) = (database.open().await?, docker.image(&name).await?.identity);
-            database.activate_engine(recipe, image).await?;
-            let deed = format!("activated the image {image} for {}", recipe.engine);
+        Command::ActivateEngine { engine_image: (engine, name), json, database } => {
+            let (database, Prepared { toolchain, digest, .. }) =
+                (database.open().await?, inspect(&docker, &engine, &name).await?);
+            let (rank, image) =
+                (engines::named(&engine).context("there is no such engine")?.rank, toolchain.image);
+            database.activate_rules(&engine, toolchain.rules, rank).await?;
+            database.register_toolchain(&toolchain, digest, rank).await?;
+            database.activate_image(&ToolchainName::usual(&engine), Some(image)).await?;
+            let deed = format!("activated the image {image} for {engine}");
             database.audit(AT_THE_DATABASE, &deed).await?;
             terminal::answer(json, &json!({ "identity": image }), deed);
         }
@@ -155,26 +169,21 @@ pub async fn run(command: Command) -> Result<()> {
     Ok(())
 }
 
-async fn inspect(docker: &Docker, name: &str, as_json: bool) -> Result<()> {
-    let image = docker.image(name).await?;
-    let data = Data::temporary(docker).await?;
-    let (checker, exporter) = build_checker(docker, &Home::open(&data.folder, docker).await?, &image).await?;
-    let has_libraries = checker.exporter.is_some_and(|exporter| exporter.has_libraries);
-    if as_json {
-        let report = json!({
-            "image": name, "identity": checker.image, "rocq_version": checker.rocq_version, "rules": checker.rules,
-            "screened": exporter.is_ok(), "libraries_exported": has_libraries, "open_bugs": [],
-        });
-        println!("{report:#}");
-        return Ok(());
-    }
-    println!(
-        "image:     {name}\nidentity:  {}\nRocq:      {}\nrules:     {}\nexporter:  {}\nlibraries: {}",
-        checker.image,
-        checker.rocq_version,
-        checker.rules.0,
-        exporter.map_or_else(|cause| format!("cannot be built: {cause:#}"), |_| "available".into()),
+async fn describe(docker: &Docker, name: &str, as_json: bool) -> Result<()> {
+    let Prepared { toolchain, trouble, .. } = inspect(docker, &Rocq::NAME, name).await?;
+    let (Checker { rocq_version, exporter }, Toolchain { image, rules, .. }) =
+        (toolchain.facts()?, toolchain);
+    let has_libraries = exporter.is_some_and(|exporter| exporter.has_libraries);
+    let report = json!({
+        "image": name, "identity": image, "rocq_version": rocq_version, "rules": rules,
+        "screened": exporter.is_some(), "libraries_exported": has_libraries, "open_bugs": [],
+    });
+    let text = format!(
+        "image:     {name}\nidentity:  {image}\nRocq:      {rocq_version}\nrules:     {}\nexporter:  {}\nlibraries: {}",
+        rules.0,
+        trouble.map_or("available".into(), |cause| format!("cannot be built: {cause}")),
         if has_libraries { "exported" } else { "not exported yet" },
     );
+    terminal::answer(as_json, &report, text);
     Ok(())
 }

@@ -4,9 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use proofhouse_core::catalog::Catalog;
-use proofhouse_core::index::{Index, Table};
+use proofhouse_catalog::upstream::Catalog;
+use proofhouse_catalog::upstream::index::{Index, Table};
 use proofhouse_core::{decode_text, printable};
+
+use crate::exit::REJECTED;
 
 #[derive(Args)]
 #[command(
@@ -54,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     } else {
         complaints.iter().for_each(|complaint| eprintln!("{}", printable(complaint)));
     }
-    Ok(if complaints.is_empty() { ExitCode::SUCCESS } else { crate::REJECTED.into() })
+    Ok(if complaints.is_empty() { ExitCode::SUCCESS } else { REJECTED.into() })
 }
 
 /// The first line at which a file differs from `wanted`, however its lines end.

@@ -5,16 +5,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
-use proofhouse_core::is_rocq_identifier;
 use proofhouse_core::step::Limits;
-use proofhouse_rocq::kernel;
 use proofhouse_rocq::survey::{self, Survey};
-use proofhouse_worker::sandbox::{Docker, Home};
+use proofhouse_rocq::{Rocq, is_identifier, kernel};
+use proofhouse_sandbox::{Docker, Home};
 use tokio_util::sync::CancellationToken;
 
 use crate::data::Data;
-use crate::options::DEFAULT_IMAGE;
-use crate::{NOT_JUDGED, REJECTED, terminal};
+use crate::exit::{NOT_JUDGED, REJECTED};
+use crate::terminal;
 
 const TIME_LIMIT: Duration = Duration::from_hours(24);
 
@@ -36,7 +35,7 @@ pub struct Check {
     #[arg(value_name = "PREFIX", required = true, value_parser = prefix)]
     prefixes: Vec<String>,
     /// The checker image
-    #[arg(long, default_value = DEFAULT_IMAGE)]
+    #[arg(long, default_value = Rocq::IMAGE)]
     image: String,
     /// Print JSON
     #[arg(long)]
@@ -44,7 +43,7 @@ pub struct Check {
 }
 
 fn prefix(text: &str) -> Result<String> {
-    ensure!(text.split('.').all(is_rocq_identifier), "it is not a logical path, such as Stdlib.Lists");
+    ensure!(text.split('.').all(is_identifier), "it is not a logical path, such as Stdlib.Lists");
     Ok(text.into())
 }
 

@@ -22,7 +22,7 @@ pub async fn login(options: ServerOptions) -> Result<()> {
     logins.tokens.insert(url.clone(), token);
     logins.server = Some(url.clone());
     logins.write()?;
-    let text = format!("Logged in to {url} as {account}, a {role}.\n{}", crate::PUBLICITY);
+    let text = format!("Logged in to {url} as {account}, a {role}.\n{}", terminal::PUBLICITY);
     terminal::answer(options.json, &json!({ "server": url, "account": account, "role": role }), text);
     Ok(())
 }

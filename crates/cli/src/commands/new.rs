@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use proofhouse_core::catalog::{Catalog, Kind, Layout, Statement};
-use proofhouse_core::upload::{PROOF_FILE, ProofFile, claims};
-use proofhouse_core::{Citation, Claim, ClaimKind, Digest, Fraction, is_rocq_identifier};
+use proofhouse_catalog::upstream::upload::{ProofFile, claims};
+use proofhouse_catalog::upstream::{Catalog, Layout, PROOF_FILE, Served, main_file, theorem};
+use proofhouse_core::format::{Explanation, Harness};
+use proofhouse_core::{Citation, Claim, ClaimKind, Digest, Fraction, Kind, Statement};
+use proofhouse_rocq::is_identifier;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -51,7 +53,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let is_a_proof_folder =
         Layout::ALL.iter().any(|layout| folder == format!("{}/{}", layout.proofs(&id.harness), id.name));
     ensure!(
-        is_a_proof_folder && module.iter().flat_map(|module| module.split('.')).all(is_rocq_identifier),
+        is_a_proof_folder && module.iter().flat_map(|module| module.split('.')).all(is_identifier),
         "the service names no folder or module for {id}"
     );
     statement.check_revision(arguments.statement.revision).map_err(anyhow::Error::msg)?;
@@ -63,13 +65,17 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     claims(
         &[&statement],
         claim.bound.as_ref(),
-        &[(claim.main_file(), Digest::of(""))].into(),
+        &[(main_file(&claim), Digest::of(""))].into(),
         &HashMap::new(),
     )?;
 
     let folder = arguments.out.join(folder);
-    let skeleton = module
-        .map(|module| (folder.with_file_name(claim.main_file()), proofhouse_rocq::skeleton(&module, &claim)));
+    let skeleton = module.map(|module| {
+        (
+            folder.with_file_name(main_file(&claim)),
+            proofhouse_rocq::skeleton(&module, &claim, &theorem(&claim)),
+        )
+    });
     let claim_file = (folder.join(PROOF_FILE), ProofFile::write(&claim, statement.fingerprint));
     let files = Vec::from_iter(skeleton.into_iter().chain([claim_file]));
     for (file, _) in &files {
@@ -87,11 +93,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 
 fn in_catalog(root: &Path, Citation { id, .. }: &Citation) -> Result<Target> {
     let catalog = Catalog::open(root).with_context(|| format!("{} is not a catalog", root.display()))?;
-    let harness = catalog.harness(&id.harness, &catalog.shared()?)?;
-    let statement = harness.statements.into_iter().find(|statement| statement.id == *id);
-    Ok(Target {
-        statement: statement.with_context(|| format!("there is no statement {id}"))?,
-        module: harness.sources.tasks.is_empty().then(|| harness.sources.statements_module(&id.harness)),
-        folder: format!("{}/{}", catalog.layout.unwrap_or_default().proofs(&id.harness), id.name),
-    })
+    let harness = Served::in_catalog(&catalog, &id.harness)?;
+    let statement = harness.statements().iter().find(|statement| statement.id == *id);
+    let statement = statement.with_context(|| format!("there is no statement {id}"))?.clone();
+    let Explanation { module, folder, .. } = harness.explain(&statement);
+    Ok(Target { statement, module, folder })
 }

@@ -5,15 +5,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use proofhouse_rocq::toolchain::{RULES_RANK, rules};
-use proofhouse_server::{AccountLimits, Housekeeping, Schedule, Service};
+use proofhouse_server::{AccountLimits, Doors, Housekeeping, Schedule, Service};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
 use crate::github_options::GitHubOptions;
 use crate::mail_options::MailOptions;
-use crate::options::{StorageOptions, time};
+use crate::options::{StorageOptions, activate_rules, time};
 use crate::telemetry::TelemetryOptions;
 
 #[derive(Args)]
@@ -57,7 +56,7 @@ impl ServeOptions {
         }
     }
 
-    pub async fn serve(&self, service: Arc<Service>) -> Result<()> {
+    pub async fn serve(&self, doors: &Doors, service: Arc<Service>) -> Result<()> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; give another --listen", self.listen))?;
@@ -65,7 +64,7 @@ impl ServeOptions {
         let housekeeping = Housekeeping { every: self.gc_interval, keep: self.keep };
         let schedule =
             Schedule { sync_every: self.sync_interval, sweep_every: self.sweep_interval, housekeeping };
-        service.serve(listener, schedule).await
+        doors.serve(service, listener, schedule).await
     }
 }
 
@@ -89,11 +88,11 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
-    let outside = arguments.mail.add_to(arguments.github.outside(arguments.serve.limits())?)?;
+    let doors = arguments.mail.add_to(arguments.github.doors(arguments.serve.limits())?)?;
     let storage = arguments.storage.open().await?;
     let temporary = tempfile::TempDir::with_prefix("proofhouse-server-")?;
     let data = arguments.data.as_deref().unwrap_or(temporary.path());
-    let service = arguments.catalog.start(outside, data, &storage, &stop).await?;
-    storage.database.activate_rules(rules(), RULES_RANK).await?;
-    arguments.serve.serve(service).await
+    let service = arguments.catalog.start(doors.access(), data, &storage, &stop).await?;
+    activate_rules(&storage.database).await?;
+    arguments.serve.serve(&doors, service).await
 }

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use proofhouse_core::upload::{MAX_FILE, Refusal, clean_path};
-use proofhouse_core::{Digest, Files, Fraction, Submission};
-use proofhouse_server::intake::IntakeError;
+use proofhouse_core::upload::{IntakeError, MAX_FILE, Refusal};
+use proofhouse_core::{Digest, Files, Fraction, Submission, clean_path};
 use reqwest::Method;
 use reqwest::multipart::{Form, Part};
 use serde::Deserialize;
@@ -20,9 +19,10 @@ use crate::client::{Client, Problem, within_limits};
 use crate::discovery::{self, ProofFolder};
 use crate::login::ServerOptions;
 use crate::options::time;
+use crate::terminal;
 
 #[derive(Args)]
-#[command(after_help = format!("{EXIT_STATUS}\n{}", crate::PUBLICITY))]
+#[command(after_help = format!("{EXIT_STATUS}\n{}", terminal::PUBLICITY))]
 pub struct Arguments {
     /// A folder with a proofs/ tree in it, or any folder of that tree
     #[arg(default_value = ".")]

@@ -51,7 +51,7 @@ pub async fn run(command: Command) -> Result<()> {
             let token = database.create_token(&Identity { account: name.clone(), role }).await?;
             database.audit(AT_THE_DATABASE, &format!("created a {role}'s token for {name}")).await?;
             terminal::answer(json, &json!({ "token": token }), &token);
-            eprintln!("{}", crate::PUBLICITY);
+            eprintln!("{}", terminal::PUBLICITY);
         }
         Command::List { json: true, database } => terminal::json(&database.open().await?.tokens().await?),
         Command::List { json: false, database } => {

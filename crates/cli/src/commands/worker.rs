@@ -3,6 +3,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use proofhouse_core::engine::Engine;
+use proofhouse_rocq::Rocq;
 use proofhouse_worker::Config;
 
 use crate::options::{StorageOptions, time};
@@ -48,34 +50,12 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             }
         }
     }
-    let ReadyWorker { config, sandbox, image, confirming, engines } =
-        arguments.worker.prepare(docker, &data, &storage).await?;
+    let ReadyWorker { config, host, confirming } =
+        arguments.worker.prepare(docker, &data, &storage, None).await?;
     if let Some(confirming) = confirming {
-        database.offer_confirming_image(confirming).await?;
-    }
-    for (recipe, image) in engines {
-        if !database.offer_engine(recipe, image).await? {
-            tracing::warn!(
-                "this worker's image for the engine `{}` is not the service's, so it gets none of its steps; \
-                 bring that image here with `proofhouse image import`, or run `proofhouse image activate-engine`",
-                recipe.engine
-            );
-        }
-    }
-    if let Some(active) = database.active_checker().await?.filter(|active| active.image != image.identity) {
-        tracing::warn!(
-            "{} is not the service's active image ({}), so this worker gets none of its steps; \
-             bring that image here with `proofhouse image import`, or run `proofhouse image activate`",
-            image.name,
-            active.image,
-        );
+        database.offer_confirming_image(&Rocq::NAME, confirming).await?;
     }
     tracing::info!("worker {} is ready, with {} slots and {}", config.name, config.slots, config.memory);
-    proofhouse_worker::run(
-        Config { drain, ready_file: arguments.ready_file, ..config },
-        database,
-        sandbox,
-        stop,
-    )
-    .await
+    proofhouse_worker::run(Config { drain, ready_file: arguments.ready_file, ..config }, database, host, stop)
+        .await
 }

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use proofhouse_core::step::{Ending, INPUT_ROOT, MAX_DISK, MAX_LOG, Outcome, Steps};
-use proofhouse_core::{Claim, Diagnostic, Job, Judgement, Reason};
+use proofhouse_core::{Claim, Diagnostic, Judgement, Reason};
 use proofhouse_kernel::{Fault, Finding, Name, Refusal};
 
 use super::graph::{File, Graph};
 use crate::messages::last_error;
 use crate::source::{Stopped, find_declaration, find_unfinished};
+use crate::spec::Problem;
 use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED, module_path};
 
 /// How many diagnostics of one judgement point at a declaration of their own. Each reads a whole file.
@@ -15,19 +16,19 @@ const MOST_PLACED: usize = 5;
 
 /// Also says where in `source` Rocq stopped, if that is known.
 pub fn failed_compile(
-    job: &Job,
+    problem: &Problem,
     file: &File,
     source: &[u8],
     outcome: &Outcome,
     log: &str,
 ) -> (Judgement, Option<Stopped>) {
-    let path = job.submitted_path(&file.path);
+    let path = problem.submitted_path(&file.path);
     if log.trim_end().ends_with(EXPORTER_FAILED) {
         return (Judgement::of_our_step(&format!("exporting {path}"), outcome, log), None);
     }
-    let limits = job.policy.limits;
+    let limits = problem.policy.limits;
     let (reason, message, position) = match (&outcome.ending, last_error(log)) {
-        (Ending::Exited { status: COMPILER_REFUSED }, Some(error)) => {
+        (Ending::Exited { status }, Some(error)) if *status == i64::from(COMPILER_REFUSED) => {
             let message =
                 error.message.replace(&format!("{INPUT_ROOT}/{}.v", module_path(&file.module)), &path);
             if error.position.is_none() {
@@ -49,11 +50,18 @@ pub fn failed_compile(
         (Ending::MemoryLimit, _) => {
             (Reason::MemoryLimit, format!("the file needs more than {} of memory", limits.memory), None)
         }
-        (Ending::OutputLimit | Ending::Exited { status: DISK_LIMIT }, _) => (
-            Reason::OutputLimit,
-            format!("the file printed more than {}, or wrote more than {MAX_DISK}", MAX_LOG.display().si()),
-            None,
-        ),
+        (ending, _)
+            if [Ending::OutputLimit, Ending::Exited { status: DISK_LIMIT.into() }].contains(ending) =>
+        {
+            (
+                Reason::OutputLimit,
+                format!(
+                    "the file printed more than {}, or wrote more than {MAX_DISK}",
+                    MAX_LOG.display().si()
+                ),
+                None,
+            )
+        }
         _ => return (Judgement::of_our_step(&format!("compiling {path}"), outcome, log), None),
     };
     (Judgement::rejected(reason, Diagnostic::new(message).at(path, position)), position.map(Stopped::At))
@@ -81,7 +89,7 @@ pub fn in_words(Refusal { name, fault }: &Refusal) -> String {
 
 /// Turns what our kernel says of submitted files into judgements.
 pub struct Blame<'a, S> {
-    pub job: &'a Job,
+    pub problem: &'a Problem,
     pub graph: &'a Graph,
     pub steps: &'a S,
 }
@@ -109,7 +117,7 @@ impl<S: Steps> Blame<'_, S> {
     fn reason(&self, file: &File, Refusal { name, fault }: &Refusal) -> Option<Reason> {
         let is_submitted = self.graph.file_of(&name.library).is_some();
         let is_in_catalog =
-            !is_submitted && name.library.starts_with(&format!("{}.", self.job.sources.namespace));
+            !is_submitted && name.library.starts_with(&format!("{}.", self.problem.spec.namespace));
         match fault {
             _ if fault.is_undecided() || is_in_catalog => None,
             Fault::Unchecked(_) => Some(Reason::UnsafeFlag),
@@ -125,13 +133,14 @@ impl<S: Steps> Blame<'_, S> {
         let message = format!("its export is malformed: it requires {module:.1000}, which the file does not");
         Judgement::rejected(
             Reason::KernelBug,
-            Diagnostic::new(message).at(self.job.submitted_path(&file.path), None),
+            Diagnostic::new(message).at(self.problem.submitted_path(&file.path), None),
         )
     }
 
     /// `main` is the file of the claim's theorem.
     pub async fn judged(&self, claim: &Claim, main: &File, finding: Finding) -> Result<Judgement> {
-        let theorem = Name { library: main.module.clone(), path: claim.theorem() };
+        let theorem =
+            Name { library: main.module.clone(), path: self.problem.spec.theorem(claim).name.clone() };
         Ok(match finding {
             Finding::Holds { axioms, constraints } => Judgement::Accepted {
                 axioms: axioms.into_iter().collect(),
@@ -182,6 +191,6 @@ impl<S: Steps> Blame<'_, S> {
             }
             None => (otherwise, None),
         };
-        Ok(Diagnostic::new(message).at(self.job.submitted_path(&file.path), position))
+        Ok(Diagnostic::new(message).at(self.problem.submitted_path(&file.path), position))
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use proofhouse_core::upload::Owner;
+use proofhouse_core::Owner;
 use proofhouse_core::{Claim, Judgement};
 
 /// The claims that can no longer be accepted. The first failure of each stands.
@@ -18,7 +18,7 @@ impl Failures {
         Self { claims: claims.iter().map(owner_of).collect(), failed: HashMap::new() }
     }
 
-    /// A failure under `lib/` is a failure of every claim.
+    /// A failure in the library is a failure of every claim.
     pub fn record(&mut self, owner: &Owner, judgement: Judgement) {
         for claim in self.claims.iter().filter(|claim| *owner == Owner::Library || *claim == owner) {
             self.failed.entry(claim.clone()).or_insert_with(|| judgement.clone());

@@ -7,14 +7,15 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use proofhouse_core::Owner;
 use proofhouse_core::step::Usage;
-use proofhouse_core::upload::Owner;
-use proofhouse_core::{Diagnostic, Digest, Job, Judgement, Position, Reason};
+use proofhouse_core::{Diagnostic, Digest, Judgement, Position, Reason};
 
 use super::failures::Failures;
 use super::sources::SourceFile;
-use super::statements::{Statements, Theories};
+use super::statements::Statements;
 use crate::source::{Ambiguous, Modules, Visible};
+use crate::spec::Problem;
 
 /// For a file that was never timed: about what Rocq takes to start, and to get through a byte of stdpp.
 const START_UP: Duration = Duration::from_millis(400);
@@ -24,7 +25,7 @@ const PER_BYTE: Duration = Duration::from_micros(80);
 pub type FileIndex = usize;
 
 pub struct File {
-    /// From the harness's proof folder.
+    /// Among the submitted files.
     pub path: String,
     pub module: String,
     pub owner: Owner,
@@ -48,21 +49,21 @@ pub struct Graph {
 impl Graph {
     /// An ambiguous or circular `Require` is recorded in `failures`.
     pub fn new(
-        job: &Job,
+        problem: &Problem,
         sources: Vec<SourceFile>,
-        theories: &Theories,
         statements: &Statements,
         past: &HashMap<String, Usage>,
         failures: &mut Failures,
     ) -> Self {
         let mut reject = |file: &SourceFile, position, reason, message: String| {
-            let diagnostic = Diagnostic::new(message).at(job.submitted_path(&file.path), position);
+            let diagnostic = Diagnostic::new(message).at(problem.submitted_path(&file.path), position);
             failures.record(&file.owner, Judgement::rejected(reason, diagnostic));
         };
         let names: Vec<&str> =
             sources.iter().map(|file| &file.module).chain(&statements.modules).map(String::as_str).collect();
         let modules = Modules::new(names.iter().copied());
-        let shared = [&theories.core, &theories.harness, &theories.of_owner(&Owner::Library)]
+        let theories = &problem.spec.theories;
+        let shared = [&theories.common.name, &theories.harness.name, &theories.of_owner(&Owner::Library)]
             .map(|theory| format!("{theory}."));
 
         let mut graph = DiGraph::<bool, Position>::new();
@@ -143,7 +144,7 @@ impl Graph {
         Self { files, by_module }
     }
 
-    /// The files under `lib/` that an owner's files load, directly or not.
+    /// The library's files that an owner's files load, directly or not.
     pub fn library_of(&self, owner: &Owner) -> Vec<String> {
         let loaded = self.loaded_by(self.files.iter().filter(|file| file.owner == *owner));
         let loaded = loaded.into_iter().map(|index| &self.files[index]);

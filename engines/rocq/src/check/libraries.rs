@@ -6,11 +6,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use proofhouse_core::step::{Finished, InputSet, StepKey, Steps};
-use proofhouse_core::{Digest, Files, Judgement, is_rocq_identifier};
+use proofhouse_core::step::{Finished, InputSet, Step, StepKey, StepKind, StepSpec, Steps};
+use proofhouse_core::{Digest, Files, Judgement};
 
-use super::statements::trusted_step;
 use crate::kernel::LIBRARIES;
+use crate::names::is_identifier;
 use crate::specs::{EXPORTS, Specs};
 
 /// An export says what it requires in its head, which is far shorter than this.
@@ -33,19 +33,20 @@ impl<'a> Libraries<'a> {
 
     /// Sees to the libraries that `export` requires, and returns their names. If it names too few, the kernel says so.
     pub async fn ask_for(&mut self, steps: &mut impl Steps, export: Digest) -> Result<BTreeSet<String>> {
-        if self.specs.checker.exporter.is_none_or(|exporter| exporter.has_libraries) {
+        if self.specs.exporter.is_none_or(|exporter| exporter.has_libraries) {
             return Ok(BTreeSet::new());
         }
         let required =
             proofhouse_kernel::requires(&steps.read_start(export, MAX_HEAD).await?).unwrap_or_default();
         let own = format!("{}.", self.specs.namespace);
         let is_of_the_image = |name: &String| {
-            !name.starts_with(&own) && name.len() <= LONGEST_NAME && name.split('.').all(is_rocq_identifier)
+            !name.starts_with(&own) && name.len() <= LONGEST_NAME && name.split('.').all(is_identifier)
         };
         let required = BTreeSet::from_iter(required.into_iter().filter(is_of_the_image).take(MAX_LIBRARIES));
         for library in &required {
             if self.exports.len() < MAX_LIBRARIES && !self.exports.contains_key(library) {
-                let exporter = steps.define(InputSet { files: self.specs.exporter(), ..InputSet::default() });
+                let exporter =
+                    steps.define(InputSet { files: self.specs.exporter_file(), ..InputSet::default() });
                 let key =
                     steps.start(trusted_step(self.specs.export_library(library, exporter), library.clone()));
                 self.running.insert(key, library.clone());
@@ -79,4 +80,11 @@ impl<'a> Libraries<'a> {
             BTreeSet::from_iter(libraries).into_iter().filter_map(|library| self.exports.get(library));
         exports.flat_map(Files::clone).collect()
     }
+}
+
+/// No submitted file has a part in it, so all accounts share it.
+pub fn trusted_step(spec: StepSpec, subject: String) -> Step {
+    // Whole submissions wait for these.
+    let remaining = std::time::Duration::from_hours(24 * 365);
+    Step { spec, kind: StepKind::Statements, subject, remaining, expected_memory: ByteSize(0) }
 }

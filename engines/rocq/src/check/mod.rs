@@ -3,7 +3,6 @@
 mod batches;
 mod blame;
 mod failures;
-mod findings;
 mod forecast;
 mod graph;
 mod libraries;
@@ -13,43 +12,44 @@ mod statements;
 mod timing;
 
 use anyhow::Result;
-use proofhouse_core::engine::{Engine, Report};
+use proofhouse_core::finding::FindingReport;
 use proofhouse_core::step::Steps;
-use proofhouse_core::{Checker, Job};
+use proofhouse_core::{ClaimKind, Report, Toolchain, Verdict};
 
+use crate::checker::Checker;
+use crate::spec::Problem;
 use crate::specs::Specs;
 pub(crate) use blame::in_words;
 use failures::Failures;
 use graph::Graph;
 use libraries::Libraries;
 use run::Run;
-use statements::{Statements, Theories};
+use statements::Statements;
 
-pub struct Rocq;
-
-impl Engine for Rocq {
-    type Tools = Checker;
-
-    async fn check(job: &Job, checker: &Checker, steps: &mut impl Steps) -> Result<Report> {
-        let specs = Specs { checker, namespace: &job.sources.namespace };
-        let theories = Theories::of(job);
-        let mut failures = Failures::new(&job.claims);
-        let files = sources::read(job, &theories, steps, &mut failures).await?;
-        if let Some(judgements) = failures.of_every_claim() {
-            return Ok(Report { judgements, ..Report::default() });
-        }
-        let mut libraries = Libraries::new(&specs);
-        let mut statements =
-            Statements::build(job, &specs, &theories, &mut libraries, steps, &mut failures).await?;
-        if checker.exporter.is_some() {
-            statements.audit(job, &specs, &theories, &libraries, steps, &mut failures).await?;
-        }
-        let graph = Graph::new(job, files, &theories, &statements, &steps.past_usage().await?, &mut failures);
-        let run = Run::new(job, &specs, &theories, &statements, &graph, libraries, failures);
-        let mut report = run.complete(steps).await?;
-        for (name, finding) in findings::of(job, &report.judgements) {
-            report.details.entry(name).or_default().finding = Some(finding);
-        }
-        Ok(Report { build_problem: statements.problem, ..report })
+pub async fn check(problem: &Problem, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
+    let Checker { exporter, .. } = toolchain.facts()?;
+    let specs = Specs { image: toolchain.image, exporter, namespace: &problem.spec.namespace };
+    let mut failures = Failures::new(&problem.claims);
+    let files = sources::read(problem, steps, &mut failures).await?;
+    if let Some(judgements) = failures.of_every_claim() {
+        return Ok(Report { judgements, ..Report::default() });
     }
+
+    let mut libraries = Libraries::new(&specs);
+    let mut statements = Statements::build(problem, &specs, &mut libraries, steps, &mut failures).await?;
+    if exporter.is_some() {
+        statements.audit(problem, &specs, &libraries, steps, &mut failures).await?;
+    }
+    let graph = Graph::new(problem, files, &statements, &steps.past_usage().await?, &mut failures);
+    let mut report =
+        Run::new(problem, &specs, &statements, &graph, libraries, failures).complete(steps).await?;
+
+    for (claim, judgement) in problem.claims.iter().zip(&report.judgements) {
+        if claim.kind == ClaimKind::Refutes && judgement.verdict() == Verdict::Accepted {
+            let summary = format!("Rocq accepts a proof that {} is false.", claim.statement);
+            let finding = FindingReport { summary, ..problem.stake(claim).report.clone() };
+            report.details.entry(claim.statement.name.clone()).or_default().finding = Some(finding);
+        }
+    }
+    Ok(Report { build_problem: statements.flaw, is_screened: true, ..report })
 }

@@ -6,14 +6,13 @@ use std::pin::pin;
 use anyhow::Result;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use proofhouse_core::step::Steps;
-use proofhouse_core::upload::{ContentLint, Owner, rocq_source_owner};
-use proofhouse_core::{Diagnostic, Digest, Job, Judgement, Reason};
+use proofhouse_core::{Diagnostic, Digest, Judgement, Owner, Reason};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
 use super::failures::Failures;
-use super::statements::Theories;
 use crate::source::{MAX_REQUIRES, Require, Scan, scan};
+use crate::spec::{OwnedFile, Problem, module_in};
 
 const CONCURRENT_READS: usize = 8;
 const MAX_DIAGNOSTICS: usize = 50;
@@ -24,7 +23,7 @@ const SMALL_FILE: usize = 4096;
 static SCANS: Semaphore = Semaphore::const_new(2);
 
 pub struct SourceFile {
-    /// From the harness's proof folder.
+    /// Among the submitted files.
     pub path: String,
     pub module: String,
     pub owner: Owner,
@@ -61,28 +60,23 @@ pub fn scan_all(
     stream::iter(blobs).map(read).buffered(CONCURRENT_READS)
 }
 
-pub async fn read(
-    job: &Job,
-    theories: &Theories,
-    steps: &impl Steps,
-    failures: &mut Failures,
-) -> Result<Vec<SourceFile>> {
-    let owned =
-        Vec::from_iter(job.files.iter().filter_map(|(path, digest)| Some((path, *digest, Owner::of(path)?))));
-    let blobs = owned.iter().map(|(path, digest, _)| (*digest, rocq_source_owner(path).is_some()));
-    let mut scans = pin!(scan_all(steps, blobs.collect(), job.policy.lint));
-    let mut content_lint = job.policy.lint.then(ContentLint::default);
+pub async fn read(problem: &Problem, steps: &impl Steps, failures: &mut Failures) -> Result<Vec<SourceFile>> {
+    let blobs = problem.spec.files.iter().map(|file| (problem.files[&file.path], file.is_compiled));
+    let mut scans = pin!(scan_all(steps, blobs.collect(), problem.policy.lint));
+    let mut sizes: BTreeMap<&Owner, u64> = BTreeMap::new();
     let mut forbidden: BTreeMap<Owner, Vec<Diagnostic>> = BTreeMap::new();
     let (mut files, mut requires) = (Vec::new(), 0);
-    for (path, digest, owner) in owned {
+    for file @ OwnedFile { path, owner, .. } in &problem.spec.files {
         let Some((bytes, scan)) = scans.try_next().await? else { break };
         let diagnostic =
-            |message: &str, position| Diagnostic::new(message).at(job.submitted_path(path), position);
+            |message: &str, position| Diagnostic::new(message).at(problem.submitted_path(path), position);
         let mut refuse = |owner: &Owner, message: &str| {
             failures.record(owner, Judgement::rejected(Reason::BadSubmission, diagnostic(message, None)));
         };
-        if let Some(message) = content_lint.as_mut().and_then(|lint| lint.check(&owner, path, &bytes)) {
-            refuse(&owner, &message);
+        let size = sizes.get(owner).unwrap_or(&0) + bytes.len() as u64;
+        sizes.insert(owner, size);
+        if let Some(message) = (problem.spec.vet)(file, &bytes, size).filter(|_| problem.policy.lint) {
+            refuse(owner, &message);
         }
         let Some(scan) = scan else { continue };
         requires += scan.requires.len();
@@ -94,7 +88,7 @@ pub async fn read(
             break;
         }
         if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            refuse(&owner, "the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8");
+            refuse(owner, "the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8");
         }
         for violation in scan.violations {
             let diagnostics = forbidden.entry(owner.clone()).or_default();
@@ -102,12 +96,12 @@ pub async fn read(
                 diagnostics.push(diagnostic(&violation.message, Some(violation.position)));
             }
         }
-        let module = theories.module(path);
+        let module = module_in(&problem.spec.theories.proofs, path);
         files.push(SourceFile {
             path: path.clone(),
             module,
-            owner,
-            digest,
+            owner: owner.clone(),
+            digest: problem.files[path],
             size: bytes.len(),
             requires: scan.requires,
             switches_a_check_off: scan.switches_a_check_off,

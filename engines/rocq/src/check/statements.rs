@@ -3,60 +3,22 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use bytesize::ByteSize;
 use futures::TryStreamExt;
 use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
-use proofhouse_core::step::{Ending, InputSet, InputsId, Outcome, Step, StepKey, StepKind, StepSpec, Steps};
-use proofhouse_core::upload::Owner;
-use proofhouse_core::{Files, Job, Judgement};
+use proofhouse_core::Owner;
+use proofhouse_core::step::{Ending, InputSet, InputsId, Outcome, StepKey, StepSpec, Steps};
+use proofhouse_core::{Files, Judgement};
 use proofhouse_kernel::Finding;
 
 use super::blame;
 use super::failures::{Failures, owner_of};
-use super::libraries::Libraries;
+use super::libraries::{Libraries, trusted_step};
 use super::sources::scan_all;
 use crate::kernel::{ALLOWED_AXIOMS, CATALOG, answer_of};
 use crate::source::{Modules, Visible};
+use crate::spec::{Problem, module_in};
 use crate::specs::{BUILT, EXPORTER_FAILED, EXPORTS, Specs, module_path};
-
-/// The logical paths of one harness.
-pub struct Theories {
-    pub core: String,
-    pub harness: String,
-    proofs: String,
-}
-
-impl Theories {
-    pub fn of(job: &Job) -> Self {
-        let (namespace, harness) = (&job.sources.namespace, job.harness.rocq_path());
-        Self {
-            core: format!("{namespace}.Core"),
-            harness: format!("{namespace}.{harness}"),
-            proofs: format!("{namespace}.Proofs.{harness}"),
-        }
-    }
-
-    pub fn statements(&self) -> String {
-        format!("{}.Statements", self.harness)
-    }
-
-    pub fn of_owner(&self, owner: &Owner) -> String {
-        match owner {
-            Owner::Library => format!("{}.lib", self.proofs),
-            Owner::Statement(name) => format!("{}.{name}", self.proofs),
-        }
-    }
-
-    /// The module of a submitted file.
-    pub fn module(&self, path: &str) -> String {
-        module_in(&self.proofs, path)
-    }
-}
-
-fn module_in(theory: &str, path: &str) -> String {
-    format!("{theory}.{}", path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace('/', "."))
-}
 
 /// The catalog's compiled modules.
 pub struct Statements {
@@ -66,32 +28,31 @@ pub struct Statements {
     /// Those of the image's [`Libraries`] that they require.
     pub libraries: BTreeSet<String>,
     /// What Rocq or our kernel has against them. A limit or a fault of ours is not the project's problem.
-    pub problem: Option<String>,
+    pub flaw: Option<String>,
 }
 
 impl Statements {
     /// A failure here is the catalog's or ours, so the claims that it touches are not judged.
     pub async fn build(
-        job: &Job,
+        problem: &Problem,
         specs: &Specs<'_>,
-        theories: &Theories,
         libraries: &mut Libraries<'_>,
         steps: &mut impl Steps,
         failures: &mut Failures,
     ) -> Result<Self> {
-        let spec = match &job.sources.dune_project {
-            Some(project) => dune_step(job, project, specs, theories, steps),
-            None => plain_step(job, specs, theories, steps).await?,
+        let spec = match &problem.spec.dune_project {
+            Some(project) => dune_step(problem, project, specs, steps),
+            None => plain_step(problem, specs, steps).await?,
         };
-        let key = steps.start(trusted_step(spec, job.harness.to_string()));
+        let key = steps.start(trusted_step(spec, problem.harness.to_string()));
         let outcome = &wait_for(steps, [key].into()).await?[&key];
-        let mut problem = None;
+        let mut flaw = None;
         if !matches!(outcome.ending, Ending::Succeeded { .. }) {
-            let what = format!("building the statements of {}", job.harness);
+            let what = format!("building the statements of {}", problem.harness);
             let log = steps.read_text(outcome.log).await?;
             let failure = Judgement::of_our_step(&what, outcome, &log);
             if matches!(outcome.ending, Ending::Exited { .. }) && !log.contains(EXPORTER_FAILED) {
-                problem = failure.diagnostics().first().map(|fault| fault.message.clone());
+                flaw = failure.diagnostics().first().map(|fault| fault.message.clone());
             }
             failures.record(&Owner::Library, failure);
         }
@@ -113,26 +74,25 @@ impl Statements {
             compiled: steps.define(InputSet { files: compiled, ..InputSet::default() }),
             exports: steps.define(InputSet { files: exports, ..InputSet::default() }),
             libraries: required,
-            problem,
+            flaw,
         })
     }
 
     /// Makes sure that each claimed statement is a proposition that rests on allowed axioms alone.
     pub async fn audit(
         &mut self,
-        job: &Job,
+        problem: &Problem,
         specs: &Specs<'_>,
-        theories: &Theories,
         libraries: &Libraries<'_>,
         steps: &mut impl Steps,
         failures: &mut Failures,
     ) -> Result<()> {
         let mut files = libraries.inputs(&self.libraries);
-        files.insert(ALLOWED_AXIOMS.into(), job.sources.allowed_axioms);
+        files.insert(ALLOWED_AXIOMS.into(), problem.spec.allowed_axioms);
         let inputs = steps.define(InputSet { files, includes: [self.exports].into() });
         let mut audits = Vec::new();
-        for claim in job.claims.iter().filter(|claim| failures.of(claim).is_none()) {
-            let spec = specs.audit(&theories.statements(), claim, inputs);
+        for claim in problem.claims.iter().filter(|claim| failures.of(claim).is_none()) {
+            let spec = specs.audit(&problem.spec.theories.statements(), claim, inputs);
             audits.push((steps.start(trusted_step(spec, claim.statement.to_string())), claim));
         }
         let outcomes = wait_for(steps, audits.iter().map(|(key, _)| *key).collect()).await?;
@@ -144,11 +104,11 @@ impl Statements {
                 failures.record(&owner_of(claim), Judgement::of_our_step(&what, outcome, &log));
                 continue;
             };
-            let name = format!("{}.{}", theories.statements(), claim.statement.name);
+            let name = format!("{}.{}", problem.spec.theories.statements(), claim.statement.name);
             let Some(flaw) = blame::flaw_of_statement(&name, &finding) else { continue };
             let message = format!("{what} found {flaw}");
             if !matches!(finding, Finding::Refused(refusal) if refusal.fault.is_undecided()) {
-                self.problem.get_or_insert(message.clone());
+                self.flaw.get_or_insert(message.clone());
             }
             failures.record(&owner_of(claim), Judgement::error(message));
         }
@@ -156,35 +116,20 @@ impl Statements {
     }
 }
 
-/// The catalog's folders that hold Rocq files, each with its logical path.
-fn theory_folders<'a>(job: &Job, theories: &'a Theories) -> [(String, &'a str); 2] {
-    [("theories/".to_owned(), &theories.core), (format!("projects/{}/", job.harness), &theories.harness)]
-}
-
-fn dune_step(
-    job: &Job,
-    project: &str,
-    specs: &Specs<'_>,
-    theories: &Theories,
-    steps: &mut impl Steps,
-) -> StepSpec {
-    let files =
-        job.sources.files.clone().into_iter().chain(job.binaries.clone()).chain(specs.exporter()).collect();
+fn dune_step(problem: &Problem, project: &str, specs: &Specs<'_>, steps: &mut impl Steps) -> StepSpec {
+    let files = problem.spec.sources.clone().into_iter().chain(specs.exporter_file()).collect();
     let inputs = steps.define(InputSet { files, ..InputSet::default() });
-    specs.build_statements_with_dune(project, theory_folders(job, theories), inputs)
+    specs.build_statements_with_dune(project, &problem.spec.theories, inputs)
 }
 
 /// For a catalog with no build rules: every Rocq file, in the order that their `Require`s give.
-async fn plain_step(
-    job: &Job,
-    specs: &Specs<'_>,
-    theories: &Theories,
-    steps: &mut impl Steps,
-) -> Result<StepSpec> {
-    let folders = theory_folders(job, theories);
-    let (mut files, mut modules, mut blobs) = (specs.exporter(), Vec::new(), Vec::new());
-    for (path, blob) in &job.sources.files {
-        let placed = folders.iter().find_map(|(folder, theory)| Some((path.strip_prefix(folder)?, theory)));
+async fn plain_step(problem: &Problem, specs: &Specs<'_>, steps: &mut impl Steps) -> Result<StepSpec> {
+    let theories = &problem.spec.theories;
+    let folders = [&theories.common, &theories.harness];
+    let (mut files, mut modules, mut blobs) = (specs.exporter_file(), Vec::new(), Vec::new());
+    for (path, blob) in &problem.spec.sources {
+        let placed =
+            folders.iter().find_map(|theory| Some((path.strip_prefix(&theory.folder)?, &theory.name)));
         let Some((path, theory)) = placed else { continue };
         files.insert(format!("{}/{path}", module_path(theory)), *blob);
         if path.ends_with(".v") {
@@ -195,7 +140,7 @@ async fn plain_step(
     let scans: Vec<_> =
         scan_all(steps, blobs, false).map_ok(|(_, scan)| scan.unwrap_or_default()).try_collect().await?;
     let index = Modules::new(modules.iter().map(String::as_str));
-    let prefix = format!("{}.", job.sources.namespace);
+    let prefix = format!("{}.", problem.spec.namespace);
     let mut graph = DiGraphMap::<usize, ()>::new();
     for (module, scan) in scans.iter().enumerate() {
         graph.add_node(module);
@@ -211,14 +156,7 @@ async fn plain_step(
     let order = toposort(&graph, None).unwrap_or_else(|_| graph.nodes().collect());
     let order: Vec<_> = order.into_iter().map(|module| modules[module].as_str()).collect();
     let inputs = steps.define(InputSet { files, ..InputSet::default() });
-    Ok(specs.build_statements(&order, [&theories.core, &theories.harness], inputs))
-}
-
-/// No submitted file has a part in it, so all accounts share it.
-pub fn trusted_step(spec: StepSpec, subject: String) -> Step {
-    // Whole submissions wait for these.
-    let remaining = std::time::Duration::from_hours(24 * 365);
-    Step { spec, kind: StepKind::Statements, subject, remaining, expected_memory: ByteSize(0) }
+    Ok(specs.build_statements(&order, theories, inputs))
 }
 
 async fn wait_for(steps: &mut impl Steps, keys: BTreeSet<StepKey>) -> Result<HashMap<StepKey, Outcome>> {

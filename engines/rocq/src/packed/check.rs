@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bytesize::{ByteSize, KIB};
 use futures::future::try_join_all;
 use proofhouse_core::step::Limits;
-use proofhouse_core::{Claim, Diagnostic, Judgement, Reason, is_rocq_identifier};
+use proofhouse_core::{Claim, Diagnostic, Judgement, Reason};
 use proofhouse_kernel::{Checked, Fault, Finding, Folders, Name, Refusal};
 use serde::de::DeserializeOwned;
 use tokio::io::AsyncWriteExt;
@@ -16,6 +16,7 @@ use tokio::process::Command;
 use super::{Exports, Packed};
 use crate::check::in_words;
 use crate::kernel::{self, ALLOWED_AXIOMS, CATALOG, Judged, LIBRARIES, Question, SUBMITTED};
+use crate::names::is_identifier;
 use crate::specs::export_file;
 
 /// What the program reserves for its stack and heap, and need not touch.
@@ -23,7 +24,13 @@ const RESERVED: ByteSize = ByteSize::gib(3);
 
 impl Packed {
     /// `program` is this one. The stated part is taken as it is, so the caller must know its digest.
-    pub async fn check(&self, claim: &Claim, program: &Path, limits: Limits) -> Result<Judgement> {
+    pub async fn check(
+        &self,
+        claim: &Claim,
+        theorem: &str,
+        program: &Path,
+        limits: Limits,
+    ) -> Result<Judgement> {
         let Self { stated, proof, others } = self;
         if stated.statement != claim.statement {
             let message = format!("the digest is that of {}", stated.statement);
@@ -44,7 +51,7 @@ impl Packed {
             return Ok(refused(&refusal));
         }
         let (goal, theorem) =
-            (kernel::goal(&stated.library, claim), Name { library: proof, path: claim.theorem() });
+            (kernel::goal(&stated.library, claim), Name { library: proof, path: theorem.into() });
         Ok(judgement(kernel.ask::<Judged>(Question::Judge { folders, goal, theorem }).await?.finding))
     }
 
@@ -62,7 +69,7 @@ impl Packed {
 impl Exports {
     fn write_into(&self, folder: &Path) -> Result<()> {
         for (library, export) in &self.0 {
-            ensure!(library.split('.').all(is_rocq_identifier), "{library:.1000?} is no name of a library");
+            ensure!(library.split('.').all(is_identifier), "{library:.1000?} is no name of a library");
             let path = folder.join(export_file(library));
             std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
             std::fs::write(path, export)?;

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
-use proofhouse_core::catalog::Catalog;
-use proofhouse_core::{AccountName, Checker, ClaimResult, Digest, Job, Receipt};
+use proofhouse_catalog::upstream::{Catalog, receipts};
+use proofhouse_core::{AccountName, ClaimResult, Digest, Job, Problem, Receipt, Toolchain};
+use proofhouse_queue::Scope;
 use proofhouse_rocq::packed::Packed;
-use proofhouse_store::{Blobs, NewSubmission, Scope};
+use proofhouse_store::{Blobs, NewSubmission};
 use tokio_util::sync::CancellationToken;
 use walkdir::WalkDir;
 
@@ -21,13 +22,6 @@ pub struct Rechecked {
     pub is_in_the_receipts_images: bool,
 }
 
-/// Whether the receipt is of a statement of the catalog, as that stands now.
-pub fn is_of_catalog(receipt: &Receipt, catalog: &Catalog) -> Result<bool> {
-    let id = &receipt.claim.statement;
-    let harness = catalog.harness(&id.harness, &catalog.shared()?)?;
-    Ok(harness.sources == receipt.catalog && harness.statements.iter().any(|statement| statement.id == *id))
-}
-
 impl Arguments {
     pub(super) async fn check_sources(
         &mut self,
@@ -38,19 +32,18 @@ impl Arguments {
         // An image's libraries give the statement its meaning, so the receipt has no say in which is used.
         self.local.worker.image = self.local.worker.image.take().or(catalog.image.clone());
         self.policy.packs = self.pack.is_some();
-        let job = receipt.job(self.policy.policy());
+        let job = receipts::job(receipt, self.policy.policy())?;
         let gather = async |local: &Local<'_>| self.gather(receipt, &job, &local.storage.blobs).await;
         let judge = async |local: &Local<'_>, ()| judge(local, receipt, &job).await;
         self.local.run(None, stop, gather, judge).await
     }
 
     async fn gather(&self, receipt: &Receipt, job: &Job, blobs: &Blobs) -> Result<()> {
-        let mut missing: BTreeSet<Digest> = job.trusted_blobs().chain(job.files.values().copied()).collect();
-        let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
-        let paths =
-            job.sources.files.keys().chain(job.binaries.keys()).chain(job.files.keys()).map(String::as_str);
-        let names: BTreeSet<_> =
-            paths.chain([proofhouse_core::catalog::ALLOWED_AXIOMS]).filter_map(name).collect();
+        let Problem { trusted, files, .. } = proofhouse_catalog::problem(job)?;
+        let mut missing = BTreeSet::from_iter(trusted.values().chain(files.values()).copied());
+        let names = BTreeSet::from_iter(
+            trusted.keys().chain(files.keys()).filter_map(|path| path.rsplit('/').next()),
+        );
         let files = self
             .catalog
             .iter()
@@ -86,12 +79,14 @@ impl Arguments {
 }
 
 async fn judge(local: &Local<'_>, receipt: &Receipt, job: &Job) -> Result<Rechecked> {
-    let database = &local.storage.database;
-    let checker = database.active_checker().await?.context("no image is active")?;
+    let (database, filing) = (&local.storage.database, proofhouse_catalog::filing(job)?);
+    let name = filing.toolchain.clone();
     let images =
-        |checker: &Checker| (checker.image, checker.confirmed_by.as_ref().map(|second| second.image));
+        |checker: &Toolchain| (checker.image, checker.confirmed_by.as_ref().map(|second| second.image));
     let submitted =
-        database.submit(&NewSubmission::upload(&AccountName::service(), &Scope::Public, job)).await?;
+        database.submit(&NewSubmission::upload(&AccountName::service(), &Scope::Public, job, filing)).await?;
     let (result, exports) = local.outcome_of(submitted).await?;
-    Ok(Rechecked { result, exports, is_in_the_receipts_images: images(&checker) == images(&receipt.checker) })
+    let is_in_the_receipts_images =
+        database.active_toolchain(&name).await?.is_some_and(|own| images(&own) == images(&receipt.checker));
+    Ok(Rechecked { result, exports, is_in_the_receipts_images })
 }

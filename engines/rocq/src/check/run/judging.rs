@@ -13,7 +13,8 @@ impl Run<'_> {
     pub(super) fn start_judging(&mut self, steps: &mut impl Steps) {
         for main in std::mem::take(&mut self.to_judge) {
             let path = &self.graph.files[main].path;
-            let claim = self.job.claims.iter().position(|claim| claim.main_file() == *path);
+            let claim =
+                self.problem.claims.iter().position(|claim| self.problem.spec.theorem(claim).file == *path);
             if let Some(claim) = claim.filter(|_| self.is_wanted(main)) {
                 self.start_judge(steps, claim, main);
             }
@@ -21,14 +22,15 @@ impl Run<'_> {
     }
 
     fn start_judge(&mut self, steps: &mut impl Steps, index: usize, main: FileIndex) {
-        let (claim, mut inputs) = (&self.job.claims[index], self.exports_for(&[main]));
+        let (claim, mut inputs) = (&self.problem.claims[index], self.exports_for(&[main]));
         inputs.includes.insert(self.statements.exports);
-        inputs.files.insert(ALLOWED_AXIOMS.into(), self.job.sources.allowed_axioms);
+        inputs.files.insert(ALLOWED_AXIOMS.into(), self.problem.spec.allowed_axioms);
         let inputs = steps.define(inputs);
         let key = steps.start(Step {
             spec: self.specs.judge(
-                &self.theories.statements(),
+                &self.problem.spec.theories.statements(),
                 &self.graph.files[main].module,
+                &self.problem.spec.theorem(claim).name,
                 claim,
                 inputs,
             ),
@@ -47,7 +49,7 @@ impl Run<'_> {
         main: FileIndex,
         step: &Finished,
     ) -> Result<()> {
-        let (claim, outcome) = (&self.job.claims[index], &step.outcome);
+        let (claim, outcome) = (&self.problem.claims[index], &step.outcome);
         self.count_done(step.cached);
         let after = [self.output_of(main).mark].into_iter();
         self.clock.record(StepKind::Judge, &claim.statement.to_string(), step, after);

@@ -9,23 +9,22 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_core::engine::Details;
+use proofhouse_core::Owner;
 use proofhouse_core::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
-use proofhouse_core::upload::Owner;
-use proofhouse_core::{Digest, Job, Judgement, Progress};
+use proofhouse_core::{Details, Digest, Judgement, Progress, Report};
 use tokio::time::{Instant, timeout_at};
 
-use super::Report;
 use super::batches::Backlog;
 use super::blame::{self, Blame};
 use super::failures::Failures;
 use super::forecast::Forecast;
 use super::graph::{FileIndex, Graph};
 use super::libraries::Libraries;
-use super::statements::{Statements, Theories};
+use super::statements::Statements;
 use super::timing::{Clock, Mark};
 use crate::kernel::SUBMITTED;
 use crate::source::proof_before;
+use crate::spec::Problem;
 use crate::specs::{COMPILED, EXPORT, GOALS, GOALS_TIME, Specs, export_path, module_path};
 
 /// Puts judging ahead of re-checks, which take the slots that nothing else wants.
@@ -63,9 +62,8 @@ struct FileState {
 }
 
 pub struct Run<'a> {
-    job: &'a Job,
+    problem: &'a Problem,
     specs: &'a Specs<'a>,
-    theories: &'a Theories,
     statements: &'a Statements,
     graph: &'a Graph,
     libraries: Libraries<'a>,
@@ -89,9 +87,8 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(
-        job: &'a Job,
+        problem: &'a Problem,
         specs: &'a Specs<'a>,
-        theories: &'a Theories,
         statements: &'a Statements,
         graph: &'a Graph,
         libraries: Libraries<'a>,
@@ -104,24 +101,23 @@ impl<'a> Run<'a> {
             rechecked: false,
         };
         Self {
-            job,
+            problem,
             specs,
-            theories,
             statements,
             graph,
             libraries,
             failures,
             unclear: Vec::new(),
             files: graph.files.iter().map(state).collect(),
-            judged: vec![None; job.claims.len()],
-            essences: vec![None; job.claims.len()],
+            judged: vec![None; problem.claims.len()],
+            essences: vec![None; problem.claims.len()],
             tasks: HashMap::new(),
             compiling: 0,
             fresh: Vec::new(),
             to_judge: Vec::new(),
             backlog: Backlog::default(),
             progress: Progress {
-                total: (2 * graph.files.len() + job.claims.len()) as u32,
+                total: (2 * graph.files.len() + problem.claims.len()) as u32,
                 done: 0,
                 cached: 0,
             },
@@ -167,16 +163,16 @@ impl<'a> Run<'a> {
         for (owner, failure) in self.unclear.drain(..) {
             self.failures.record(owner, failure);
         }
-        if self.specs.checker.exporter.is_none() {
+        if self.specs.exporter.is_none() {
             return Ok(self.conclude_without_the_kernel());
         }
         let judgements =
-            (0..self.job.claims.len()).map(|claim| self.conclude(claim)).collect::<Result<_>>()?;
+            (0..self.problem.claims.len()).map(|claim| self.conclude(claim)).collect::<Result<_>>()?;
         let mut report = Report { judgements, timing: self.clock.timing(), ..Report::default() };
-        if self.job.policy.packs {
+        if self.problem.policy.packs {
             self.pack(steps, &mut report).await?;
         }
-        for (claim, essence) in self.job.claims.iter().zip(self.essences) {
+        for (claim, essence) in self.problem.claims.iter().zip(self.essences) {
             report.details.entry(claim.statement.name.clone()).or_default().essence = essence;
         }
         Ok(report)
@@ -184,7 +180,7 @@ impl<'a> Run<'a> {
 
     /// The judge is heard last, and only if every file that the proof could load has passed its re-check.
     fn conclude(&self, index: usize) -> Result<Judgement> {
-        let claim = &self.job.claims[index];
+        let claim = &self.problem.claims[index];
         if let Some(failure) = self.failures.of(claim) {
             return Ok(failure.clone());
         }
@@ -197,7 +193,7 @@ impl<'a> Run<'a> {
 
     fn conclude_without_the_kernel(&self) -> Report {
         let mut report = Report { timing: self.clock.timing(), ..Report::default() };
-        for claim in &self.job.claims {
+        for claim in &self.problem.claims {
             let failure = self.failures.of(claim).cloned();
             let details = Details { is_only_compiled: failure.is_none(), ..Details::default() };
             report.details.insert(claim.statement.name.clone(), details);
@@ -218,7 +214,7 @@ impl<'a> Run<'a> {
     where
         'a: 's,
     {
-        Blame { job: self.job, graph: self.graph, steps }
+        Blame { problem: self.problem, graph: self.graph, steps }
     }
 
     fn report(&self, steps: &mut impl Steps) {
@@ -266,7 +262,7 @@ impl<'a> Run<'a> {
 
     fn inputs_to_compile(&self, steps: &mut impl Steps, index: FileIndex) -> InputsId {
         let file = &self.graph.files[index];
-        let mut files = self.specs.exporter();
+        let mut files = self.specs.exporter_file();
         files.insert(module_path(&file.module) + ".v", file.source);
         steps.define(InputSet { files, includes: self.needs_of(index) })
     }
@@ -278,7 +274,7 @@ impl<'a> Run<'a> {
         let file = &self.graph.files[index];
         let inputs = self.inputs_to_compile(steps, index);
         let key = steps.start(Step {
-            spec: self.specs.compile(&file.module, &self.theories.of_owner(&file.owner), inputs),
+            spec: self.specs.compile(&file.module, &self.problem.spec.theories.of_owner(&file.owner), inputs),
             kind: StepKind::Compile,
             subject: file.path.clone(),
             remaining: file.remaining + JUDGING,
@@ -297,7 +293,7 @@ impl<'a> Run<'a> {
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
         let Some((output, export)) = step.outcome.output(COMPILED).zip(step.outcome.output(EXPORT)) else {
             let (source, log) = (steps.read(file.source).await?, steps.read_text(step.outcome.log).await?);
-            let (failure, stop) = blame::failed_compile(self.job, file, &source, &step.outcome, &log);
+            let (failure, stop) = blame::failed_compile(self.problem, file, &source, &step.outcome, &log);
             self.fail(steps, &file.owner, failure);
             if let Some(length) = stop.and_then(|stop| proof_before(&source, stop)) {
                 self.ask_for_goals(steps, index, length);
@@ -325,7 +321,7 @@ impl<'a> Run<'a> {
             self.files[later].uncompiled_needs -= 1;
             self.compile_if_ready(steps, later);
         }
-        if self.specs.checker.exporter.is_none() {
+        if self.specs.exporter.is_none() {
             return Ok(());
         }
         let mut libraries = self.libraries.ask_for(steps, export).await?;
@@ -350,7 +346,12 @@ impl<'a> Run<'a> {
         let file = &self.graph.files[index];
         let inputs = self.inputs_to_compile(steps, index);
         let key = steps.start(Step {
-            spec: self.specs.goals(&file.module, &self.theories.of_owner(&file.owner), length, inputs),
+            spec: self.specs.goals(
+                &file.module,
+                &self.problem.spec.theories.of_owner(&file.owner),
+                length,
+                inputs,
+            ),
             kind: StepKind::Goals,
             subject: file.path.clone(),
             remaining: EXPLAINING,
@@ -362,7 +363,7 @@ impl<'a> Run<'a> {
     async fn found_goals(&mut self, steps: &impl Steps, file: FileIndex, step: &Finished) -> Result<()> {
         let Some(goals) = step.outcome.output(GOALS) else { return Ok(()) };
         let goals = steps.read_start(goals, MAX_GOALS).await?;
-        let path = self.job.submitted_path(&self.graph.files[file].path);
+        let path = self.problem.submitted_path(&self.graph.files[file].path);
         self.failures.add_goals(&path, &String::from_utf8_lossy(&goals));
         Ok(())
     }

@@ -137,7 +137,7 @@ impl Run<'_> {
     ) -> Result<()> {
         if let [only] = batch[..] {
             let (file, log) = (&self.graph.files[only], steps.read_text(step.outcome.log).await?);
-            let what = format!("re-checking {}", self.job.submitted_path(&file.path));
+            let what = format!("re-checking {}", self.problem.submitted_path(&file.path));
             self.unclear.push((&file.owner, Judgement::of_our_step(&what, &step.outcome, &log)));
         } else {
             let second_half = batch.split_off(batch.len() / 2);

@@ -1,0 +1,30 @@
+//! The formats of catalogs. Each has a folder here, and a line in [`FORMATS`].
+
+pub mod upstream;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use proofhouse_core::format::Format;
+use proofhouse_core::{Filing, FormatName, Job, Problem};
+
+/// A folder is in the first that recognises it.
+pub static FORMATS: &[&dyn Format] = &[&upstream::Upstream];
+
+pub fn named(name: &FormatName) -> Result<&'static dyn Format> {
+    let found = FORMATS.iter().find(|format| format.name() == *name);
+    found.copied().with_context(|| format!("this version does not know the format `{name}`"))
+}
+
+/// If none recognises it, the first is left to say what it lacks.
+pub fn of_folder(root: &Path) -> &'static dyn Format {
+    FORMATS.iter().copied().find(|format| format.recognises(root)).unwrap_or(FORMATS[0])
+}
+
+pub fn problem(job: &Job) -> Result<Problem> {
+    named(&job.format)?.problem(job)
+}
+
+pub fn filing(job: &Job) -> Result<Filing> {
+    named(&job.format)?.filing(job)
+}

@@ -1,0 +1,156 @@
+//! A worker's folder on its host: scratch space for steps, the local cache, and its own program.
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use bytesize::ByteSize;
+use proofhouse_core::step::StepSpec;
+use tempfile::TempDir;
+use uuid::Uuid;
+
+use crate::folders::create_folders;
+use crate::{Docker, program};
+
+/// The file, among a step's outputs, in which its container notes its use of memory.
+pub const MEMORY_NOTE: &str = ".memory";
+const PROGRAM_FOLDER: &str = "program";
+/// With less than this, a disk counts as full.
+const LEAST_ROOM: ByteSize = ByteSize::mib(64);
+const LEAST_INODES: u64 = 1000;
+
+pub struct Home {
+    folder: PathBuf,
+    /// Labels this folder's containers, so that the next worker here finds what a crash left.
+    owner: String,
+    _lock: File,
+}
+
+impl Home {
+    /// Takes the first folder under `data` that no other worker has, and clears away what crashes left
+    /// in it and in any other that is free.
+    pub async fn open(data: &Path, docker: &Docker) -> Result<Self> {
+        let mut taken = None;
+        for folder in (1..).map(|number| data.join(format!("worker-{number}"))) {
+            if taken.is_some() && !folder.exists() {
+                break;
+            }
+            if let Some(home) =
+                Self::lock(&folder).with_context(|| format!("cannot use {}", folder.display()))?
+            {
+                taken.get_or_insert(home.cleared(docker).await?);
+            }
+        }
+        taken.context("every worker folder is in use")
+    }
+
+    /// Clears away what dead workers left in the folders beside this one.
+    pub(crate) async fn tidy_neighbours(&self, docker: &Docker) -> Result<()> {
+        let folders = (1..).map(|number| self.folder.with_file_name(format!("worker-{number}")));
+        for folder in folders.take_while(|folder| folder.exists()) {
+            let has_steps =
+                fs::read_dir(folder.join("scratch")).is_ok_and(|mut entries| entries.next().is_some());
+            if has_steps && let Some(home) = Self::lock(&folder)? {
+                home.cleared(docker).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn cleared(self, docker: &Docker) -> Result<Self> {
+        docker.remove_containers_of(&self.owner).await?;
+        Ok(tokio::task::spawn_blocking(move || self.empty_scratch().map(|()| self)).await??)
+    }
+
+    pub(crate) fn has_room(&self) -> io::Result<bool> {
+        let disk = rustix::fs::statvfs(&self.folder)?;
+        let has_inodes = disk.f_files == 0 || disk.f_favail >= LEAST_INODES;
+        Ok(has_inodes && disk.f_bavail * disk.f_frsize >= LEAST_ROOM.as_u64())
+    }
+
+    fn lock(folder: &Path) -> io::Result<Option<Self>> {
+        // What is inside has to be open to the containers' user, so this is what keeps local users out.
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let lock = File::create(folder.join("lock"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        let id = folder.join("id");
+        if !fs::metadata(&id).is_ok_and(|file| file.len() > 0) {
+            fs::write(&id, Uuid::new_v4().to_string())?;
+        }
+        let owner = fs::read_to_string(id)?;
+        let folder = folder.canonicalize()?;
+        // A copy of the folder must not take the original's containers for its own.
+        let owner = format!("{owner}:{}", folder.display());
+        Ok(Some(Self { folder, owner, _lock: lock }))
+    }
+
+    fn empty_scratch(&self) -> io::Result<()> {
+        let scratch = self.scratch_root();
+        fs::create_dir_all(&scratch)?;
+        fs::remove_dir_all(&scratch)?;
+        fs::create_dir(scratch)
+    }
+
+    pub(crate) fn owner(&self) -> &str {
+        &self.owner
+    }
+
+    pub(crate) fn scratch_root(&self) -> PathBuf {
+        self.folder.join("scratch")
+    }
+
+    /// Makes this process's executable ready for the steps that run it.
+    pub fn gather_program(&self) -> Result<()> {
+        let folder = self.folder.join(PROGRAM_FOLDER);
+        program::gather(&folder).with_context(|| format!("cannot put this program in {}", folder.display()))
+    }
+
+    pub(crate) fn cache_root(&self) -> PathBuf {
+        self.folder.join("cache")
+    }
+
+    /// A folder with the step's texts among its inputs, and an empty file for each of its outputs.
+    ///
+    /// The container's user can write to those files, but cannot add any. With the limit on a file's
+    /// size, that bounds the disk that a step can take.
+    pub(crate) fn scratch(&self, spec: &StepSpec) -> io::Result<Scratch> {
+        let scratch = Scratch(TempDir::with_prefix_in("step-", self.scratch_root())?);
+        create_folders(&scratch.inputs())?;
+        create_folders(&scratch.outputs())?;
+        for (name, text) in &spec.texts {
+            let path = scratch.inputs().join(name);
+            create_folders(path.parent().unwrap_or(&path))?;
+            fs::write(&path, text)?;
+            fs::set_permissions(path, Permissions::from_mode(0o444))?;
+        }
+        if spec.own_program().is_some() {
+            program::lend(&self.folder.join(PROGRAM_FOLDER), &scratch.inputs())?;
+        }
+        for name in spec.outputs.keys().map(String::as_str).chain([MEMORY_NOTE]) {
+            File::create(scratch.outputs().join(name))?.set_permissions(Permissions::from_mode(0o666))?;
+        }
+        Ok(scratch)
+    }
+}
+
+/// One step's folder, removed when this is dropped.
+pub(crate) struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn inputs(&self) -> PathBuf {
+        self.root().join("in")
+    }
+
+    pub fn outputs(&self) -> PathBuf {
+        self.root().join("out")
+    }
+}

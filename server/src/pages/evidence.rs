@@ -1,0 +1,39 @@
+//! Unit proofs and lemmas, apart from the proofs.
+
+use askama::Template;
+use axum::extract::Query;
+use proofhouse_core::{Kind, figures_in_words};
+use proofhouse_store::{Filter, StatementRow};
+
+use super::format;
+use super::html::{Page, asset, render};
+use super::session::Visitor;
+use super::statements::Paging;
+use crate::services::{StatementSearch, page_size};
+
+#[derive(Template)]
+#[template(path = "evidence.html")]
+struct Evidence<'a> {
+    visitor: &'a Visitor,
+    kind: Kind,
+    rows: Vec<StatementRow>,
+    paging: Paging,
+}
+
+impl Evidence<'_> {
+    fn figures(&self, row: &StatementRow) -> String {
+        Vec::from_iter(figures_in_words(&row.figures)).join(", ")
+    }
+}
+
+pub async fn page(visitor: Visitor, Query(search): Query<StatementSearch>) -> Page {
+    let kind = search.kind.parse().ok().filter(Kind::is_of_code).unwrap_or(Kind::UnitProof);
+    let filter = Filter { kind: Some(kind.to_string()), ..search.filter()? };
+    let page = visitor.database().statements(&filter, page_size(search.limit)).await?;
+    render(&Evidence {
+        visitor: &visitor,
+        kind,
+        rows: page.items,
+        paging: Paging::of_statements("/evidence", &search, page.next),
+    })
+}

@@ -1,0 +1,23 @@
+//! The door for people. The pages work without scripts; `app.js` only keeps them live.
+
+mod actions;
+mod badges;
+mod chart;
+mod evidence;
+mod findings;
+mod format;
+mod html;
+mod operations;
+mod overview;
+mod problems;
+mod projects;
+mod routes;
+mod session;
+mod statement;
+mod statements;
+mod submissions;
+mod timeline;
+mod verdicts;
+
+pub use problems::problems_as_pages;
+pub use routes::{page_patterns, router};

@@ -1,0 +1,58 @@
+//! Stores a harness's files when a submission first needs them. Most harnesses never get one.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
+use proofhouse_core::format::Harness;
+use proofhouse_core::{Digest, Files, Job};
+use proofhouse_queue::Scope;
+
+use crate::services::Service;
+use crate::services::intake::CONCURRENT_WRITES;
+
+/// A file is not on disk as the stored catalog says. A sync puts that right.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} has changed since the catalog was read")]
+pub struct Outdated(String);
+
+impl Service {
+    /// Puts the trusted side of one of the harness's jobs into storage, and gives the job its binaries.
+    pub(crate) async fn supply(&self, harness: &dyn Harness, job: Job) -> Result<Job> {
+        self.store_catalog_files(&Scope::Catalog, &harness.trusted()).await?;
+        Ok(match self.store_binaries(harness).await? {
+            Ok(binaries) => Job { binaries, ..job },
+            Err(cause) => Job { obstacle: Some(cause), ..job },
+        })
+    }
+
+    /// One of the catalog's files, from the disk or, if it has changed there, from storage.
+    pub(crate) async fn read_catalog_file(&self, path: &str, blob: Digest) -> Option<Vec<u8>> {
+        match self.on_disk(path, blob).await {
+            Some(bytes) => Some(bytes),
+            None => self.blobs.get(blob).await.ok(),
+        }
+    }
+
+    async fn on_disk(&self, path: &str, blob: Digest) -> Option<Vec<u8>> {
+        tokio::fs::read(self.settings.catalog.root().join(path))
+            .await
+            .ok()
+            .filter(|bytes| Digest::of(bytes) == blob)
+    }
+
+    /// `files` are by path from the catalog's root.
+    pub(crate) async fn store_catalog_files(&self, scope: &Scope, files: &Files) -> Result<()> {
+        let held = self.present_blobs(scope, &Vec::from_iter(files.values().copied())).await?;
+        let new = files.iter().filter(|(_, blob)| !held.contains_key(blob));
+        let new: HashMap<Digest, String> = new.map(|(path, blob)| (*blob, path.clone())).collect();
+        let store = |(blob, path): (Digest, String)| async move {
+            let bytes = self.on_disk(&path, blob).await.ok_or(Outdated(path))?;
+            let size = bytes.len() as u64;
+            anyhow::Ok((self.blobs.put(bytes).await?, size))
+        };
+        let stored: Vec<_> =
+            stream::iter(new).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
+        Ok(self.database.record_uploads(scope, &stored).await?)
+    }
+}

@@ -1,0 +1,85 @@
+//! Looks up statements and harnesses.
+
+use anyhow::Result;
+use proofhouse_core::catalog::CatalogError;
+use proofhouse_core::format::{Format, Harness};
+use proofhouse_core::{Citation, HarnessId, Statement, StatementId};
+use proofhouse_store::{CatalogState, StatementRow, StoredHarness};
+use tokio::sync::Semaphore;
+
+use super::{Failure, Service};
+
+impl Service {
+    pub(crate) async fn loaded_catalog(&self) -> Result<CatalogState, Failure> {
+        self.database
+            .catalog_state()
+            .await?
+            .ok_or_else(|| Failure::unavailable("the catalog is not loaded yet"))
+    }
+
+    pub(crate) async fn format(&self) -> Result<&'static dyn Format> {
+        proofhouse_catalog::named(
+            &self.database.catalog_state().await?.map(|state| state.format).unwrap_or_default(),
+        )
+    }
+
+    pub async fn harness(&self, id: &HarnessId) -> Result<Option<Box<dyn Harness>>> {
+        let Some(StoredHarness { format, layout, definition }) = self.database.harness(id).await? else {
+            return Ok(None);
+        };
+        proofhouse_catalog::named(&format)?.harness(&definition, layout.as_deref()).map(Some)
+    }
+
+    /// For a harness that the repository has, and the service does not.
+    pub(crate) async fn why_left_out(&self, id: &HarnessId) -> Result<Option<CatalogError>> {
+        let Some(CatalogState { format, problems, .. }) = self.database.catalog_state().await? else {
+            return Ok(None);
+        };
+        let format = proofhouse_catalog::named(&format)?;
+        Ok(problems.into_iter().find(|problem| format.is_about(problem, id)))
+    }
+
+    pub(crate) async fn cited(&self, citation: &str) -> Result<StatementRow, Failure> {
+        if let Ok(Citation { id, revision }) = citation.parse()
+            && let Some(found) = self.database.statement(id).await?
+        {
+            found.statement.check_revision(revision).map_err(Failure::not_found)?;
+            return Ok(found);
+        }
+        Err(Failure::not_found(self.describe_unknown(citation).await?))
+    }
+
+    pub(crate) async fn harness_with(&self, statement: &Statement) -> Result<Box<dyn Harness>, Failure> {
+        self.harness(&statement.id.harness)
+            .await?
+            .ok_or_else(|| Failure::not_found("its harness has just left the catalog"))
+    }
+
+    /// Says that there is no such statement, and what may have been meant.
+    pub(crate) async fn describe_unknown(&self, id: &str) -> anyhow::Result<String> {
+        let id = format!("{id:.360}");
+        let harness = id.rsplit_once('/').and_then(|(harness, _)| harness.parse().ok());
+        if let Some(harness) = harness
+            && let Some(problem) = self.why_left_out(&harness).await?
+        {
+            return Ok(format!("{id} cannot be used, since its harness is broken: {problem}"));
+        }
+        // Anyone can ask, and the search goes over every statement.
+        static SEARCHES: Semaphore = Semaphore::const_new(1);
+        let turn = SEARCHES.acquire().await?;
+        let known = self.database.statement_ids().await?;
+        Ok(tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            let distance = |known: &StatementId| {
+                let spellings = [known.to_string(), known.name.to_string()];
+                spellings.iter().map(|spelling| strsim::levenshtein(spelling, &id)).min()
+            };
+            let hint = known
+                .iter()
+                .min_by_key(|known| distance(known))
+                .map(|nearest| format!("; the nearest is {nearest}"));
+            format!("there is no statement {id}{}", hint.unwrap_or_default())
+        })
+        .await?)
+    }
+}
