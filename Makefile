@@ -5,7 +5,7 @@ FUZZ_SECONDS := 60
 # Of each of ten libraries.
 MUTANTS := 100000
 
-.PHONY: demo test soak check-api check-deploy build binary stack up down bench chaos fuzz lint dist
+.PHONY: demo test soak check-api check-deploy build binary stack up down bench chaos fuzz sql lint dist
 
 # EXAMPLES="*" also runs those of the other engines, whose images are then built.
 demo:
@@ -70,16 +70,22 @@ fuzz: build
 	MUTANTS=$(MUTANTS) SEED=$(or $(SEED),2) cargo test --locked --test service mutants::
 	PROPTEST_CASES=20000 cargo test --locked --package proofhouse-kernel -- agreement:: mutation::
 
+# After a change to a query or a migration.
+sql:
+	@deploy/setup tools
+	deploy/check-queries
+
 lint:
 	@deploy/setup linters
 	cargo fmt --check
 	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	target/conda/bin/cargo-machete
-	shellcheck -x .ci/run deploy/setup deploy/up deploy/stack-images examples/demo tests/soak/check-api tests/fuzz/run tests/bench/baseline \
+	target/python/bin/python tests/layout
+	shellcheck -x .ci/run deploy/setup deploy/up deploy/check-queries deploy/stack-images examples/demo tests/soak/check-api tests/fuzz/run tests/bench/baseline \
 		$$(find deploy engines examples tests/fuzz/mutants -name "*.sh")
-	target/python/bin/ruff check --no-cache tests/bench/workloads
-	target/python/bin/mypy --strict --cache-dir target/python/cache tests/bench/workloads
+	target/python/bin/ruff check --no-cache tests/layout tests/bench/workloads
+	target/python/bin/mypy --strict --scripts-are-modules --cache-dir target/python/cache tests/layout tests/bench/workloads
 
 dist: binary
 	rm -rf dist/$(DIST)

@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_secs(5);
 /// For the bodies that are read into memory. Uploads and webhooks are streamed.
 const MAX_SMALL_BODY: usize = 64 << 10;
 /// Nothing is loaded from another host, and nothing that stands in a page is run.
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /// How the service and the world reach each other.

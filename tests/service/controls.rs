@@ -34,7 +34,7 @@ fn reasons_of(layer: &str) -> &[&str] {
         "audit" => &["forbidden_axiom", "unsafe_flag"],
         "kernel" => &["kernel_bug"],
         "sandbox" => &["time_limit", "memory_limit", "output_limit"],
-        "policy" => &["forbidden_command"],
+        "lint" | "policy" => &["forbidden_command"],
         _ => panic!("there is no layer {layer}"),
     }
 }

@@ -105,7 +105,7 @@ async fn old_garbage_goes_and_what_a_verdict_or_the_cache_needs_stays() {
 
 #[tokio::test]
 async fn nothing_that_an_unfinished_submission_has_used_goes_however_old_it_is() {
-    let cluster = Cluster::start().await;
+    let cluster = Cluster::on(Storage::shared(Cache::Empty).await, Vec::new()).await;
     let (_worker, storage) = (cluster.worker("only").await, Stored::of(&cluster).await);
     running_step(&cluster.client, &cluster.client.enqueue(&endless()).await).await;
     let before = storage.stored();

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{
     Cache, Dev, IMAGE, Image, Tree, database_for, output_of, proofhouse, repository, run, text,
 };
-use crate::{POWER, assert_accepted, power_of_two, verdicts};
+use crate::{POWER, assert_accepted, controls_catalog, power_of_two, verdicts};
 
 const PROOFHOUSE: &str = env!("CARGO_BIN_EXE_proofhouse");
 
@@ -91,6 +91,32 @@ async fn an_image_that_cannot_build_the_exporter_can_confirm_proofs_but_accepts_
     );
     let exploit = Tree::control("kernel/fix-body-that-is-not-a-function");
     assert_eq!(verdicts(&dev.check(&exploit).await), ["rejected kernel_bug"]);
+}
+
+#[tokio::test]
+async fn a_harness_that_names_an_image_is_judged_in_it_and_the_others_are_not() {
+    const HARNESS: &str = "projects/lists/reverse/harness.yaml";
+    let (image, catalog) = (Image::derived("second", "touch /new"), controls_catalog().folder());
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    let ask_for = async |name: &str| {
+        controls_catalog().appending(HARNESS, &format!("checker_image: {name}\n")).write_into(catalog.path());
+        dev.sync().await;
+    };
+    let image_of = async |submission: &Value| {
+        assert_accepted(submission);
+        let statement = submission["results"][0]["statement"].as_str().unwrap();
+        dev.get(&format!("/api/v1/statements/{statement}/receipt")).await.json()["image"].clone()
+    };
+    let (usual, induction) = (dev.check(&power_of_two("")).await, Tree::control("cases/plain-induction"));
+
+    ask_for("proofhouse-test-absent:1").await;
+    let lacking = dev.check(&induction).await;
+    assert!(verdicts(&lacking) == ["error"] && lacking.to_string().contains("test-absent:1"), "{lacking}");
+
+    ask_for(&image.0).await;
+    assert_eq!(image_of(&dev.check(&induction).await).await, inspect(&image.0)["identity"]);
+    assert_eq!(image_of(&usual).await, inspect(IMAGE)["identity"]);
+    assert_eq!(dev.status_of(POWER).await, "proved");
 }
 
 #[tokio::test]

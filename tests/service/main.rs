@@ -15,6 +15,7 @@ mod contributing;
 mod controls;
 mod counterexamples;
 mod dashboard;
+mod drivers;
 mod engines;
 mod findings;
 mod forgeries;

@@ -7,10 +7,15 @@
 //!   that it builds again. Beside it is what that service answered.
 
 use proofhouse::postgres::Installation;
-use proofhouse_store::Blobs;
+use proofhouse_core::Digest;
+use proofhouse_core::pull_request::CheckId;
+use proofhouse_store::{Blobs, Database};
 use serde_json::{Value, json};
 
-use crate::support::{Client, Dev, Tree, eventually, output_of, postgres, proofhouse, repository, run, text};
+use crate::support::{
+    Cache, Client, Dev, Tree, database_for, eventually, output_of, postgres, proofhouse, repository, run,
+    text,
+};
 use crate::{POWER, path_of};
 
 const HONEST: &str = "numbers/facts/has_witness";
@@ -122,4 +127,41 @@ async fn a_data_folder_of_the_last_release_opens_whole() {
         assert_eq!(dev.status_of(id).await, "open", "{id}");
     }
     assert_eq!((dev.findings().await.len(), dev.alarms().await), (3, vec![]));
+}
+
+#[tokio::test]
+async fn the_plan_of_a_pull_requests_check_learns_which_status_each_claim_gives() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let url = database_for(folder.path(), Cache::Empty).await;
+    let pool = sqlx::PgPool::connect(&url).await.unwrap();
+    let mut released = Tree::read(&repository("migrations"));
+    released.0.retain(|name, _| name.as_str() < "0007");
+    sqlx::migrate::Migrator::new(released.folder().path()).await.unwrap().run(&pool).await.unwrap();
+
+    let claims = [
+        ("proves", r#""1/2""#, "rocq", "proved"),
+        ("refutes", "null", "rocq", "refuted"),
+        ("counterexample", "null", "runs", "counterexample"),
+        ("proves", "null", "unit-proof", "model-checked"),
+        ("proves", "null", "smt", "solver-checked"),
+    ];
+    let before = claims.map(|(kind, bound, engine, _)| {
+        format!(r#"{{"claim":{{"statement":"a/b/c","kind":"{kind}","bound":{bound}}},"engine":"{engine}","axioms":[]}}"#)
+    });
+    let (id, held) = (CheckId::random(), json!([r#"},"engine":"rocq","#]));
+    let plan = format!(
+        r#"{{"held":{held},"approved_by":null,"faults":[],"obstacle":null,"harnesses":[{{"harness":"a/b","inputs":"{}",
+            "before":[{}],"proofs":{{"refusals":[],"submission":null}}}}]}}"#,
+        Digest::of(""),
+        before.join(",")
+    );
+    let insert = "INSERT INTO checks (id, subject, head, plan, submissions, seen)
+                  VALUES ($1, 'refs/pull/1/head', repeat('a', 40), $2::json, '{}', sha256(''))";
+    sqlx::query(insert).bind(id.0).bind(plan).execute(&pool).await.unwrap();
+
+    let database = Database::connect(&url).await.unwrap();
+    database.migrate().await.unwrap();
+    let plan = database.check(id).await.unwrap().unwrap().plan;
+    let given = Vec::from_iter(plan.harnesses[0].before.iter().map(|proof| proof.gives.to_string()));
+    assert_eq!((given, json!(plan.held)), (claims.map(|claim| claim.3.to_owned()).into(), held));
 }

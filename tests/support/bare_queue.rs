@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_catalog::upstream::{Catalog, Served};
-use proofhouse_core::engine::{About, Engine};
+use proofhouse_core::engine::Engine;
 use proofhouse_core::format::Harness;
 use proofhouse_core::step::{InputSet, Limits, Step, StepKind, StepSpec};
 use proofhouse_core::upload::{Contents, Request, Sent};
@@ -27,7 +27,7 @@ pub const POLICY: Policy = Policy {
 };
 
 /// For an upload that has no file which a format reads.
-struct Nothing;
+pub struct Nothing;
 
 #[async_trait::async_trait]
 impl Contents for Nothing {
@@ -46,6 +46,17 @@ impl BareQueue {
         ImageId(Digest::of("no real image"))
     }
 
+    pub fn toolchain<E: Engine>() -> Toolchain {
+        Toolchain {
+            engine: E::NAME,
+            image: Self::image(),
+            image_name: "none".into(),
+            rules: E::about().rules,
+            confirmed_by: None,
+            facts: BTreeMap::new(),
+        }
+    }
+
     pub async fn start() -> Self {
         Self::on(Storage::shared(Cache::Empty).await).await
     }
@@ -53,16 +64,8 @@ impl BareQueue {
     pub async fn on(storage: Storage) -> Self {
         let database = Database::connect(&storage.url).await.unwrap();
         database.migrate().await.unwrap();
-        let About { name, rules, rank, .. } = Rocq::about();
-        let toolchain = Toolchain {
-            engine: name,
-            image: Self::image(),
-            image_name: "none".into(),
-            rules,
-            confirmed_by: None,
-            facts: BTreeMap::new(),
-        };
-        database.register_toolchain(&toolchain, Digest::of("its share of a basis"), rank).await.unwrap();
+        let digest = Digest::of("its share of a basis");
+        database.register_toolchain(&Self::toolchain::<Rocq>(), digest, Rocq::about().rank).await.unwrap();
         Self { database, storage }
     }
 

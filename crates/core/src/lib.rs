@@ -4,7 +4,6 @@
 
 pub mod catalog;
 pub mod engine;
-#[cfg(feature = "fake")]
 pub mod fake;
 pub mod finding;
 pub mod format;

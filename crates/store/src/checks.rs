@@ -10,7 +10,7 @@ use sqlx::types::Json;
 use sqlx::{PgExecutor, PgTransaction};
 use uuid::Uuid;
 
-use crate::{Database, NewSubmission, Result, github, json, submissions};
+use crate::{Database, NewSubmission, Result, json, submissions};
 
 pub struct NewCheck<'a> {
     pub subject: &'a Subject,
@@ -127,7 +127,7 @@ impl Database {
     }
 
     pub async fn rerun_check(&self, check: &Check) -> Result<()> {
-        github::add_tasks(&self.pool, [&check.subject], true).await
+        add_tasks(&self.pool, [&check.subject], true).await
     }
 
     pub async fn approve(&self, head: &CommitId, maintainer: &AccountName) -> Result<()> {
@@ -210,7 +210,7 @@ async fn supersede(
 /// GitHub keeps results by commit, so a subject that leaves one may have hidden another's result.
 async fn repeat_others(transaction: &mut PgTransaction<'_>, left: &CommitId) -> Result<()> {
     let hidden = subjects_at(&mut **transaction, left, true).await?;
-    github::add_tasks(&mut **transaction, &hidden, true).await
+    add_tasks(&mut **transaction, &hidden, true).await
 }
 
 /// Adds a task for each subject that is at `head`.
@@ -220,7 +220,7 @@ pub(crate) async fn look_again(
     rerun: bool,
 ) -> Result<()> {
     let subjects = subjects_at(&mut **transaction, head, false).await?;
-    github::add_tasks(&mut **transaction, &subjects, rerun).await
+    add_tasks(&mut **transaction, &subjects, rerun).await
 }
 
 /// Has the checks run again that rest on one of `submissions`.
@@ -233,7 +233,7 @@ pub(crate) async fn rerun_those_with(
         submissions
     );
     let subjects = subjects.fetch_all(&mut **transaction).await?;
-    github::add_tasks(&mut **transaction, &subjects, true).await
+    add_tasks(&mut **transaction, &subjects, true).await
 }
 
 async fn subjects_at(
@@ -247,4 +247,19 @@ async fn subjects_at(
         settled_only,
     );
     subjects.fetch_all(executor).await
+}
+
+pub(crate) async fn add_tasks(
+    executor: impl PgExecutor<'_>,
+    subjects: impl IntoIterator<Item = &Subject>,
+    rerun: bool,
+) -> Result<()> {
+    sqlx::query!(
+        "INSERT INTO github_tasks AS task (subject, rerun) SELECT DISTINCT unnest($1::text[]), $2::boolean ORDER BY 1
+         ON CONFLICT (subject) DO UPDATE
+         SET rerun = task.rerun OR $2, version = task.version + 1, due_at = least(task.due_at, now())
+         RETURNING pg_notify('proofhouse', 'github')", &Vec::from_iter(subjects.into_iter().map(ToString::to_string)), rerun)
+    .execute(executor)
+    .await
+    .map(drop)
 }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use proofhouse_core::pull_request::Subject;
 use proofhouse_core::{CommitId, Digest};
-use sqlx::{Connection, PgConnection, PgExecutor};
+use sqlx::{Connection, PgConnection};
 
+use crate::checks::add_tasks;
 use crate::{Database, Result, checks};
 
 const LEAD_LOCK: i64 = 0x6769_7468_7562;
@@ -141,19 +142,4 @@ impl Database {
         );
         Ok(left.fetch_optional(&self.pool).await?.map(Duration::from_secs_f64))
     }
-}
-
-pub(crate) async fn add_tasks(
-    executor: impl PgExecutor<'_>,
-    subjects: impl IntoIterator<Item = &Subject>,
-    rerun: bool,
-) -> Result<()> {
-    sqlx::query!(
-        "INSERT INTO github_tasks AS task (subject, rerun) SELECT DISTINCT unnest($1::text[]), $2::boolean ORDER BY 1
-         ON CONFLICT (subject) DO UPDATE
-         SET rerun = task.rerun OR $2, version = task.version + 1, due_at = least(task.due_at, now())
-         RETURNING pg_notify('proofhouse', 'github')", &Vec::from_iter(subjects.into_iter().map(ToString::to_string)), rerun)
-    .execute(executor)
-    .await
-    .map(drop)
 }

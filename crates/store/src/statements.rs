@@ -167,7 +167,7 @@ impl Database {
                  refusal,
                  CASE WHEN status = 'falsified' THEN 'a published finding shows that the code fails'
                       WHEN in_repository AND status = 'counterexample' THEN 'a committed counterexample settles it'
-                      WHEN in_repository THEN 'the committed proof has no proof.yaml'
+                      WHEN in_repository THEN 'the committed proof has no file that claims it'
                       WHEN proof IS NOT NULL AND status IN ('refuted', 'counterexample') THEN 'the published finding is not in the repository'
                       WHEN proof IS NOT NULL THEN 'the proof that counts is not in the repository'
                       WHEN committed IS NULL AND committed_run IS NULL THEN 'no run has shown that ' || settled_by || ' settles it' END,

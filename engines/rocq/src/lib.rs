@@ -2,16 +2,18 @@
 //!
 //! Nothing here runs Rocq. [`Rocq`] asks for steps through [`Steps`](proofhouse_core::step::Steps).
 
-pub mod kernel;
 pub mod packed;
 #[cfg(any(test, feature = "properties"))]
 pub mod properties;
 pub mod survey;
 pub mod toolchain;
 
+mod answer;
 mod check;
 mod checker;
 mod engine;
+mod folders;
+mod kernel;
 mod messages;
 mod names;
 mod skeleton;
@@ -19,6 +21,7 @@ mod source;
 mod spec;
 mod specs;
 
+pub use answer::answer;
 pub use checker::Checker;
 pub use engine::Rocq;
 pub use names::{is_identifier, parse_allowed_axioms};

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use proofhouse_core::step::{INPUT_ROOT, InputsId, OUTPUT_ROOT, OutputKind, StepKey, StepSpec};
 use proofhouse_core::{Claim, ClaimKind, Command, Digest, Files, ImageId};
-use proofhouse_kernel::{EXTENSION, Folders, Name};
+use proofhouse_kernel::{Folders, Name};
 
 use crate::checker::Exporter;
-use crate::kernel::{self, Question};
-use crate::packed::Wanted;
+use crate::folders::module_path;
+use crate::kernel::{self, Question, Wanted};
 use crate::spec::Theories;
 use crate::toolchain::OUTPUT;
 
@@ -44,20 +44,6 @@ const COMPILE: [&str; 7] =
     ["compile", "-q", "-noglob", "-w", "-deprecated-native-compiler-option", "-native-compiler", "no"];
 /// Where Rocq writes what it makes of a submitted file.
 const WRITTEN: &str = "/tmp/out";
-
-/// The path of a module's file under the input root, without its extension.
-pub fn module_path(module: &str) -> String {
-    module.replace('.', "/")
-}
-
-/// The path of a module's export from a folder of exports.
-pub fn export_file(module: &str) -> String {
-    format!("{}.{EXTENSION}", module_path(module))
-}
-
-pub fn export_path(folder: &str, module: &str) -> String {
-    format!("{folder}/{}", export_file(module))
-}
 
 fn output(name: &str) -> String {
     format!("{OUTPUT_ROOT}/{name}")

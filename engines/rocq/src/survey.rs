@@ -12,8 +12,8 @@ use proofhouse_core::step::StepSpec;
 use proofhouse_kernel::{Checked, Folders, Kernel, on_a_large_stack};
 use serde::{Deserialize, Serialize};
 
+use crate::folders::export_path;
 use crate::kernel::Question;
-use crate::specs::export_path;
 use crate::toolchain::{self, BUILD_EXPORTER, BUILT_EXPORTER, EXPORTED_LIBRARIES};
 
 const EXPORTS: &str = "/tmp/exports";

@@ -10,9 +10,9 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
-use super::catalog::LastRead;
-use super::intake::Turns;
+use super::repository::LastRead;
 use super::tables::Tables;
+use super::turns::Turns;
 
 /// How long to go without a wake-up before looking at the tables anyway.
 pub const PATIENCE: Duration = Duration::from_secs(5);

@@ -8,7 +8,7 @@ use proofhouse_core::engine::About;
 use proofhouse_queue::Live;
 use proofhouse_store::Database;
 
-use super::Source;
+use super::repository::Source;
 
 pub struct Settings {
     pub policy: Policy,

@@ -10,13 +10,14 @@ mod kernel;
 mod queue;
 mod scale;
 mod simulation;
+mod verdicts;
 mod workloads;
 
 use std::time::{Duration, Instant};
 
-const MEASURES: [&str; 12] = [
+const MEASURES: [&str; 13] = [
     "kernel", "small", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots", "graph",
-    "catalog",
+    "verdicts", "catalog",
 ];
 
 enum Target {
@@ -64,6 +65,7 @@ async fn main() {
         match measure {
             "kernel" => kernel::measure(),
             "queue" => queue::measure().await,
+            "verdicts" => verdicts::measure().await,
             "fairness" => workloads::fairness().await,
             "crowd" => crowd::measure().await,
             "slots" => scale::many_slots().await,

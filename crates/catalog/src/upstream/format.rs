@@ -13,9 +13,8 @@ use proofhouse_core::{
 use serde_json::Value;
 
 use super::index::{Index, Table};
-use super::names::rocq_source_owner;
+use super::names::{RELEASE, rocq_source_owner};
 use super::record::{NAME, Record, kind_of};
-use super::tree::RELEASE;
 use super::{Layout, Served, contribution, meaning, problems, reading, upload};
 
 pub struct Upstream;

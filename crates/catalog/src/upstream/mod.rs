@@ -9,6 +9,7 @@ pub mod receipts;
 pub mod upload;
 
 mod contribution;
+mod folder;
 mod format;
 mod layout;
 mod meaning;
@@ -29,4 +30,4 @@ pub use names::{
     theorem,
 };
 pub use served::Served;
-pub use tree::{ALLOWED_AXIOMS, Catalog};
+pub use tree::Catalog;

@@ -5,6 +5,8 @@ use proofhouse_core::{
 };
 use proofhouse_rocq::is_identifier;
 
+pub const ALLOWED_AXIOMS: &str = "toolchain/allowed-axioms.txt";
+pub const RELEASE: &str = "release.yaml";
 pub const PROOF_FILE: &str = "proof.yaml";
 pub const EXPECTATION: &str = "expect.yaml";
 pub const INPUT: &str = "input.bin";

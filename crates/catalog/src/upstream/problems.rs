@@ -13,7 +13,7 @@ use super::names::{
     rocq_source_owner, theorem,
 };
 use super::record::{Record, kind_of};
-use super::tree::Task;
+use super::sources::Task;
 use super::upload::{read_expectation, vet};
 
 pub fn problem(job: &Job, record: &Record) -> Problem {

@@ -8,11 +8,12 @@ use proofhouse_core::format::Reader;
 use proofhouse_core::{Digest, HarnessId, Statement, Status};
 use rayon::prelude::*;
 
+use super::folder::Stamp;
 use super::index::Listing;
 use super::names::proof_digest;
 use super::sources::status_given;
 use super::targets::{run_sources, target};
-use super::tree::{Catalog, Harness, Project, Stamp};
+use super::tree::{Catalog, Harness, Project};
 
 type Result<T> = std::result::Result<T, CatalogError>;
 

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use proofhouse_core::catalog::Pin;
 use proofhouse_core::{ClaimKind, Digest, Files, HarnessId, Kind, StatementName, Status};
 use proofhouse_rocq::{Theories, Theory};
+use proofhouse_units::UnitProof;
 use serde::{Deserialize, Serialize};
 
-use super::names::{LIBRARY, STATEMENTS, logical_path};
-use super::tree::{ALLOWED_AXIOMS, Task};
+use super::names::{ALLOWED_AXIOMS, LIBRARY, STATEMENTS, logical_path};
 
 /// The trusted files that a harness's verdicts rest on. Its JSON form is part of their basis, and of receipts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,25 @@ pub struct Sources {
     /// For a harness of unit proofs or of lemmas.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tasks: BTreeMap<StatementName, Task>,
+}
+
+/// It is part of a job, so its JSON form is a format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Task {
+    UnitProof(UnitProof),
+    Smt(Lemma),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lemma {
+    /// The longest that the solver may take for each question.
+    #[serde(default = "a_minute")]
+    pub seconds: NonZeroU32,
+}
+
+fn a_minute() -> NonZeroU32 {
+    const { NonZeroU32::new(60).unwrap() }
 }
 
 impl Sources {

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use proofhouse_core::step::Limits;
 use proofhouse_rocq::survey::{self, Survey};
-use proofhouse_rocq::{Rocq, is_identifier, kernel};
+use proofhouse_rocq::{Rocq, is_identifier};
 use proofhouse_sandbox::{Docker, Home};
 use tokio_util::sync::CancellationToken;
 
@@ -48,7 +48,7 @@ fn prefix(text: &str) -> Result<String> {
 }
 
 pub fn answer() -> Result<ExitCode> {
-    kernel::answer(io::stdin().lock(), io::stdout().lock()).map(|()| ExitCode::SUCCESS)
+    proofhouse_rocq::answer(io::stdin().lock(), io::stdout().lock()).map(|()| ExitCode::SUCCESS)
 }
 
 pub async fn check(arguments: Check, stop: CancellationToken) -> Result<ExitCode> {

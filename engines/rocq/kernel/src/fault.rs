@@ -81,3 +81,7 @@ pub enum Switch {
 pub(crate) fn malformed(why: impl Into<String>) -> Box<Fault> {
     Box::new(Fault::Malformed(why.into()))
 }
+
+pub(crate) fn limit(on: &str) -> Box<Fault> {
+    Box::new(Fault::Limit(on.into()))
+}

@@ -8,12 +8,15 @@ extern crate self as proofhouse_kernel;
 
 mod api;
 mod check;
+mod comparisons;
+mod compiled;
 mod conversion;
 mod declaration;
 mod environment;
 mod essence;
 mod eval;
 mod export;
+mod facts;
 mod fault;
 mod guard;
 mod inductive;

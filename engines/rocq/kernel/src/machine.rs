@@ -4,12 +4,11 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use crate::conversion::Comparisons;
+use crate::comparisons::Comparisons;
 use crate::environment::Environment;
-use crate::term::Global;
-use crate::typing::Types;
+use crate::term::{Global, Term};
 use crate::universe::Scope;
-use crate::value::Val;
+use crate::value::{Env, Val};
 
 pub struct Machine<'e> {
     pub environment: &'e Environment,
@@ -22,6 +21,24 @@ pub struct Machine<'e> {
     pub constants: RefCell<FxHashMap<Global, Val>>,
     pub comparisons: Comparisons,
     pub types: Types,
+}
+
+/// Whether a term has yet to be checked, or is known to have a type that only needs finding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    Check,
+    Known,
+}
+
+/// The types of shared terms, by the term and the variables that it sees. Both are kept alive beside the type,
+/// as is the term's value.
+#[derive(Default)]
+pub struct Types(pub RefCell<FxHashMap<(usize, usize), Typed>>);
+
+pub struct Typed {
+    pub ty: Val,
+    pub trust: Trust,
+    pub _keeps: (Term, Env, Val),
 }
 
 impl<'e> Machine<'e> {

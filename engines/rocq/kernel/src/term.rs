@@ -1,12 +1,13 @@
 //! Terms, as exports hold them: shared, immutable, and with de Bruijn indices.
 
+use std::any::Any;
+use std::cell::RefCell;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use crate::primitive::Literal;
 use crate::stack::drop_deep;
 use crate::universe::{Instance, Quality, Sort};
-use crate::value::LastValue;
 
 /// A constant, or a block of inductive types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +48,12 @@ pub struct TermNode {
     pub is_shared: std::cell::Cell<bool>,
     pub last_value: LastValue,
 }
+
+/// The environment and the value that a shared term last had, so that it stays shared. Being weak, it keeps nothing alive.
+#[derive(Default)]
+pub struct LastValue(pub RefCell<(Remembered, Remembered)>);
+
+type Remembered = Option<Weak<dyn Any>>;
 
 pub enum Syntax {
     Variable(u32),

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::fault::{Fault, Result, Rule};
 use crate::primitive::{Array, Literal};
 use crate::stack::drop_deep;
-use crate::term::{Constructor, Field, Global, Inductive, Match, Recursive, Term};
+use crate::term::{Constructor, Field, Global, Inductive, LastValue, Match, Recursive, Term};
 use crate::universe::{Instance, Quality, Sort};
 
 #[derive(Clone)]
@@ -329,21 +329,18 @@ impl Context {
     }
 }
 
-/// The value that a shared term last had, so that it stays shared. Being weak, it keeps nothing alive.
-#[derive(Default)]
-pub struct LastValue(RefCell<(Option<Weak<Frame>>, Weak<Node>)>);
-
 impl LastValue {
     /// `env` is the part that the term can see.
     pub fn get_or(&self, env: &Env, make: impl FnOnce() -> Val) -> Val {
         let (frame, value) = &mut *self.0.borrow_mut();
         if frame.as_ref().map_or(0, |frame| frame.as_ptr().addr()) == env.address()
-            && let Some(value) = value.upgrade()
+            && let Some(Ok(value)) = value.as_ref().and_then(Weak::upgrade).map(Rc::downcast)
         {
             return Val(value);
         }
         let made = make();
-        (*frame, *value) = (env.0.as_ref().map(Rc::downgrade), Rc::downgrade(&made.0));
+        (*frame, *value) =
+            (env.0.as_ref().map(|frame| Rc::downgrade(frame) as _), Some(Rc::downgrade(&made.0) as _));
         made
     }
 }

@@ -6,10 +6,12 @@ use proofhouse_core::{Claim, Diagnostic, Judgement, Reason};
 use proofhouse_kernel::{Fault, Finding, Name, Refusal};
 
 use super::graph::{File, Graph};
+use crate::folders::module_path;
+use crate::kernel::in_words;
 use crate::messages::last_error;
 use crate::source::{Stopped, find_declaration, find_unfinished};
 use crate::spec::Problem;
-use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED, module_path};
+use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED};
 
 /// How many diagnostics of one judgement point at a declaration of their own. Each reads a whole file.
 const MOST_PLACED: usize = 5;
@@ -65,26 +67,6 @@ pub fn failed_compile(
         _ => return (Judgement::of_our_step(&format!("compiling {path}"), outcome, log), None),
     };
     (Judgement::rejected(reason, Diagnostic::new(message).at(path, position)), position.map(Stopped::At))
-}
-
-/// What an audit has against the statement called `name`, if anything.
-pub fn flaw_of_statement(name: &str, finding: &Finding) -> Option<String> {
-    Some(match finding {
-        Finding::Holds { .. } => return None,
-        Finding::ForbiddenAxioms(axioms) => {
-            let axioms = Vec::from_iter(axioms.iter().map(Name::to_string));
-            format!("assumptions that are not allowed: {}", axioms.join(", "))
-        }
-        Finding::Refused(refusal) => format!("that {}", in_words(refusal)),
-        Finding::BadStatement { why } | Finding::WrongStatement { why } => {
-            format!("that {name} is no statement: {why}")
-        }
-    })
-}
-
-/// A forged export chooses the names in it, so their length is bounded.
-pub fn in_words(Refusal { name, fault }: &Refusal) -> String {
-    format!("our kernel refuses {:.1000}, since {:.4000}", name.to_string(), fault.to_string())
 }
 
 /// Turns what our kernel says of submitted files into judgements.

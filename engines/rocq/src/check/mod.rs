@@ -19,7 +19,6 @@ use proofhouse_core::{ClaimKind, Report, Toolchain, Verdict};
 use crate::checker::Checker;
 use crate::spec::Problem;
 use crate::specs::Specs;
-pub(crate) use blame::in_words;
 use failures::Failures;
 use graph::Graph;
 use libraries::Libraries;

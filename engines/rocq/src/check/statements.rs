@@ -6,19 +6,18 @@ use anyhow::Result;
 use futures::TryStreamExt;
 use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
-use proofhouse_core::Owner;
 use proofhouse_core::step::{Ending, InputSet, InputsId, Outcome, StepKey, StepSpec, Steps};
-use proofhouse_core::{Files, Judgement};
-use proofhouse_kernel::Finding;
+use proofhouse_core::{Files, Judgement, Owner};
+use proofhouse_kernel::{Finding, Name};
 
-use super::blame;
 use super::failures::{Failures, owner_of};
 use super::libraries::{Libraries, trusted_step};
 use super::sources::scan_all;
-use crate::kernel::{ALLOWED_AXIOMS, CATALOG, answer_of};
+use crate::folders::module_path;
+use crate::kernel::{ALLOWED_AXIOMS, CATALOG, answer_of, in_words};
 use crate::source::{Modules, Visible};
 use crate::spec::{Problem, module_in};
-use crate::specs::{BUILT, EXPORTER_FAILED, EXPORTS, Specs, module_path};
+use crate::specs::{BUILT, EXPORTER_FAILED, EXPORTS, Specs};
 
 /// The catalog's compiled modules.
 pub struct Statements {
@@ -105,7 +104,7 @@ impl Statements {
                 continue;
             };
             let name = format!("{}.{}", problem.spec.theories.statements(), claim.statement.name);
-            let Some(flaw) = blame::flaw_of_statement(&name, &finding) else { continue };
+            let Some(flaw) = flaw_of_statement(&name, &finding) else { continue };
             let message = format!("{what} found {flaw}");
             if !matches!(finding, Finding::Refused(refusal) if refusal.fault.is_undecided()) {
                 self.flaw.get_or_insert(message.clone());
@@ -165,4 +164,19 @@ async fn wait_for(steps: &mut impl Steps, keys: BTreeSet<StepKey>) -> Result<Has
         outcomes.extend(steps.finished().await?.into_iter().map(|step| (step.key, step.outcome)));
     }
     Ok(outcomes)
+}
+
+/// What an audit has against the statement called `name`, if anything.
+fn flaw_of_statement(name: &str, finding: &Finding) -> Option<String> {
+    Some(match finding {
+        Finding::Holds { .. } => return None,
+        Finding::ForbiddenAxioms(axioms) => {
+            let axioms = Vec::from_iter(axioms.iter().map(Name::to_string));
+            format!("assumptions that are not allowed: {}", axioms.join(", "))
+        }
+        Finding::Refused(refusal) => format!("that {}", in_words(refusal)),
+        Finding::BadStatement { why } | Finding::WrongStatement { why } => {
+            format!("that {name} is no statement: {why}")
+        }
+    })
 }

@@ -14,10 +14,9 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 use super::{Exports, Packed};
-use crate::check::in_words;
-use crate::kernel::{self, ALLOWED_AXIOMS, CATALOG, Judged, LIBRARIES, Question, SUBMITTED};
+use crate::folders::export_file;
+use crate::kernel::{self, ALLOWED_AXIOMS, CATALOG, Judged, LIBRARIES, Question, SUBMITTED, in_words};
 use crate::names::is_identifier;
-use crate::specs::export_file;
 
 /// What the program reserves for its stack and heap, and need not touch.
 const RESERVED: ByteSize = ByteSize::gib(3);
@@ -87,7 +86,7 @@ struct Kernel<'a> {
 
 impl Kernel<'_> {
     async fn ask<T: DeserializeOwned>(&self, question: Question) -> Result<T> {
-        let mut child = Command::new("sh")
+        let mut child = Command::new("/bin/sh")
             .args(["-c", r#"ulimit -d "$1"; exec "$0" kernel answer"#])
             .arg(self.program)
             .arg(((self.limits.memory + RESERVED).as_u64() / KIB).to_string())

@@ -4,45 +4,34 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use proofhouse_core::StatementId;
 use proofhouse_kernel::{EXTENSION, Folders};
-use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{Exports, Packed, Stated};
-use crate::specs::export_file;
+use crate::folders::export_file;
+use crate::kernel::Wanted;
 
 /// Our kernel takes the primitives from here, and never from what is submitted.
 const ROCQS_OWN: &str = "Corelib";
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Wanted {
-    pub statement: StatementId,
-    pub library: String,
-    pub proof: Option<String>,
-}
+pub(crate) fn gather(wanted: Wanted, folders: &Folders, allowed_axioms: BTreeSet<String>) -> Result<Packed> {
+    let Wanted { statement, library, proof } = wanted;
+    let trusted = Vec::from_iter(folders.libraries.iter().chain(&folders.catalog));
+    // An axiom is allowed by its name, so its type must not be the prover's to choose.
+    let prefixes =
+        allowed_axioms.iter().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot]));
+    let with_axioms = prefixes.filter(|prefix| find(&trusted, prefix).is_some()).map(String::from);
+    let own = folders.libraries.iter().flat_map(|folder| libraries_under(folder, ROCQS_OWN));
+    let stated = with_requirements(&trusted, with_axioms.chain(own).chain([library.clone()]))?;
 
-impl Wanted {
-    pub fn gather(self, folders: &Folders, allowed_axioms: BTreeSet<String>) -> Result<Packed> {
-        let Self { statement, library, proof } = self;
-        let trusted = Vec::from_iter(folders.libraries.iter().chain(&folders.catalog));
-        // An axiom is allowed by its name, so its type must not be the prover's to choose.
-        let prefixes =
-            allowed_axioms.iter().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot]));
-        let with_axioms = prefixes.filter(|prefix| find(&trusted, prefix).is_some()).map(String::from);
-        let own = folders.libraries.iter().flat_map(|folder| libraries_under(folder, ROCQS_OWN));
-        let stated = with_requirements(&trusted, with_axioms.chain(own).chain([library.clone()]))?;
+    let all = Vec::from_iter(trusted.iter().copied().chain(&folders.submitted));
+    let mut others = with_requirements(&all, proof.clone())?;
+    others.0.retain(|library, _| !stated.0.contains_key(library));
 
-        let all = Vec::from_iter(trusted.iter().copied().chain(&folders.submitted));
-        let mut others = with_requirements(&all, proof.clone())?;
-        others.0.retain(|library, _| !stated.0.contains_key(library));
-
-        let images = Vec::from_iter(&folders.libraries);
-        let (image, catalog) =
-            stated.0.into_iter().partition(|(library, _)| find(&images, library).is_some());
-        let (image, catalog) = (Exports(image), Exports(catalog));
-        Ok(Packed { stated: Stated { statement, library, allowed_axioms, image, catalog }, proof, others })
-    }
+    let images = Vec::from_iter(&folders.libraries);
+    let (image, catalog) = stated.0.into_iter().partition(|(library, _)| find(&images, library).is_some());
+    let (image, catalog) = (Exports(image), Exports(catalog));
+    Ok(Packed { stated: Stated { statement, library, allowed_axioms, image, catalog }, proof, others })
 }
 
 /// In the first folder that has it, as our kernel finds it.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::base64::Base64;
 use serde_with::serde_as;
 
-pub(crate) use gather::Wanted;
+pub(crate) use gather::gather;
 
 /// Its name among the files that a check keeps.
 pub const KEPT: &str = "packed";

@@ -15,7 +15,7 @@ use reqwest::RequestBuilder;
 use tar::EntryType;
 use tokio::task::spawn_blocking;
 
-use super::Source;
+use crate::services::repository::Source;
 use crate::services::{Service, downloader};
 
 /// By path in an archive.

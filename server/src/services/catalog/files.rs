@@ -9,7 +9,7 @@ use proofhouse_core::{Digest, Files, Job};
 use proofhouse_queue::Scope;
 
 use crate::services::Service;
-use crate::services::intake::CONCURRENT_WRITES;
+use crate::services::storing::CONCURRENT_WRITES;
 
 /// A file is not on disk as the stored catalog says. A sync puts that right.
 #[derive(Debug, thiserror::Error)]

@@ -2,13 +2,7 @@
 
 mod binaries;
 mod files;
-mod git;
-mod merging;
-mod source;
 mod sync;
 
 pub use files::Outdated;
-pub use git::{Remote, TooLarge};
-pub use merging::{Becomes, Difference, Merge};
-pub use source::{LastRead, Source};
 pub use sync::BrokenCommit;

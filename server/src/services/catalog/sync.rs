@@ -9,7 +9,7 @@ use proofhouse_queue::Event;
 use proofhouse_store::{AlarmKind, CatalogState};
 use tokio::task::spawn_blocking;
 
-use super::{LastRead, Remote, Source};
+use crate::services::repository::{LastRead, Remote, Source};
 use crate::services::{Schedule, Service, within_hours};
 
 /// The head of the branch was fetched, and is no catalog.

@@ -16,9 +16,10 @@ use proofhouse_queue::Scope;
 use proofhouse_store::{Filter, StatementRow};
 
 use super::sorting;
-use crate::services::catalog::{BrokenCommit, TooLarge};
-use crate::services::intake::Stored;
-use crate::services::{Remote, Service, Source};
+use crate::services::Service;
+use crate::services::catalog::BrokenCommit;
+use crate::services::repository::{Remote, Source, TooLarge};
+use crate::services::storing::Stored;
 
 const MAX_HARNESSES: usize = 200;
 /// Of faults in paths. One wrong folder can hold thousands.

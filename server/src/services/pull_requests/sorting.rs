@@ -8,8 +8,7 @@ use proofhouse_core::is_plain_path;
 use proofhouse_core::review::{Folder, PathClass};
 use proofhouse_store::CatalogState;
 
-use crate::services::Remote;
-use crate::services::catalog::{Becomes, Difference, Merge};
+use crate::services::repository::{Becomes, Difference, Merge, Remote};
 
 pub struct Sorted<'a> {
     format: &'static dyn Format,

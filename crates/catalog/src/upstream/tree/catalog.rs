@@ -6,12 +6,9 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::fingerprints::Fingerprints;
-use super::folder::{Folder, Result};
 use crate::upstream::Layout;
-use crate::upstream::names::{harness_id, is_namespace};
-
-pub const ALLOWED_AXIOMS: &str = "toolchain/allowed-axioms.txt";
-pub const RELEASE: &str = "release.yaml";
+use crate::upstream::folder::{Folder, Result};
+use crate::upstream::names::{RELEASE, harness_id, is_namespace};
 
 #[derive(Deserialize)]
 struct Release {

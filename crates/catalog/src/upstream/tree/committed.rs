@@ -7,7 +7,7 @@ use proofhouse_core::{Claim, ClaimKind, Files, HarnessId, Statement, StatementId
 use serde::{Deserialize, Serialize};
 
 use super::Catalog;
-use super::folder::Result;
+use crate::upstream::folder::Result;
 use crate::upstream::names::PROOF_FILE;
 use crate::upstream::upload::{self, ProofFile};
 

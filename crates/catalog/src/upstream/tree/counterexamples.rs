@@ -8,7 +8,7 @@ use proofhouse_core::{
 use serde::{Deserialize, Serialize};
 
 use super::Catalog;
-use super::folder::Result;
+use crate::upstream::folder::Result;
 use crate::upstream::names::{EXPECTATION, identity, proof_digest};
 use crate::upstream::upload::Counterexamples;
 

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use proofhouse_core::{Files, HarnessId};
 use regex::Regex;
 
-use super::folder::{Folder, Result};
+use crate::upstream::folder::{Folder, Result};
 use crate::upstream::names::is_contributed_to_a_project;
 
 pub const PROJECT_FILE: &str = "dune-project";

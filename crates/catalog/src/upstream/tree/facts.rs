@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Catalog;
-use super::folder::Result;
+use crate::upstream::folder::Result;
 use crate::upstream::names::{logical_path, statement_name};
 
 /// What a catalog says of a harness, short of hashing its files.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proofhouse_core::catalog::CatalogError;
 use proofhouse_core::{Digest, HarnessId, StatementId};
 
-use super::folder::{Folder, Result};
+use crate::upstream::folder::{Folder, Result};
 
 pub const TABLE: &str = "index/statements.tsv";
 

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::committed::Committed;
 use super::counterexamples::CommittedCounterexamples;
 use super::dune::DuneProject;
-use super::folder::{Result, Stamp};
-use super::{ALLOWED_AXIOMS, BuildCounts, Catalog};
+use super::{BuildCounts, Catalog};
 use crate::upstream::Layout;
+use crate::upstream::folder::{Result, Stamp};
+use crate::upstream::names::ALLOWED_AXIOMS;
 use crate::upstream::sources::Sources;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,17 +6,14 @@ mod counterexamples;
 mod dune;
 mod facts;
 mod fingerprints;
-mod folder;
 mod harness;
 mod project;
 mod tasks;
 
-pub use catalog::{ALLOWED_AXIOMS, Catalog, RELEASE};
+pub use catalog::Catalog;
 pub use counterexamples::{Expectation, settled_by};
 pub use dune::{PROJECT_FILE, without_proof_packages};
 pub use facts::BuildCounts;
 pub use fingerprints::{Fingerprints, TABLE};
-pub use folder::{Folder, Stamp};
 pub use harness::Harness;
 pub use project::Project;
-pub use tasks::Task;

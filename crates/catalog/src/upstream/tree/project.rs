@@ -8,7 +8,7 @@ use proofhouse_core::{HarnessId, Kind, Statement, StatementName, is_file_name};
 use serde::{Deserialize, Serialize};
 
 use super::Catalog;
-use super::folder::{Result, Stamp};
+use crate::upstream::folder::{Result, Stamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Project {

@@ -1,35 +1,15 @@
 //! What `harness.yaml` says of a unit proof or a lemma, beside its kind.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 
 use proofhouse_core::catalog::CatalogError;
 use proofhouse_core::{HarnessId, Kind, Statement, StatementName};
-use proofhouse_units::UnitProof;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Catalog;
-use super::folder::Result;
-
-/// It is part of a job, so its JSON form is a format.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Task {
-    UnitProof(UnitProof),
-    Smt(Lemma),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lemma {
-    /// The longest that the solver may take for each question.
-    #[serde(default = "a_minute")]
-    pub seconds: NonZeroU32,
-}
-
-fn a_minute() -> NonZeroU32 {
-    const { NonZeroU32::new(60).unwrap() }
-}
+use crate::upstream::folder::Result;
+use crate::upstream::sources::Task;
 
 impl Task {
     fn check(self) -> std::result::Result<Self, String> {

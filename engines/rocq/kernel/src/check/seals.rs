@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use crate::conversion::Relation;
+use crate::comparisons::Relation;
 use crate::declaration::{Block, BlockUniverses, Constant, Declared, Definition, Realized, Telescope};
 use crate::environment::Environment;
 use crate::fault::{Fault, Result, Rule};

@@ -3,11 +3,9 @@
 //! It compares values that have a type in common, so it needs no types: the parameters of constructors and
 //! of matches follow from that type, and the marks tell the proofs of strict propositions.
 
-mod memory;
 mod neutrals;
 
-pub use memory::Comparisons;
-
+use crate::comparisons::Relation;
 use crate::eval::Mode;
 use crate::fault::{Fault, Result};
 use crate::machine::Machine;
@@ -16,13 +14,6 @@ use crate::term::{Constructor, Field, Global, Syntax, Term};
 use crate::universe::{Instance, Quality};
 use crate::value::{Env, Kind, Shape, Thunk, Val};
 use crate::vm;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Relation {
-    Equal,
-    /// The left is a subtype of the right.
-    AtMost,
-}
 
 /// A comparison that took less fuel is quicker to repeat.
 const WORTH_REMEMBERING: u64 = 6;

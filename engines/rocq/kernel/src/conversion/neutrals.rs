@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Relation, are_the_same_closure};
+use super::are_the_same_closure;
+use crate::comparisons::Relation;
 use crate::declaration::{BlockUniverses, Definition, Variance};
 use crate::eval::Mode;
 use crate::fault::Result;

@@ -9,7 +9,6 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 pub use clauses::Opened;
-pub use primitives::needs;
 
 use crate::declaration::Definition;
 use crate::fault::{Result, Rule};

@@ -4,21 +4,10 @@ use super::Pending;
 use crate::declaration::Definition;
 use crate::fault::Result;
 use crate::machine::Machine;
-use crate::primitive::{Answer, Array, ArrayOp, Literal, Operation, ScalarOp};
+use crate::primitive::{Answer, Array, ArrayOp, Literal, Operation, ScalarOp, needs};
 use crate::term::{Constructor, Global};
 use crate::universe::Instance;
 use crate::value::{ArrayValue, Kind, Val};
-
-/// The number of arguments, and the positions of those that must be computed first.
-pub fn needs(operation: Operation) -> (usize, std::ops::Range<usize>) {
-    match operation {
-        Operation::Scalar(scalar) => (scalar.signature().0.len(), 0..scalar.signature().0.len()),
-        Operation::Array(ArrayOp::Make) => (3, 1..2),
-        Operation::Array(ArrayOp::Get) => (3, 1..3),
-        Operation::Array(ArrayOp::Set) => (4, 1..3),
-        Operation::Array(ArrayOp::Default | ArrayOp::Copy | ArrayOp::Length) => (2, 1..2),
-    }
-}
 
 impl Machine<'_> {
     /// The operation that `global` is, if that many arguments are enough for it.

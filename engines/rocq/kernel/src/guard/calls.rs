@@ -5,12 +5,13 @@
 
 use std::rc::Rc;
 
+use Uses::{Guarded, Pending};
 use rustc_hash::FxHashMap;
 
 use super::sizes::{Size, Sizes};
 use crate::eval::Mode;
+use crate::facts::Family;
 use crate::fault::{Fault, Result, Rule};
-use crate::inductive::Family;
 use crate::machine::Machine;
 use crate::stack::deep;
 use crate::term::{Match, Syntax, Term};
@@ -23,8 +24,6 @@ enum Uses {
     /// Not as it stands, though it may be once it is applied or reduced.
     Pending,
 }
-
-use Uses::{Guarded, Pending};
 
 enum Function {
     /// Of the fixpoint that is being checked.

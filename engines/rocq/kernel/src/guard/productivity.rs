@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::trees::{Tree, is_dependent};
 use crate::eval::Mode;
+use crate::facts::Family;
 use crate::fault::{Result, Rule};
-use crate::inductive::Family;
 use crate::machine::Machine;
 use crate::occurrence::Sought;
 use crate::stack::deep;

@@ -1,7 +1,7 @@
 //! Which parts of a value are smaller than it, and how much of that survives a change of its type.
 
+use crate::facts::{Facts, Family};
 use crate::fault::Result;
-use crate::inductive::{Facts, Family};
 use crate::machine::Machine;
 use crate::occurrence::Sought;
 use crate::stack::deep;

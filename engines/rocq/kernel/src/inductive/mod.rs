@@ -5,39 +5,16 @@ mod variance;
 
 use std::rc::Rc;
 
-pub use positivity::{Family, Position};
-
 use crate::declaration::{Block, BlockUniverses, Entry, InductiveType, Telescope};
 use crate::environment::Environment;
+use crate::facts::{Facts, Position, TypeFacts};
 use crate::fault::{Fault, Result, Rule};
 use crate::machine::Machine;
 use crate::occurrence::Sought;
 use crate::stack::deep;
-use crate::term::{Global, Inductive};
+use crate::term::Global;
 use crate::universe::{Hierarchy, Level, Quality, Scope, Sort};
 use crate::value::{Context, Val};
-
-pub struct Facts {
-    /// How many of the first parameters are the same in every recursive occurrence.
-    pub uniform: usize,
-    /// Where the block occurs in its own values. The first are its types, in order.
-    pub positions: Vec<Position>,
-    types: Vec<TypeFacts>,
-}
-
-pub struct TypeFacts {
-    /// The sorts of all that a value tells: its fields, and which constructor built it.
-    pub holds: Vec<Quality>,
-    pub has_eta: bool,
-}
-
-impl Facts {
-    pub fn of(&self, inductive: Inductive) -> Result<&TypeFacts> {
-        self.types
-            .get(inductive.index as usize)
-            .ok_or_else(|| Rule::Typing.broken("a block has no such type"))
-    }
-}
 
 impl<'e> Machine<'e> {
     /// Checks the block first, whoever declared it.

@@ -1,6 +1,7 @@
 //! Strict positivity. The same walk finds the recursive fields, and the uniform parameters.
 
 use crate::declaration::{Block, Definition};
+use crate::facts::{Family, Position};
 use crate::fault::{Result, Rule};
 use crate::machine::Machine;
 use crate::occurrence::Sought;
@@ -9,26 +10,6 @@ use crate::stack::deep;
 use crate::term::{Global, Inductive};
 use crate::universe::Instance;
 use crate::value::{Env, Shape, Val};
-
-/// A type within the values of a block: one of its own, or a container that holds one.
-pub struct Position {
-    pub family: Family,
-    /// For each constructor and field, the position that the field's values have, if any.
-    /// An array has one of each.
-    pub children: Vec<Vec<Option<usize>>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    Inductive(Inductive),
-    Array,
-}
-
-impl Position {
-    pub fn has_children(&self) -> bool {
-        self.children.iter().flatten().any(Option::is_some)
-    }
-}
 
 struct Walk<'a, 'e> {
     machine: &'a Machine<'e>,

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use crate::conversion::Relation;
+use crate::comparisons::Relation;
 use crate::declaration::{Telescope, Variance};
 use crate::environment::Environment;
 use crate::fault::{Result, Rule};

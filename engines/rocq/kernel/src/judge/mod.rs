@@ -7,7 +7,7 @@ mod universes;
 use std::collections::BTreeSet;
 
 use crate::api::{Finding, Goal, Name, Refusal};
-use crate::conversion::Relation;
+use crate::comparisons::Relation;
 use crate::declaration::Declared;
 use crate::environment::Environment;
 use crate::fault::{Fault, Rule};

@@ -173,3 +173,14 @@ impl Answer {
         })
     }
 }
+
+/// The number of arguments, and the positions of those that must be computed first.
+pub fn needs(operation: Operation) -> (usize, std::ops::Range<usize>) {
+    match operation {
+        Operation::Scalar(scalar) => (scalar.signature().0.len(), 0..scalar.signature().0.len()),
+        Operation::Array(ArrayOp::Make) => (3, 1..2),
+        Operation::Array(ArrayOp::Get) => (3, 1..3),
+        Operation::Array(ArrayOp::Set) => (4, 1..3),
+        Operation::Array(ArrayOp::Default | ArrayOp::Copy | ArrayOp::Length) => (2, 1..2),
+    }
+}

@@ -1,10 +1,9 @@
 //! The rules for matches and projections.
 
-use super::Trust;
-use crate::conversion::Relation;
+use crate::comparisons::Relation;
 use crate::eval::{Mode, Opened};
 use crate::fault::{Result, Rule};
-use crate::machine::Machine;
+use crate::machine::{Machine, Trust};
 use crate::term::{Constructor, Field, Inductive, Match, Term};
 use crate::universe::{Instance, Quality};
 use crate::value::{Context, Env, Kind, Shape, Thunk, Val};

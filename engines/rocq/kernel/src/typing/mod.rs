@@ -4,35 +4,13 @@ mod matching;
 mod primitives;
 mod templates;
 
-use std::cell::RefCell;
-
-use rustc_hash::FxHashMap;
-
-use crate::conversion::Relation;
+use crate::comparisons::Relation;
 use crate::fault::{Result, Rule};
-use crate::machine::Machine;
+use crate::machine::{Machine, Trust, Typed};
 use crate::stack::deep;
 use crate::term::{Binder, Constructor, Global, Inductive, Recursive, Syntax, Term};
 use crate::universe::{Instance, Polymorphism, Quality, Sort};
 use crate::value::{Codomain, Context, Env, Kind, Recursion, Val};
-
-/// Whether a term has yet to be checked, or is known to have a type that only needs finding.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Trust {
-    Check,
-    Known,
-}
-
-/// The types of shared terms, by the term and the variables that it sees. Both are kept alive beside the type,
-/// as is the term's value.
-#[derive(Default)]
-pub struct Types(RefCell<FxHashMap<(usize, usize), Typed>>);
-
-struct Typed {
-    ty: Val,
-    trust: Trust,
-    _keeps: (Term, Env, Val),
-}
 
 impl Machine<'_> {
     /// Checks `term`, and gives its type.

@@ -1,9 +1,8 @@
 //! The types of literals, and the only types that primitives may be declared with.
 
-use super::Trust;
 use crate::declaration::{Constant, Definition};
 use crate::fault::{Fault, Result, Rule};
-use crate::machine::Machine;
+use crate::machine::{Machine, Trust};
 use crate::pinned::Pin;
 use crate::primitive::{ArrayOp, Carrier, Data, Literal, Operation};
 use crate::term::{ArrayLiteral, Binder, Global, Syntax, Term};

@@ -3,10 +3,9 @@
 //! Any instance would do for soundness: the arguments are then checked against the type at that instance,
 //! and a template means the same at each, since only its parameters' types and its sort can mention it.
 
-use super::Trust;
 use crate::declaration::{Block, BlockUniverses};
 use crate::fault::Result;
-use crate::machine::Machine;
+use crate::machine::{Machine, Trust};
 use crate::term::{Syntax, Term};
 use crate::universe::{Instance, Level, Quality, Sort};
 use crate::value::{Context, Env, Kind, Val};

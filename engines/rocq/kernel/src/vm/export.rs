@@ -1,8 +1,8 @@
 //! From words to the lazy machine's values. No code runs meanwhile, so no word moves.
 
-use super::heap::Note;
 use super::run::Run;
-use super::word::{Class, Word};
+use crate::compiled::heap::Note;
+use crate::compiled::word::{Class, Word};
 use crate::eval::Mode;
 use crate::fault::Result;
 use crate::primitive::Array;

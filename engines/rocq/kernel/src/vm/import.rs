@@ -1,16 +1,17 @@
 //! From the lazy machine's values to words. A value comes in as it is, and is evaluated once it is looked into.
 
-use super::heap::Note;
-use super::program::{Role, is_inert};
 use super::run::Run;
-use super::word::{Class, Word};
+use crate::compiled::heap::Note;
+use crate::compiled::program::Role;
+use crate::compiled::word::{Class, Word};
 use crate::declaration::Definition;
-use crate::eval::{Mode, needs};
+use crate::eval::Mode;
 use crate::fault::Result;
-use crate::primitive::Literal;
+use crate::primitive::{Literal, needs};
 use crate::stack::deep;
 use crate::term::{Syntax, Term};
 use crate::value::{Env, Kind, Neutral, Shape, Thunk, Val};
+use crate::vm::routines::is_inert;
 
 impl Run<'_> {
     pub fn import(&mut self, value: &Val) -> Word {

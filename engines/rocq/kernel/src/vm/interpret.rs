@@ -1,8 +1,8 @@
 //! The loop in which the time is spent. It stops at all that is rare, and [`super::run`] takes over.
 
-use super::Vm;
-use super::code::{APPLY_TO_REST, Callee, ENTER, Label, Op, RoutineId};
-use super::word::{Class, Word};
+use crate::compiled::code::{APPLY_TO_REST, Callee, ENTER, Label, Op, RoutineId};
+use crate::compiled::word::{Class, Word};
+use crate::compiled::{Caller, Vm};
 
 /// How many calls there are between two looks at the fuel and the heap.
 const CALLS_PER_SPRINT: u32 = if cfg!(test) { 3 } else { 1 << 12 };
@@ -15,12 +15,6 @@ pub struct Position {
     pub base: usize,
     /// At `ENTER`, the number of arguments.
     pub count: usize,
-}
-
-/// Where a call returns to.
-pub struct Caller {
-    pub label: Label,
-    pub base: u32,
 }
 
 pub enum Stop {

@@ -3,53 +3,19 @@
 //! It compiles terms for a register machine and runs them by value, over a heap of its own. What is open or
 //! stuck stays a value of the lazy machine, which also builds every stuck term.
 
-mod array;
-mod code;
 mod compile;
 mod export;
-mod free;
-mod heap;
 mod import;
 mod interpret;
-mod operate;
-mod program;
+mod routines;
 mod run;
 #[cfg(test)]
 mod tests;
-mod word;
 
-use rustc_hash::FxHashMap;
-
-use crate::fault::{Fault, Result};
+use crate::fault::Result;
 use crate::machine::Machine;
 use crate::value::{Kind, Val};
-use heap::Heap;
-use interpret::Caller;
-use program::Program;
 use run::Run;
-use word::Word;
-
-/// Lasts as long as its environment, so that a constant is compiled and computed once.
-pub struct Vm {
-    program: Program,
-    heap: Heap,
-    stack: Vec<Word>,
-    callers: Vec<Caller>,
-    /// The values of closed routines, as far as they are known.
-    globals: Vec<Word>,
-    /// By address. With `exported`, it keeps what is shared on one side shared on the other.
-    imported: FxHashMap<usize, (Val, Word)>,
-    exported: FxHashMap<Word, Val>,
-    /// The serial number of the machine that those two serve.
-    serving: u32,
-}
-
-impl Default for Vm {
-    fn default() -> Self {
-        let (heap, stack, callers, globals, imported, exported, serving) = Default::default();
-        Self { program: Program::new(), heap, stack, callers, globals, imported, exported, serving }
-    }
-}
 
 /// The weak head normal form, as [`Machine::whnf`] would give it.
 pub fn whnf(machine: &Machine, value: &Val) -> Result<Val> {
@@ -70,8 +36,4 @@ pub fn whnf(machine: &Machine, value: &Val) -> Result<Val> {
     let word = run.import(value);
     let word = run.force(word, 0)?;
     machine.whnf(&run.export(word)?)
-}
-
-fn limit(on: &str) -> Box<Fault> {
-    Box::new(Fault::Limit(on.into()))
 }

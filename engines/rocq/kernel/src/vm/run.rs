@@ -5,14 +5,16 @@
 
 use std::mem;
 
-use super::code::{ENTER, Elimination, HALT, Op, RETURN_FIRST, RoutineId, Site, Slot};
-use super::interpret::{Caller, Position, Stop};
-use super::program::Role;
-use super::word::{Class, Word};
-use super::{Vm, compile, limit};
-use crate::eval::{Mode, needs};
-use crate::fault::{Result, Rule};
+use super::compile;
+use super::interpret::{Position, Stop};
+use crate::compiled::code::{ENTER, Elimination, HALT, Op, RETURN_FIRST, RoutineId, Site, Slot};
+use crate::compiled::program::Role;
+use crate::compiled::word::{Class, Word};
+use crate::compiled::{Caller, Vm};
+use crate::eval::Mode;
+use crate::fault::{Result, Rule, limit};
 use crate::machine::Machine;
+use crate::primitive::needs;
 use crate::stack::deep;
 use crate::term::Field;
 use crate::universe::Quality;

@@ -9,9 +9,8 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_core::Owner;
 use proofhouse_core::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
-use proofhouse_core::{Details, Digest, Judgement, Progress, Report};
+use proofhouse_core::{Details, Digest, Judgement, Owner, Progress, Report};
 use tokio::time::{Instant, timeout_at};
 
 use super::batches::Backlog;
@@ -22,10 +21,11 @@ use super::graph::{FileIndex, Graph};
 use super::libraries::Libraries;
 use super::statements::Statements;
 use super::timing::{Clock, Mark};
+use crate::folders::{export_path, module_path};
 use crate::kernel::SUBMITTED;
 use crate::source::proof_before;
 use crate::spec::Problem;
-use crate::specs::{COMPILED, EXPORT, GOALS, GOALS_TIME, Specs, export_path, module_path};
+use crate::specs::{COMPILED, EXPORT, GOALS, GOALS_TIME, Specs};
 
 /// Puts judging ahead of re-checks, which take the slots that nothing else wants.
 const JUDGING: Duration = Duration::from_secs(1);

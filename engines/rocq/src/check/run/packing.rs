@@ -5,8 +5,8 @@ use proofhouse_core::step::{InputSet, Step, StepKind, Steps};
 use proofhouse_core::{Judgement, Report, Rounds, Verdict};
 
 use super::Run;
-use crate::kernel::ALLOWED_AXIOMS;
-use crate::packed::{KEPT, Wanted};
+use crate::kernel::{ALLOWED_AXIOMS, Wanted};
+use crate::packed::KEPT;
 use crate::toolchain::OUTPUT;
 
 impl Run<'_> {

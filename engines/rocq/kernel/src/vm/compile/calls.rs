@@ -1,14 +1,13 @@
 //! Compiles applications: of constructors, of primitive operations, and of all else.
 
 use super::{Compiler, Target};
+use crate::compiled::code::{Callee, Elimination, Op, Slot};
+use crate::compiled::word::{Class, Word};
 use crate::declaration::Definition;
-use crate::eval::needs;
 use crate::fault::Result;
-use crate::primitive::{FloatOp, Operation, ScalarOp};
+use crate::primitive::{FloatOp, Operation, ScalarOp, needs};
 use crate::term::{Syntax, Term};
-use crate::vm::code::{Callee, Elimination, Op, Slot};
-use crate::vm::program::arities;
-use crate::vm::word::{Class, Word};
+use crate::vm::routines::arities;
 
 impl Compiler<'_> {
     /// Only a constructor may have no arguments.

@@ -4,11 +4,11 @@ use std::mem;
 use std::rc::Rc;
 
 use super::{Compiler, Scope, Target};
+use crate::compiled::code::{Arm, Elimination, Label, List, Op, Slot};
 use crate::declaration::{Entry, Telescope};
 use crate::fault::{Result, Rule};
 use crate::term::{Field, Match, Term};
 use crate::universe::Quality;
-use crate::vm::code::{Arm, Elimination, Label, List, Op, Slot};
 
 impl Compiler<'_> {
     pub(super) fn match_on(&mut self, it: &Rc<Match>, target: Target, mut top: Slot) -> Result<()> {

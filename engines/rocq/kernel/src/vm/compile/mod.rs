@@ -3,17 +3,17 @@
 mod calls;
 mod matches;
 
-use super::code::{Callee, Elimination, Label, List, Op, RETURN_FIRST, RoutineId, Site, Slot};
-use super::free::Free;
-use super::limit;
-use super::program::{Program, Role, Routine, instantiate, is_inert, strip_functions};
-use super::word::{Class, Word};
+use crate::compiled::code::{Callee, Elimination, Label, List, Op, RETURN_FIRST, RoutineId, Site, Slot};
+use crate::compiled::free::Free;
+use crate::compiled::program::{Program, Role, Routine};
+use crate::compiled::word::{Class, Word};
 use crate::environment::Environment;
-use crate::fault::{Result, Rule};
+use crate::fault::{Result, Rule, limit};
 use crate::primitive::{Literal, MAX_ARRAY_LENGTH};
 use crate::stack::deep;
 use crate::term::{Recursive, Syntax, Term};
 use crate::universe::Instance;
+use crate::vm::routines::{instantiate, is_inert, strip_functions};
 
 /// A shared term with more nodes than this is a routine of its own, so that code grows in step with exports.
 const MOST_COPIED: usize = 48;

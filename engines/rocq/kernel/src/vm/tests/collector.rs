@@ -1,7 +1,7 @@
 //! What the evaluator has handed over is remembered by address, so it must follow a collection.
 
-use crate::vm::heap::Heap;
-use crate::vm::program::Program;
+use crate::compiled::heap::Heap;
+use crate::compiled::program::Program;
 
 #[test]
 fn only_a_root_survives_a_collection_and_it_has_its_new_address() {

@@ -1,0 +1,95 @@
+//! Which of an upload's files storage has, and the writing of the others.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Context;
+use async_trait::async_trait;
+use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
+use proofhouse_core::upload::Contents;
+use proofhouse_core::{Digest, Files};
+use proofhouse_queue::Scope;
+use proofhouse_store::Blobs;
+use tokio::sync::Semaphore;
+
+use super::Service;
+use super::upload::Upload;
+
+/// Each write waits for the disk or for S3, so many go at once.
+pub const CONCURRENT_WRITES: usize = 16;
+
+/// Files that are in storage, or else in an upload that is on its way there.
+pub struct Stored<'a> {
+    pub blobs: &'a Blobs,
+    pub upload: Option<&'a Upload>,
+}
+
+#[async_trait]
+impl Contents for Stored<'_> {
+    async fn read(&self, blob: Digest) -> anyhow::Result<Vec<u8>> {
+        match self.upload.map_or(Ok(None), |upload| upload.read(blob))? {
+            Some(bytes) => Ok(bytes),
+            None => self.blobs.get(blob).await,
+        }
+    }
+}
+
+impl Service {
+    /// The sizes of those of `blobs` that `scope` has sent before, or that are public, and that storage still has.
+    /// None is read, so the cost does not grow with their sizes.
+    pub(crate) async fn present_blobs(
+        &self,
+        scope: &Scope,
+        blobs: &[Digest],
+    ) -> anyhow::Result<HashMap<Digest, u64>> {
+        let held = self.database.held_blobs(scope, blobs).await?;
+        those_that(held, |blob, size| self.blobs.has(blob, size)).await
+    }
+
+    /// The same for the files of an upload. One that was sent again is read, so that a corrupt copy is replaced.
+    pub(crate) async fn held_of(
+        &self,
+        scope: &Scope,
+        upload: &Upload,
+    ) -> anyhow::Result<HashMap<Digest, u64>> {
+        let held = self.database.held_blobs(scope, &upload.digests()).await?;
+        those_that(held, |blob, _| async move {
+            Ok(upload.size(blob).is_none() || self.blobs.is_intact(blob).await?)
+        })
+        .await
+    }
+
+    /// Writes each of `files` that is not `held`, whether or not another account has sent it, so the time taken tells nothing.
+    pub(crate) async fn store(
+        &self,
+        scope: &Scope,
+        upload: &Upload,
+        files: &Files,
+        held: &HashMap<Digest, u64>,
+    ) -> anyhow::Result<()> {
+        let blobs = BTreeSet::from_iter(files.values().copied().filter(|blob| !held.contains_key(blob)));
+        // Of all uploads together.
+        static BYTES_IN_MEMORY: Semaphore = Semaphore::const_new(24 << 20);
+        let store = |blob| async move {
+            let not_sent = "a file that is not held was not sent";
+            let size = upload.size(blob).context(not_sent)?;
+            let _room = BYTES_IN_MEMORY.acquire_many(size as u32).await?;
+            anyhow::Ok((self.blobs.put(upload.read(blob)?.context(not_sent)?).await?, size))
+        };
+        let stored: Vec<_> =
+            stream::iter(blobs).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
+        Ok(self.database.record_uploads(scope, &stored).await?)
+    }
+}
+
+async fn those_that<F: Future<Output = anyhow::Result<bool>>>(
+    blobs: HashMap<Digest, u64>,
+    test: impl Fn(Digest, u64) -> F,
+) -> anyhow::Result<HashMap<Digest, u64>> {
+    let tested = stream::iter(blobs)
+        .map(|(blob, size)| test(blob, size).map_ok(move |passes| passes.then_some((blob, size))));
+    tested
+        .buffer_unordered(CONCURRENT_WRITES)
+        .try_filter_map(|kept| std::future::ready(Ok(kept)))
+        .try_collect()
+        .await
+}
