@@ -105,7 +105,7 @@ async fn a_harness_that_names_an_image_is_judged_in_it_and_the_others_are_not() 
     let image_of = async |submission: &Value| {
         assert_accepted(submission);
         let statement = submission["results"][0]["statement"].as_str().unwrap();
-        dev.get(&format!("/api/v1/statements/{statement}/receipt")).await.json()["image"].clone()
+        dev.get(&format!("/api/v1/statements/{statement}/receipt")).await.json()["checker"]["image"].clone()
     };
     let (usual, induction) = (dev.check(&power_of_two("")).await, Tree::control("cases/plain-induction"));
 

@@ -1,4 +1,7 @@
 //! Calls to GitHub's REST API, within its rate limits.
+//!
+//! A general client would not do: our tokens are good for one repository only, all servers share a pause, and a write is
+//! never repeated blindly.
 
 use std::sync::Arc;
 use std::time::Duration;
