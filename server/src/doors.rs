@@ -17,7 +17,7 @@ use crate::github::{self, Webhook};
 use crate::http::{self, Requests};
 use crate::mail::{Mailer, Smtp};
 use crate::pages;
-use crate::services::{Access, AccountLimits, Schedule, Service};
+use crate::services::{Access, AccountLimits, Projects, Schedule, Service};
 
 /// How long requests that are under way may delay a shutdown.
 const GRACE: Duration = Duration::from_secs(5);
@@ -60,13 +60,13 @@ impl Doors {
         listener: TcpListener,
         schedule: Schedule,
     ) -> anyhow::Result<()> {
-        let mailer =
-            Mailer { service: &service, smtp: self.smtp.as_ref(), contacts: self.contacts.as_deref() };
+        let projects = Projects { service: &service, contacts: self.contacts.as_deref() };
+        let mailer = Mailer { service: &service, smtp: self.smtp.as_ref(), projects };
         let stop = &service.stop;
         tokio::select! {
             () = http::serve(listener, self.router(service.clone()), stop) => Ok(()),
             never = github::keep_checking(&service, self.github.as_deref()) => never,
-            never = mailer.keep_holds(schedule.sync_every) => never,
+            never = projects.keep_holds(schedule.sync_every) => never,
             never = mailer.keep_mailing() => never,
             never = service.keep_syncing(schedule) => never,
             never = service.keep_verdicts_current(schedule) => never,

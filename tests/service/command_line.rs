@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Dev, Tree, output_of, proofhouse, repository, run, text};
+use crate::support::{Cache, Dev, Tree, database_for, output_of, proofhouse, repository, run, text};
 use crate::{power_of_two, verdicts};
 
 fn check(path: &std::path::Path) -> Command {
@@ -118,4 +118,12 @@ async fn tokens_are_listed_without_their_secrets_and_can_be_revoked() {
     assert_eq!(second.get(&submission).await.status, 200);
     token(&["revoke", "--name", "prover"]);
     second.get(&submission).await.assert_problem(401, "revoked");
+}
+
+#[tokio::test]
+async fn tls_to_postgres_is_built_in() {
+    let data = tempfile::TempDir::new().unwrap();
+    let url = database_for(data.path(), Cache::Empty).await.replace("sslmode=disable", "sslmode=require");
+    let (status, output) = run(&mut proofhouse(&["token", "list", "--database-url", &url]));
+    assert!(status == 2 && output.contains("server does not support TLS"), "{output}");
 }

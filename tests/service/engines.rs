@@ -230,6 +230,7 @@ async fn another_image_of_an_engine_takes_only_its_verdicts_with_it() {
     let dev = Dev::with_catalog(catalog.path(), &["--engine-image", &format!("smt={}", image.0)]).await;
     assert_accepted(&dev.check(&example("honest")).await);
     dev.wait_for_status(PREVIOUS, "solver-checked").await;
+    dev.post(&format!("/api/v1/previews/{}/apply", image.0)).await.assert_problem(404, "no worker");
     let activate = ["image", "activate-engine", &format!("smt={USUAL}"), "--data", text(dev.data.path())];
     assert_eq!(run(&mut proofhouse(&activate)).0, 0);
     assert_ne!(dev.status_of(PREVIOUS).await, "solver-checked");
@@ -242,6 +243,7 @@ async fn another_image_of_an_engine_takes_only_its_verdicts_with_it() {
 #[tokio::test]
 async fn what_cannot_be_checked_is_refused_with_its_cause() {
     let catalog = examples_catalog()
+        .with("projects/p/elsewhere/harness.yaml", "{checker_image: mine, statements: {a: {kind: smt}}}")
         .with("projects/p/mixed/harness.yaml", "statements: {a: {kind: smt}, b: {kind: halts}}")
         .with(
             "projects/p/odd/harness.yaml",
@@ -255,7 +257,7 @@ async fn what_cannot_be_checked_is_refused_with_its_cause() {
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
     let problems = dev.get("/api/v1/catalog").await.json()["problems"].to_string();
     assert!(
-        ["no other kind", "not the path of a C file", "`unwind`"]
+        ["only for Rocq", "no other kind", "not the path of a C file", "`unwind`"]
             .iter()
             .all(|cause| problems.contains(cause)),
         "{problems}"

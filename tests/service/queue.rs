@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_core::step::{Ending, Outcome, Step};
-use proofhouse_core::{Command, Digest, EngineName, Judgement, Purpose, Report, Rules, Verdict};
+use proofhouse_core::{Command, Digest, EngineName, ImageId, Judgement, Purpose, Report, Rules, Verdict};
 use proofhouse_queue::StepState;
 use proofhouse_store::{Conclusion, Room};
 
@@ -92,8 +92,9 @@ async fn a_worker_gets_only_steps_that_it_has_the_image_and_the_memory_for() {
     let step = Step { expected_memory: ByteSize::gib(8), ..BareQueue::step(0) };
     let image = step.spec.image;
     queue.enqueue(&queue.submission("prover").await, &[step]).await;
-    let can_claim = async |images: &[_], gib| {
-        queue.database.queue.claim_step("worker", images, ByteSize::gib(gib)).await.unwrap().is_some()
+    let can_claim = async |images: &[ImageId], gib| {
+        let offered = Vec::from_iter(images.iter().map(|image| image.with_program(None)));
+        queue.database.queue.claim_step("worker", &offered, ByteSize::gib(gib)).await.unwrap().is_some()
     };
     assert_eq!(
         [can_claim(&[], 8).await, can_claim(&[image], 7).await, can_claim(&[image], 8).await],
@@ -159,7 +160,7 @@ async fn a_step_of_our_kernel_goes_only_to_a_worker_with_its_rules() {
     step.spec.commands.push(Command::own(rules));
     queue.enqueue(&queue.submission("prover").await, &[step]).await;
     let is_given_to = async |rules| {
-        let offered = [BareQueue::image(), BareQueue::image().with_program(rules)];
+        let offered = [None, Some(rules)].map(|rules| BareQueue::image().with_program(rules));
         queue.database.queue.claim_step("worker", &offered, ByteSize::gib(1)).await.unwrap().is_some()
     };
     assert_eq!([is_given_to(Rules(Digest::of("other"))).await, is_given_to(rules).await], [false, true]);
@@ -176,4 +177,13 @@ async fn a_worker_with_outdated_rules_of_an_engine_takes_no_submission() {
         queue.database.take_submission(&[(engine.clone(), own)], room).await.unwrap().is_some()
     };
     assert_eq!([take(older).await, take(newer).await], [false, true]);
+}
+
+#[tokio::test]
+async fn a_worker_of_the_last_release_gets_no_step_which_it_could_not_read() {
+    let queue = BareQueue::start().await;
+    queue.enqueue(&queue.submission("prover").await, &[BareQueue::step(0)]).await;
+    let as_it_offers = [BareQueue::image()];
+    assert!(queue.database.queue.claim_step("old", &as_it_offers, ByteSize::gib(1)).await.unwrap().is_none());
+    assert!(queue.claim().await.is_some());
 }

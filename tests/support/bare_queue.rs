@@ -140,6 +140,10 @@ impl BareQueue {
     }
 
     pub async fn claim(&self) -> Option<ClaimedStep> {
-        self.database.queue.claim_step("worker", &[Self::image()], POLICY.limits.memory).await.unwrap()
+        self.database
+            .queue
+            .claim_step("worker", &[Self::image().with_program(None)], POLICY.limits.memory)
+            .await
+            .unwrap()
     }
 }

@@ -118,7 +118,7 @@ impl<E: Executor> Worker<E> {
         Ok(())
     }
 
-    /// An image is made ready when it is first needed. If this worker cannot have it, others may run the steps.
+    /// An image is made ready when it is first needed. In a cluster, the steps wait for a worker that was started with it.
     async fn equip<'a>(&self, assignment: &'a Assignment, name: &ToolchainName) -> Result<Equipment<'a>> {
         let given = assignment.toolchain.as_ref().map(|(toolchain, _)| toolchain);
         let is_lacking = given.is_none_or(|toolchain| !self.executor.images().contains(&toolchain.image));
@@ -127,23 +127,23 @@ impl<E: Executor> Worker<E> {
         } else {
             Ok(false)
         };
-        if matches!(equipped, Ok(true))
-            && self.database.active_toolchain(name).await?.map(|active| active.image)
-                != given.map(|given| given.image)
-        {
-            return Ok(Equipment::Changed);
-        }
         let missing = match &name.image {
-            Some(image) => format!("no worker has had the image {image}, which the harness asks for"),
+            Some(image) => format!("no worker has the image {image}, which the harness asks for"),
             None => format!(
                 "no worker has had the image of the engine `{}`; `proofhouse image build` makes it",
                 name.engine
             ),
         };
-        if let Err(error) = equipped {
-            tracing::warn!("cannot make an image ready for `{}`: {error:#}", name.engine);
-        }
-        Ok(given.map_or(Equipment::Missing(missing), Equipment::Ready))
+        let active =
+            async || anyhow::Ok(self.database.active_toolchain(name).await?.map(|active| active.image));
+        Ok(match equipped {
+            Ok(true) if active().await? != given.map(|given| given.image) => Equipment::Changed,
+            Ok(_) => given.map_or(Equipment::Missing(missing), Equipment::Ready),
+            Err(error) => {
+                tracing::warn!("cannot make an image ready for `{}`: {error:#}", name.engine);
+                Equipment::Missing(missing)
+            }
+        })
     }
 
     /// Ends only when the submission's steps have had all the time that they may have between them.

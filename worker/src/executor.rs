@@ -29,7 +29,7 @@ pub trait Executor: Send + Sync + 'static {
         async { Ok(false) }
     }
 
-    /// Makes an image ready for the problems that ask for `name`, if it can. Returns whether it has one for them now.
+    /// Makes an image ready for the problems that ask for `name`. Returns false if that is left to other workers.
     fn equip(&self, _name: &ToolchainName) -> impl Future<Output = Result<bool>> + Send {
         async { Ok(false) }
     }

@@ -28,7 +28,7 @@ pub struct Host {
 #[derive(Default)]
 struct State {
     equipped: HashSet<ToolchainName>,
-    /// The engines whose image it has tried to build. Once is enough.
+    /// The engines whose image it has built, or failed to. A build that was broken off does not count.
     tried: HashSet<EngineName>,
 }
 
@@ -39,7 +39,7 @@ impl Host {
 
     /// Makes an image ready for an engine's steps, and tells the service of it. That also shows that the sandbox works.
     pub async fn add(&self, engine: &EngineName, image: LocalImage, may_fall_short: bool) -> Result<ImageId> {
-        let about = engines::named(engine).with_context(|| format!("there is no engine `{engine}`"))?;
+        let about = about(engine)?;
         let (SharedStorage { database, blobs }, Sandbox { docker, home, .. }) =
             (&self.storage, &self.sandbox);
         let known = database.toolchain(engine, image.identity, about.rules).await?;
@@ -89,19 +89,27 @@ impl Host {
         Ok(())
     }
 
-    async fn find_or_build(&self, state: &mut State, name: &ToolchainName) -> Result<Option<LocalImage>> {
-        let (docker, Some(about)) = (&self.sandbox.docker, engines::named(&name.engine)) else {
-            return Ok(None);
-        };
+    async fn find_or_build(
+        &self,
+        state: &mut State,
+        name: &ToolchainName,
+        build: ImageBuilder,
+    ) -> Result<LocalImage> {
+        let (docker, about) = (&self.sandbox.docker, about(&name.engine)?);
         let called = name.image.as_deref().unwrap_or(about.image);
-        let may_build =
-            name.image.is_none() && about.recipe.is_some() && docker.find_image(called).await?.is_none();
-        if let Some(build) = self.sole.filter(|_| may_build && state.tried.insert(name.engine.clone())) {
+        let may_build = name.image.is_none() && about.recipe.is_some() && !state.tried.contains(&name.engine);
+        if may_build && docker.find_image(called).await?.is_none() {
             tracing::warn!("building {called}, since it is needed for the first time");
-            build(docker.clone(), about).await?;
+            let built = build(docker.clone(), about).await;
+            state.tried.insert(name.engine.clone());
+            built?;
         }
-        docker.find_image(called).await
+        docker.image(called).await
     }
+}
+
+fn about(engine: &EngineName) -> Result<About> {
+    engines::named(engine).with_context(|| format!("there is no engine `{engine}`"))
 }
 
 impl Executor for Host {
@@ -132,13 +140,13 @@ impl Executor for Host {
     }
 
     async fn equip(&self, name: &ToolchainName) -> Result<bool> {
+        let Some(build) = self.sole else { return Ok(false) };
         let state = &mut *self.state.lock().await;
-        if !state.equipped.contains(name)
-            && let Some(image) = self.find_or_build(state, name).await?
-        {
+        if !state.equipped.contains(name) {
+            let image = self.find_or_build(state, name, build).await?;
             self.choose_in(state, name, image, false).await?;
         }
-        Ok(state.equipped.contains(name))
+        Ok(true)
     }
 
     async fn check_health(&self) -> Result<()> {

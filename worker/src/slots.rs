@@ -99,8 +99,8 @@ impl<E: Executor> Worker<E> {
 impl<E: Executor> Dispatcher<E> {
     /// What the steps that this worker can run may require.
     fn offers(&self) -> Vec<ImageId> {
-        let offers =
-            |image: ImageId| self.programs.iter().map(move |rules| image.with_program(*rules)).chain([image]);
+        let programs = || self.programs.iter().copied().map(Some).chain([None]);
+        let offers = |image: ImageId| programs().map(move |rules| image.with_program(rules));
         self.worker.executor.images().into_iter().flat_map(offers).collect()
     }
 

@@ -70,7 +70,7 @@ pub fn find(path: &Path) -> Result<Vec<ProofFolder>> {
 }
 
 /// The files and whole folders under `folder`. Only git knows which are tracked all the same, and all the places
-/// that its patterns come from. Doors a repository there are none.
+/// that its patterns come from. Outside a repository there are none.
 fn ignored_by_git(folder: &Path) -> HashSet<PathBuf> {
     let mut git = Command::new("git");
     // The folder may be anyone's, so none of its settings may run a program.
@@ -93,7 +93,7 @@ fn harness_of(folder: &Path) -> Option<(HarnessId, usize)> {
 }
 
 impl ProofFolder {
-    /// Doors a repository's layout, it is left to the `proof.yaml` files to name the statements.
+    /// Outside a repository's layout, it is left to the `proof.yaml` files to name the statements.
     pub fn request(&self) -> Request {
         let statement = |folder: &PathBuf| {
             Some(harness_of(&self.folder)?.0.statement(statement_name(folder.file_name()?.to_str()?).ok()?))

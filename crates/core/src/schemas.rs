@@ -28,7 +28,7 @@ as_text! {
     CheckId: "The id of a pull request's check" as Uuid,
     CommitId: "A git commit's full name",
     Digest: "A SHA-256, in hexadecimal",
-    EngineName: "`rocq`, `runs`, `unit-proof` or `smt`",
+    EngineName: "Such as `rocq`, `runs`, `unit-proof` or `smt`",
     FindingId: "A finding's id" as Uuid,
     Fraction: "Such as `1/1000`",
     HarnessId: "`project/harness`",

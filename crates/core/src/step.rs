@@ -83,7 +83,7 @@ impl StepSpec {
 
     /// What a worker must offer to be given this step.
     pub fn required_image(&self) -> ImageId {
-        self.own_program().map_or(self.image, |rules| self.image.with_program(rules))
+        self.image.with_program(self.own_program())
     }
 
     /// The cache key. It hashes the whole spec, so nothing that a step sees can be left out of it.

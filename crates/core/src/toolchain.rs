@@ -25,9 +25,12 @@ impl fmt::Display for ImageId {
 pub struct Rules(pub Digest);
 
 impl ImageId {
-    /// What a worker offers that has this image, and whose own program follows `rules`.
-    pub fn with_program(self, rules: Rules) -> Self {
-        Self(Digest::of_json(&(self, rules)))
+    /// What a worker offers that has this image and, if a step runs it, an own program that follows `rules`.
+    ///
+    /// It also stands for the form of a step's spec, so that no worker of another release claims what it cannot read.
+    pub fn with_program(self, rules: Option<Rules>) -> Self {
+        const SPEC_FORM: u32 = 2;
+        Self(Digest::of_json(&(self, rules, SPEC_FORM)))
     }
 }
 

@@ -143,7 +143,12 @@ impl Queue {
     pub async fn finish_step(&self, step: &ClaimedStep, outcome: &Outcome) -> Result<bool> {
         let finished = sqlx::query!(
             "UPDATE steps SET state = $3, outcome = $4, lease = NULL, finished_at = now() WHERE id = $1 AND lease = $2
-             RETURNING pg_notify('proofhouse', 'step-ended ' || id)", step.id.0, step.lease.0, if matches!(outcome.ending, Ending::Succeeded { .. }) { "succeeded" } else { "failed" }, Json(outcome) as _)
+             RETURNING pg_notify('proofhouse', 'step-ended ' || id)",
+            step.id.0,
+            step.lease.0,
+            if matches!(outcome.ending, Ending::Succeeded { .. }) { "succeeded" } else { "failed" },
+            Json(outcome) as _,
+        )
         .execute(&self.quick);
         Ok(finished.await?.rows_affected() > 0)
     }
@@ -156,7 +161,12 @@ impl Queue {
         };
         sqlx::query!(
             "UPDATE steps SET state = 'queued', lease = NULL, losses = $3, memory = $4 WHERE id = $1 AND lease = $2
-             RETURNING pg_notify('proofhouse', 'step-requeued')", step.id.0, step.lease.0, losses, memory.as_u64() as i64)
+             RETURNING pg_notify('proofhouse', 'step-requeued')",
+            step.id.0,
+            step.lease.0,
+            losses,
+            memory.as_u64() as i64,
+        )
         .execute(&self.quick)
         .await
         .map(drop)

@@ -125,7 +125,10 @@ impl Queue {
                      SELECT id FROM submissions WHERE state = 'running' AND lease_until < now() FOR NO KEY UPDATE SKIP LOCKED)
                  RETURNING 'submission-queued' AS event
              )
-             SELECT pg_notify('proofhouse', event) FROM (TABLE lost_steps UNION TABLE lost_submissions) events", MAX_LOSSES, Json(Outcome::broken(format!("{MAX_LOSSES} workers were lost while they ran it"))) as _)
+             SELECT pg_notify('proofhouse', event) FROM (TABLE lost_steps UNION TABLE lost_submissions) events",
+            MAX_LOSSES,
+            Json(Outcome::broken(format!("{MAX_LOSSES} workers were lost while they ran it"))) as _,
+        )
         .execute(&self.heartbeats)
         .await
         .map(drop)
@@ -149,7 +152,10 @@ impl Queue {
              my_steps AS (UPDATE steps SET state = 'queued', lease = NULL WHERE state = 'running' AND lease = ANY ($2)),
              my_submissions AS (
                  UPDATE submissions SET state = 'queued', lease = NULL WHERE state = 'running' AND lease = ANY ($2))
-             SELECT pg_notify('proofhouse', 'step-requeued'), pg_notify('proofhouse', 'submission-queued')", worker.id, leases as _)
+             SELECT pg_notify('proofhouse', 'step-requeued'), pg_notify('proofhouse', 'submission-queued')",
+            worker.id,
+            leases as _,
+        )
         .execute(&self.durable)
         .await
         .map(drop)

@@ -79,7 +79,10 @@ impl Queue {
                      SELECT id FROM steps WHERE id = ANY (ARRAY(SELECT id FROM found WHERE used_at < now() - interval '1 day'))
                      FOR UPDATE SKIP LOCKED)
              )
-             SELECT wanted AS "key!: StepKey", outcome AS "outcome!: Json<Outcome>" FROM found"#, keys as _, &scope.readable())
+             SELECT wanted AS "key!: StepKey", outcome AS "outcome!: Json<Outcome>" FROM found"#,
+            keys as _,
+            &scope.readable(),
+        )
         .fetch_all(&self.quick)
         .await?;
         Ok(rows.into_iter().map(|row| (row.key, row.outcome.0)).collect())
@@ -158,7 +161,26 @@ impl Queue {
                  ON CONFLICT (submission, step) DO UPDATE SET waiting = true
              )
              SELECT key AS "key!: StepKey", id AS "id!", state = 'succeeded' AS "has_ended!" FROM queued
-             UNION ALL SELECT key, id, true FROM failed"#, of.submission.0, of.lease.0, Json(advance.progress) as _, Vec::from_iter(advance.inputs.iter().map(|(id, _)| *id)) as _, Vec::from_iter(advance.inputs.iter().map(|(_, set)| Json(set))) as _, Vec::from_iter(steps().map(|(key, ..)| *key)) as _, Vec::from_iter(steps().map(|(_, step, _)| scope(step))) as _, Vec::from_iter(steps().map(|(_, step, _)| step.kind.to_string())) as _, Vec::from_iter(steps().map(|(_, step, _)| &step.subject)) as _, Vec::from_iter(steps().map(|(_, step, _)| Json(&step.spec))) as _, Vec::from_iter(steps().map(|(_, step, _)| step.remaining.as_millis() as i64)) as _, Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)) as _, Vec::from_iter(steps().map(|(_, step, _)| step.spec.required_image())) as _, Vec::from_iter(steps().map(|(_, step, _)| Json(advance.policy.limits_for(step.kind)))) as _, Duration::from_secs(advance.remaining.as_secs()) as _, TraceParent::current().0, HEAD_START.as_millis() as i64, advance.policy.limits.time.as_secs() as i64)
+             UNION ALL SELECT key, id, true FROM failed"#,
+            of.submission.0,
+            of.lease.0,
+            Json(advance.progress) as _,
+            Vec::from_iter(advance.inputs.iter().map(|(id, _)| *id)) as _,
+            Vec::from_iter(advance.inputs.iter().map(|(_, set)| Json(set))) as _,
+            Vec::from_iter(steps().map(|(key, ..)| *key)) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| scope(step))) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| step.kind.to_string())) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| &step.subject)) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| Json(&step.spec))) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| step.remaining.as_millis() as i64)) as _,
+            Vec::from_iter(steps().map(|(.., memory)| memory.as_u64() as i64)) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| step.spec.required_image())) as _,
+            Vec::from_iter(steps().map(|(_, step, _)| Json(advance.policy.limits_for(step.kind)))) as _,
+            Duration::from_secs(advance.remaining.as_secs()) as _,
+            TraceParent::current().0,
+            HEAD_START.as_millis() as i64,
+            advance.policy.limits.time.as_secs() as i64,
+        )
         .fetch_all(&self.quick)
         .await?;
         Ok(rows.into_iter().map(|row| (row.key, StepId(row.id), row.has_ended)).collect())
@@ -223,7 +245,9 @@ impl Queue {
             r#"SELECT greatest(extract(epoch FROM sum(coalesce(
                  (outcome #>> '{usage,duration_ms}')::bigint * interval '1 ms', now() - started_at))), 0)::float8 AS "seconds!"
              FROM submission_steps JOIN steps ON id = step
-             WHERE submission = $1 AND kind NOT IN ('statements', 'goals') AND state IN ('running', 'succeeded', 'failed')"#, submission.0)
+             WHERE submission = $1 AND kind NOT IN ('statements', 'goals') AND state IN ('running', 'succeeded', 'failed')"#,
+            submission.0,
+        )
         .fetch_one(&self.durable)
         .await?;
         Ok(Duration::from_secs_f64(seconds))
@@ -278,7 +302,10 @@ pub async fn withdraw(
          UPDATE steps SET state = 'cancelled', lease = NULL, finished_at = now()
          WHERE id = ANY ($2)
            AND NOT EXISTS (SELECT FROM submission_steps WHERE step = id AND submission <> $1 AND waiting)
-         RETURNING pg_notify('proofhouse', 'withdrawn')", submission.0, &locked)
+         RETURNING pg_notify('proofhouse', 'withdrawn')",
+        submission.0,
+        &locked,
+    )
     .execute(&mut **transaction)
     .await
     .map(drop)

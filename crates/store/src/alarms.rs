@@ -55,7 +55,12 @@ impl Database {
                  UPDATE alarms SET lasts = false
                  WHERE (kind, subject) = ($1, $2) AND lasts AND starts_with(message, $3) AND message IS DISTINCT FROM $3 || $4::text)
              INSERT INTO alarms (kind, subject, message, lasts) SELECT $1, $2, $3 || $4, true WHERE $4 IS NOT NULL
-             ON CONFLICT (kind, subject, md5(message)) WHERE dismissed_at IS NULL OR lasts DO UPDATE SET lasts = true", kind.to_string(), subject, about, cause)
+             ON CONFLICT (kind, subject, md5(message)) WHERE dismissed_at IS NULL OR lasts DO UPDATE SET lasts = true",
+            kind.to_string(),
+            subject,
+            about,
+            cause,
+        )
         .execute(&self.pool)
         .await
         .map(drop)
@@ -93,7 +98,12 @@ pub(crate) async fn raise_for_kernel_bug(
          SELECT 'kernel_bug', $2, format('our kernel refuses what the compiler accepts, in submission %s of %s%s', id, account, $3::text), account
          FROM submissions
          WHERE id = $1 AND (SELECT count(*) FROM alarms WHERE account = submissions.account AND dismissed_at IS NULL) < $4
-         ON CONFLICT DO NOTHING", submission.0, claim.statement as _, fault, MAX_PER_ACCOUNT)
+         ON CONFLICT DO NOTHING",
+        submission.0,
+        claim.statement as _,
+        fault,
+        MAX_PER_ACCOUNT,
+    )
     .execute(connection)
     .await
     .map(drop)
@@ -123,7 +133,10 @@ pub(crate) async fn raise_for_overturned_verdicts(
          WHERE fresh.submission = $1 AND earlier.screened IS NOT NULL AND fresh.verdict IN ('rejected', 'error')
            AND earlier.evidence #>> '{checker,rules}' <> $2
          ORDER BY statement, earlier.decided_at
-         ON CONFLICT DO NOTHING", rejudged.0, rules.0.to_string())
+         ON CONFLICT DO NOTHING",
+        rejudged.0,
+        rules.0.to_string(),
+    )
     .execute(connection)
     .await
     .map(drop)

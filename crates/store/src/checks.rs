@@ -110,7 +110,14 @@ impl Database {
         }
         sqlx::query!(
             "INSERT INTO checks (id, subject, head, plan, submissions, seen) VALUES ($1, $2, $3, $4::text::json, $5, $6)
-             RETURNING pg_notify('proofhouse', 'github')", CheckId::random().0, new.subject as _, new.head.as_str(), json(new.plan), &needed, new.seen as _)
+             RETURNING pg_notify('proofhouse', 'github')",
+            CheckId::random().0,
+            new.subject as _,
+            new.head.as_str(),
+            json(new.plan),
+            &needed,
+            new.seen as _,
+        )
         .execute(&mut *transaction)
         .await?;
         transaction.commit().await
@@ -258,7 +265,10 @@ pub(crate) async fn add_tasks(
         "INSERT INTO github_tasks AS task (subject, rerun) SELECT DISTINCT unnest($1::text[]), $2::boolean ORDER BY 1
          ON CONFLICT (subject) DO UPDATE
          SET rerun = task.rerun OR $2, version = task.version + 1, due_at = least(task.due_at, now())
-         RETURNING pg_notify('proofhouse', 'github')", &Vec::from_iter(subjects.into_iter().map(ToString::to_string)), rerun)
+         RETURNING pg_notify('proofhouse', 'github')",
+        &Vec::from_iter(subjects.into_iter().map(ToString::to_string)),
+        rerun,
+    )
     .execute(executor)
     .await
     .map(drop)

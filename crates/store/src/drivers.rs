@@ -142,7 +142,12 @@ impl Database {
                         SELECT FROM submission_steps JOIN steps ON steps.id = step
                         WHERE submission = $1 AND outcome -> 'ending' ?| '{time_limit,memory_limit,fits_no_worker}'))
              WHERE id = $1 AND lease = $2
-             RETURNING pg_notify('proofhouse', 'submission-done ' || id)", id.0, lease.0, Json(conclusion.progress) as _, Json(&report.timing) as _)
+             RETURNING pg_notify('proofhouse', 'submission-done ' || id)",
+            id.0,
+            lease.0,
+            Json(conclusion.progress) as _,
+            Json(&report.timing) as _,
+        )
         .execute(&mut *transaction)
         .await?;
         if ended.rows_affected() == 0 {

@@ -164,7 +164,10 @@ impl Database {
             "WITH finding AS (UPDATE findings SET published_at = now() WHERE id = $1 AND published_at IS NULL RETURNING *),
              sources AS (UPDATE results SET published = true WHERE (submission, statement) IN (SELECT submission, statement FROM finding))
              INSERT INTO audit_log (account, deed, finding)
-             SELECT $2, format('published finding %s, about %s', id, statement), id FROM finding", id.0, maintainer.as_str())
+             SELECT $2, format('published finding %s, about %s', id, statement), id FROM finding",
+            id.0,
+            maintainer.as_str(),
+        )
         .execute(&mut *transaction)
         .await?;
         let refresh =

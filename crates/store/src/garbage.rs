@@ -92,7 +92,9 @@ async fn prune(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<u
          old_inputs AS (
              DELETE FROM input_sets WHERE id IN (SELECT id FROM input_sets WHERE used_at < $1 FOR UPDATE SKIP LOCKED)
          )
-         SELECT count(*) AS "pruned!" FROM old_steps"#, cutoff)
+         SELECT count(*) AS "pruned!" FROM old_steps"#,
+        cutoff,
+    )
     .fetch_one(connection)
     .await?;
     Ok(pruned as u64)
@@ -137,7 +139,9 @@ async fn delete_some(connection: &mut PgConnection, blobs: &Blobs) -> anyhow::Re
     let due = sqlx::query_scalar!(
         r#"DELETE FROM condemned_blobs WHERE blob IN (
              SELECT blob FROM condemned_blobs WHERE since < now() - interval '1 day' LIMIT $1 FOR UPDATE SKIP LOCKED)
-         RETURNING blob AS "blob: Digest""#, BATCH as i64)
+         RETURNING blob AS "blob: Digest""#,
+        BATCH as i64,
+    )
     .fetch_all(&mut *transaction)
     .await?;
     let count = due.len() as u64;

@@ -106,7 +106,10 @@ impl Database {
     pub async fn postpone_task(&self, task: &Task) -> Result<()> {
         sqlx::query!(
             "UPDATE github_tasks SET failures = failures + 1, due_at = now() + interval '1s' * 2 ^ least(failures, 9)
-             WHERE subject = $1 AND version = $2", task.subject as _, task.version)
+             WHERE subject = $1 AND version = $2",
+            task.subject as _,
+            task.version,
+        )
         .execute(&self.pool)
         .await
         .map(drop)

@@ -130,7 +130,15 @@ impl Database {
                  WHERE id = $1 RETURNING harness, finding)
              INSERT INTO audit_log (account, deed, finding)
              SELECT $6, format('has the mail about %s as %s', coalesce('finding ' || finding, 'a build problem of ' || harness), $7::text), finding
-             FROM recorded WHERE $5", mail.id, delivery.state as _, delivery.cause, &delivery.delivered_to, (delivery.state, &delivery.delivered_to) != (mail.delivery.state, &mail.delivery.delivered_to), AccountName::service() as _, delivery.to_string())
+             FROM recorded WHERE $5",
+            mail.id,
+            delivery.state as _,
+            delivery.cause,
+            &delivery.delivered_to,
+            (delivery.state, &delivery.delivered_to) != (mail.delivery.state, &mail.delivery.delivered_to),
+            AccountName::service() as _,
+            delivery.to_string(),
+        )
         .execute(&self.pool)
         .await
         .map(drop)

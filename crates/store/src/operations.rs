@@ -92,7 +92,9 @@ impl Database {
             "UPDATE steps SET priority = (
                  SELECT max(priority) FROM submission_steps JOIN submissions ON submissions.id = submission WHERE step = steps.id)
              WHERE id IN (SELECT id FROM submission_steps JOIN steps ON id = step
-                          WHERE submission = $1 AND state = 'queued' FOR UPDATE OF steps SKIP LOCKED)", id.0)
+                          WHERE submission = $1 AND state = 'queued' FOR UPDATE OF steps SKIP LOCKED)",
+            id.0,
+        )
         .execute(&self.pool)
         .await
         .map(drop)

@@ -46,7 +46,9 @@ impl Database {
         sqlx::query!(
             "WITH old AS (UPDATE checks SET settled = true WHERE id = $1 RETURNING *)
              UPDATE checks SET run = old.run FROM old WHERE checks.id = (
-                 SELECT id FROM checks WHERE head = old.head AND created_at > old.created_at ORDER BY created_at LIMIT 1)", id.0)
+                 SELECT id FROM checks WHERE head = old.head AND created_at > old.created_at ORDER BY created_at LIMIT 1)",
+            id.0,
+        )
         .execute(&self.pool)
         .await
         .map(drop)

@@ -197,7 +197,25 @@ pub(crate) async fn insert(
              FROM added, ROWS FROM (jsonb_array_elements($5::jsonb -> 'claims'), unnest($8::bytea[]), unnest($12::bytea[]), unnest($17::text[]))
                   claims (claim, sources, proof, gives)
          )
-         SELECT pg_notify('proofhouse', 'submission-queued') FROM added", id.0, new.account.as_str(), new.scope.to_string(), new.job.harness as _, Json(new.job) as _, new.idempotency_key, new.request() as _, Vec::from_iter(claims().map(|claim| claim.sources)) as _, new.purpose as _, new.committed, new.image as _, Vec::from_iter(claims().map(|claim| claim.proof)) as _, new.quota.map(i32::from), TraceParent::current().0, toolchain.engine as _, toolchain.image.as_deref().unwrap_or_default(), Vec::from_iter(claims().map(|claim| claim.gives)) as _)
+         SELECT pg_notify('proofhouse', 'submission-queued') FROM added",
+        id.0,
+        new.account.as_str(),
+        new.scope.to_string(),
+        new.job.harness as _,
+        Json(new.job) as _,
+        new.idempotency_key,
+        new.request() as _,
+        Vec::from_iter(claims().map(|claim| claim.sources)) as _,
+        new.purpose as _,
+        new.committed,
+        new.image as _,
+        Vec::from_iter(claims().map(|claim| claim.proof)) as _,
+        new.quota.map(i32::from),
+        TraceParent::current().0,
+        toolchain.engine as _,
+        toolchain.image.as_deref().unwrap_or_default(),
+        Vec::from_iter(claims().map(|claim| claim.gives)) as _,
+    )
     .execute(executor)
     .await?;
     Ok(inserted.rows_affected() > 0)
@@ -212,7 +230,9 @@ pub(crate) async fn cancel(transaction: &mut PgTransaction<'_>, id: SubmissionId
          cancelled AS (
              UPDATE results SET verdict = 'cancelled', decided_at = now() WHERE submission IN (SELECT id FROM ended)
          )
-         SELECT pg_notify('proofhouse', 'submission-done ' || id), pg_notify('proofhouse', 'withdrawn') FROM ended", id.0)
+         SELECT pg_notify('proofhouse', 'submission-done ' || id), pg_notify('proofhouse', 'withdrawn') FROM ended",
+        id.0,
+    )
     .execute(&mut **transaction)
     .await?;
     withdraw(transaction, id, None).await

@@ -32,7 +32,9 @@ async fn replace_outputs(connection: &mut PgConnection, sweep: &Driver) -> Resul
          SELECT 'output_differs', harness,
                 format('the cache held another output for the step `%s %s`, from the worker %s, than sweep %s got; it is replaced',
                        kind, subject, worker, $1)
-         FROM replaced ON CONFLICT DO NOTHING", sweep.submission.0)
+         FROM replaced ON CONFLICT DO NOTHING",
+        sweep.submission.0,
+    )
     .execute(connection)
     .await
     .map(drop)
@@ -60,7 +62,10 @@ async fn compare_verdicts(connection: &mut PgConnection, sweep: &Driver) -> Resu
              UPDATE results SET revoked = 'with no cache, sweep ' || $1 || ' rejected it'
              WHERE (submission, statement) IN (SELECT submission, statement FROM differing WHERE is_wrong)
          )
-         SELECT EXISTS (SELECT FROM differing WHERE is_wrong OR verdict = 'accepted') AS "is_the_caches!""#, sweep.submission.0, Reason::CONCLUSIVE as _)
+         SELECT EXISTS (SELECT FROM differing WHERE is_wrong OR verdict = 'accepted') AS "is_the_caches!""#,
+        sweep.submission.0,
+        Reason::CONCLUSIVE as _,
+    )
     .fetch_one(connection)
     .await
 }

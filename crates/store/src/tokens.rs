@@ -61,7 +61,11 @@ impl Database {
         let secret = secret()?;
         let begun = sqlx::query!(
             "WITH expired AS (DELETE FROM sessions WHERE expires_at < now())
-             INSERT INTO sessions SELECT $1, id, now() + $2 FROM tokens WHERE hash = $3 AND revoked_at IS NULL", Digest::of(&secret) as _, SESSION_TIME as _, Digest::of(token) as _)
+             INSERT INTO sessions SELECT $1, id, now() + $2 FROM tokens WHERE hash = $3 AND revoked_at IS NULL",
+            Digest::of(&secret) as _,
+            SESSION_TIME as _,
+            Digest::of(token) as _,
+        )
         .execute(&self.pool)
         .await?;
         Ok((begun.rows_affected() > 0).then_some(secret))

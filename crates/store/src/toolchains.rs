@@ -34,10 +34,12 @@ impl Database {
     }
 
     /// The one that a worker last made ready under `name`, which may also be its image's identity.
-    pub async fn find_toolchain(&self, name: &str) -> Result<Option<Toolchain>> {
+    pub async fn find_toolchain(&self, engine: &EngineName, name: &str) -> Result<Option<Toolchain>> {
         let found = sqlx::query_scalar!(
             r#"SELECT definition AS "toolchain!: Json<Toolchain>" FROM usable_toolchains
-               WHERE name = '' AND $1 IN (encode(image, 'hex'), definition ->> 'image_name') ORDER BY registered_at DESC LIMIT 1"#,
+               WHERE engine = $1 AND name = '' AND $2 IN (encode(image, 'hex'), definition ->> 'image_name')
+               ORDER BY registered_at DESC LIMIT 1"#,
+            engine as _,
             name,
         );
         Ok(found.fetch_optional(&self.pool).await?.map(|toolchain| toolchain.0))

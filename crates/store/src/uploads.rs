@@ -27,7 +27,11 @@ impl Database {
     pub async fn record_uploads(&self, scope: &Scope, blobs: &[(Digest, u64)]) -> Result<()> {
         sqlx::query!(
             "INSERT INTO uploads SELECT blob, $1, size FROM unnest($2::bytea[], $3::bigint[]) new (blob, size)
-             ORDER BY blob ON CONFLICT (blob, scope) DO UPDATE SET is_lost = false WHERE uploads.is_lost", scope.to_string(), Vec::from_iter(blobs.iter().map(|(blob, _)| blob)) as _, &Vec::from_iter(blobs.iter().map(|(_, size)| *size as i64)))
+             ORDER BY blob ON CONFLICT (blob, scope) DO UPDATE SET is_lost = false WHERE uploads.is_lost",
+            scope.to_string(),
+            Vec::from_iter(blobs.iter().map(|(blob, _)| blob)) as _,
+            &Vec::from_iter(blobs.iter().map(|(_, size)| *size as i64)),
+        )
         .execute(&self.queue.quick)
         .await
         .map(drop)

@@ -10,7 +10,7 @@ use proofhouse_core::finding::{Finding, FindingState};
 use proofhouse_core::{BlobLost, Digest, Files, HarnessId, printable};
 use proofhouse_store::{Mail, Topic};
 
-use super::contacts::Recipients;
+use crate::services::Recipients;
 use crate::services::Service;
 
 const BLAND_SUBJECT: &str = "A message from Proofhouse";

@@ -1,9 +1,8 @@
-//! Tells projects of their findings and build problems, and keeps each finding's hold as wide as its project wants.
+//! Tells projects of their findings and build problems.
 
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use lettre::Address;
 use proofhouse_core::finding::{Delivery, DeliveryState};
@@ -11,9 +10,8 @@ use proofhouse_queue::Event;
 use proofhouse_store::{AlarmKind, Mail, Topic};
 
 use super::Smtp;
-use super::contacts::{Contacts, Recipients};
 use super::smtp::is_too_large;
-use crate::services::{Service, within_hours};
+use crate::services::{Projects, Recipients, Service, within_hours};
 
 /// How often to see whether a mail has come due again.
 const TICK: Duration = Duration::from_secs(2);
@@ -25,55 +23,10 @@ const OVERDUE: TimeDelta = TimeDelta::hours(1);
 pub struct Mailer<'a> {
     pub service: &'a Service,
     pub smtp: Option<&'a Smtp>,
-    /// A private folder, whose contacts go before the catalog's.
-    pub contacts: Option<&'a Path>,
+    pub projects: Projects<'a>,
 }
 
 impl Mailer<'_> {
-    async fn contacts(&self, project: &str) -> Result<Contacts> {
-        let listed = {
-            // A sync may be halfway through a checkout.
-            let _still = self.service.last_read.lock().await;
-            let folder = self
-                .service
-                .format()
-                .await?
-                .contacts_folder()
-                .map(|folder| self.service.settings.catalog.root().join(folder));
-            folder.map(|folder| Contacts::in_catalog(&folder, project)).transpose()?.unwrap_or_default()
-        };
-        if let Some(private) = self.contacts.map_or(Ok(None), |folder| Contacts::private(folder, project))? {
-            return Ok(listed.overridden_by(private));
-        }
-        ensure!(
-            !self.service.database.has_private_contacts(project).await?,
-            "{project}/project.yaml is gone from --contacts; put it back, or leave an empty one to go by the catalog"
-        );
-        Ok(listed)
-    }
-
-    pub(crate) async fn keep_holds(&self, every: Duration) -> Result<()> {
-        loop {
-            let mut events = self.service.events.subscribe();
-            let round = async {
-                if let Some(folder) = self.contacts {
-                    self.service.database.note_private_contacts(&Contacts::private_projects(folder)).await?;
-                }
-                for project in self.service.database.projects_with_private_findings().await? {
-                    // Contacts that cannot be read may say `n/a`.
-                    let is_withheld =
-                        self.contacts(&project).await.map_or(true, |contacts| contacts.may_be_withheld());
-                    self.service.database.set_hold(&project, is_withheld).await?;
-                }
-                Ok(())
-            };
-            if let Err(error) = within_hours(1, round).await {
-                tracing::warn!("cannot bring the holds up to date: {error:#}");
-            }
-            events.wait_for(every, |event| event == Event::Findings).await;
-        }
-    }
-
     pub(crate) async fn keep_mailing(&self) -> Result<()> {
         // What held a mail before this start may have been put right for it.
         self.service.database.retry_mail().await?;
@@ -113,7 +66,7 @@ impl Mailer<'_> {
 
     async fn deliver(&self, mail: &Mail, delivered_to: &mut Vec<String>) -> (DeliveryState, Option<String>) {
         let with_copies = matches!(mail.topic, Topic::Finding { .. });
-        let contacts = self.contacts(mail.harness.project()).await;
+        let contacts = self.projects.contacts(mail.harness.project()).await;
         let recipients = match contacts.and_then(|contacts| contacts.recipients(with_copies)) {
             Ok(Some(recipients)) => recipients,
             Ok(None) => return (DeliveryState::NoContact, None),

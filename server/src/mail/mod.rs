@@ -1,7 +1,5 @@
 //! The door for mail.
 
-mod contacts;
-mod encryption;
 mod letter;
 mod mailer;
 mod smtp;

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use proofhouse_core::finding::{BuildProblem, Finding, FindingId, FindingState};
 use proofhouse_core::pull_request::{Check, CheckId};
-use proofhouse_core::{Files, Priority, Purpose, State, StatementId, SubmissionId, Toolchain, ToolchainName};
+use proofhouse_core::{
+    EngineName, Files, Priority, Purpose, State, StatementId, SubmissionId, Toolchain, ToolchainName,
+};
 use proofhouse_queue::Scope;
 use proofhouse_store::{AuditEntry, Errand, FindingPage, Identity, NewSubmission, Preview, Submitted};
 use serde::Serialize;
@@ -179,7 +181,8 @@ impl Maintainer {
     }
 
     pub async fn known_toolchain(&self, name: &str) -> Result<Toolchain> {
-        let image = self.service.database.find_toolchain(&name.replace('\0', "")).await?;
+        let image =
+            self.service.database.find_toolchain(&EngineName::default(), &name.replace('\0', "")).await?;
         image.ok_or_else(|| {
             Failure::not_found(format!(
                 "no worker has had the image {name:.300}; start one with --extra-image"

@@ -3,7 +3,10 @@
 mod caller;
 mod catalog;
 mod checks;
+mod contacts;
+mod encryption;
 mod failure;
+mod holds;
 mod housekeeping;
 mod intake;
 mod limits;
@@ -24,7 +27,9 @@ mod upload;
 
 pub use caller::Caller;
 pub use checks::{Changes, changes, faults, title};
+pub use contacts::Recipients;
 pub use failure::{Failure, FailureKind};
+pub use holds::Projects;
 pub use limits::queue_is_full;
 pub use logs::Follower;
 pub use maintainer::{AuditPage, FindingDetail, Maintainer};

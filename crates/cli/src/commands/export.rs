@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_catalog::upstream::upload::{ProofFile, is_left_by_a_build};
-use proofhouse_catalog::upstream::{Layout, PROOF_FILE, is_patch, owner_of};
+use proofhouse_catalog::upstream::{Layout, PROOF_FILE, is_patch, owner_of, statement_name};
 use proofhouse_core::{ClaimKind, Export, ExportedClaim, Owner, SubmissionId, clean_path, is_litter};
 use walkdir::WalkDir;
 
@@ -48,6 +48,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
              Ask the maintainers, or insist with --held",
             held.claim.statement
         );
+    }
+    for exported in &claims {
+        statement_name(exported.claim.statement.name.as_str())?;
     }
     ensure!(
         Layout::ALL

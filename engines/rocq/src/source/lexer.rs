@@ -6,6 +6,9 @@
 
 use proofhouse_core::Position;
 
+/// A rule's finding: a byte offset, and what is wrong there.
+pub type Finding = (usize, String);
+
 const MAX_DOUBTFUL_DEPTH: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

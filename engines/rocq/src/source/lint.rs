@@ -2,8 +2,8 @@
 //!
 //! No verdict's soundness rests on this: with the lint off, our kernel refuses every false proof.
 
-use super::lexer::{Kind, Sentence, Source, Token, texts};
-use super::{Finding, tactics};
+use super::lexer::{Finding, Kind, Sentence, Source, Token, texts};
+use super::tactics;
 
 const ASSUMES: &str = "it assumes something without proof";
 const SWITCHES_KERNEL: &str = "it changes what the kernel checks";

@@ -24,9 +24,6 @@ pub struct Violation {
     pub message: String,
 }
 
-/// A rule's finding: a byte offset, and what is wrong there.
-type Finding = (usize, String);
-
 #[derive(Debug, Default)]
 pub struct Scan {
     pub requires: Vec<Require>,

@@ -3,8 +3,7 @@
 //! These are the ways from Rocq text to native code. Our kernel believes nothing that a compile step
 //! writes, so refusing them protects the hosts, by keeping arbitrary programs away from the sandbox's walls.
 
-use super::Finding;
-use super::lexer::{Kind, Sentence, Token, texts};
+use super::lexer::{Finding, Kind, Sentence, Token, texts};
 
 /// The one Ltac2 primitive that proofs may bind for themselves. It checks its arguments' types.
 const PERMITTED_EXTERNAL: [&str; 3] = [":=", "\"rocq-runtime.plugins.ltac2\"", "\"string_get\""];

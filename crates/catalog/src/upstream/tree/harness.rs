@@ -83,6 +83,9 @@ impl Catalog {
             if let Some(dune) = &shared.dune {
                 dune_project = dune.narrow(&self.root, id, &mut files)?;
             }
+        } else if facts.image.is_some() {
+            let path = format!("projects/{id}/harness.yaml");
+            return Err(CatalogError::new(&path, "`checker_image` is only for Rocq statements"));
         }
         let sources = Sources {
             namespace: self.namespace.clone(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Judged, blame};
+use super::blame::{Judged, blame};
 use crate::api::Finding;
 use crate::check::seals;
 use crate::declaration::{Declared, Definition};

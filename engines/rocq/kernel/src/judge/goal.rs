@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Judged, blame};
+use super::blame::{Judged, blame};
 use crate::api::{Bound, Finding, Goal};
 use crate::declaration::Declared;
 use crate::environment::Environment;

@@ -1,12 +1,13 @@
 //! Whether a theorem proves a goal, from allowed axioms and consistent universes.
 
 mod axioms;
+mod blame;
 mod goal;
 mod universes;
 
 use std::collections::BTreeSet;
 
-use crate::api::{Finding, Goal, Name, Refusal};
+use crate::api::{Finding, Goal, Name};
 use crate::comparisons::Relation;
 use crate::declaration::Declared;
 use crate::environment::Environment;
@@ -15,15 +16,8 @@ use crate::library::Library;
 use crate::machine::Machine;
 use crate::term::Global;
 use crate::universe::{Instance, Level, Polymorphism, Quality, Scope};
+use blame::{Judged, blame};
 use goal::Stated;
-
-/// Anything but a success.
-type Judged<T> = Result<T, Box<Finding>>;
-
-/// For `map_err`: puts a fault down to `name`.
-fn blame(name: &Name) -> impl Fn(Box<Fault>) -> Box<Finding> {
-    |fault| Box::new(Finding::Refused(Refusal { name: name.clone(), fault: *fault }))
-}
 
 fn wrong(why: String) -> Box<Finding> {
     Box::new(Finding::WrongStatement { why })

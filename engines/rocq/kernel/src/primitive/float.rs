@@ -4,7 +4,7 @@ use std::num::FpCategory;
 
 use strum::EnumString;
 
-use super::{Answer, Data, Literal};
+use super::scalars::{Answer, Data, Literal, identical};
 
 /// What Rocq adds to an exponent so that it is never negative.
 const SHIFT: i64 = 2101;
@@ -98,10 +98,6 @@ impl FloatOp {
             _ => return None,
         })
     }
-}
-
-pub(super) fn identical(x: f64, y: f64) -> bool {
-    x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan()
 }
 
 /// Each positive class is followed by its negative one.

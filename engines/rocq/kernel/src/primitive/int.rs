@@ -2,7 +2,7 @@
 
 use strum::EnumString;
 
-use super::{Answer, Data, Literal};
+use super::scalars::{Answer, Data, Literal};
 
 const BITS: u64 = 63;
 const MASK: u64 = (1 << BITS) - 1;

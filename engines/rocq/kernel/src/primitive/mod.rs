@@ -3,12 +3,11 @@
 mod array;
 mod float;
 mod int;
+mod scalars;
 mod string;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Ordering;
-use std::rc::Rc;
 use std::str::FromStr;
 
 use strum::EnumString;
@@ -16,27 +15,8 @@ use strum::EnumString;
 pub use array::{Array, MAX_ARRAY_LENGTH};
 pub use float::FloatOp;
 pub use int::IntOp;
+pub use scalars::{Answer, Data, Literal};
 pub use string::{MAX_STRING_LENGTH, StringOp};
-
-#[derive(Clone, Debug)]
-pub enum Literal {
-    /// Below 2^63.
-    Int(u64),
-    Float(f64),
-    String(Rc<[u8]>),
-}
-
-/// Equality as terms: all NaNs are one, and the two zeros differ.
-impl PartialEq for Literal {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Float(a), Self::Float(b)) => float::identical(*a, *b),
-            (Self::String(a), Self::String(b)) => a == b,
-            _ => false,
-        }
-    }
-}
 
 /// A primitive type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
@@ -108,69 +88,6 @@ impl ScalarOp {
             Self::Float(op) => op.apply(arguments),
             Self::String(op) => op.apply(arguments),
         }
-    }
-}
-
-/// A type in the signature of a scalar operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Data {
-    Int,
-    Float,
-    String,
-    Bool,
-    /// `carry int`
-    Carry,
-    IntPair,
-    FloatIntPair,
-    Comparison,
-    FloatComparison,
-    FloatClass,
-}
-
-impl Data {
-    /// The names of its constructors in Corelib, in order.
-    pub fn constructors(self) -> &'static [&'static str] {
-        match self {
-            Self::Int | Self::Float | Self::String => &[],
-            Self::Bool => &["true", "false"],
-            Self::Carry => &["C0", "C1"],
-            Self::IntPair | Self::FloatIntPair => &["pair"],
-            Self::Comparison => &["Eq", "Lt", "Gt"],
-            Self::FloatComparison => &["FEq", "FLt", "FGt", "FNotComparable"],
-            Self::FloatClass => {
-                &["PNormal", "NNormal", "PSubn", "NSubn", "PZero", "NZero", "PInf", "NInf", "NaN"]
-            }
-        }
-    }
-}
-
-/// The result of a scalar operation.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Answer {
-    Literal(Literal),
-    /// A constructor without fields, by its index in [`Data::constructors`].
-    Constant(u32),
-    /// `C1` if the flag is set, and `C0` if not.
-    Carry(bool, u64),
-    Pair(Literal, Literal),
-}
-
-impl Answer {
-    fn int(value: u64) -> Self {
-        Self::Literal(Literal::Int(value))
-    }
-
-    fn bool(holds: bool) -> Self {
-        Self::Constant(u32::from(!holds))
-    }
-
-    /// `FEq`, `FLt` and `FGt` are numbered as `Eq`, `Lt` and `Gt` are.
-    fn comparison(ordering: Ordering) -> Self {
-        Self::Constant(match ordering {
-            Ordering::Equal => 0,
-            Ordering::Less => 1,
-            Ordering::Greater => 2,
-        })
     }
 }
 

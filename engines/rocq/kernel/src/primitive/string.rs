@@ -2,7 +2,7 @@
 
 use strum::EnumString;
 
-use super::{Answer, Data, Literal};
+use super::scalars::{Answer, Data, Literal};
 
 pub const MAX_STRING_LENGTH: usize = 16_777_211;
 
