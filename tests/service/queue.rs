@@ -125,7 +125,10 @@ async fn a_step_that_two_accounts_share_does_not_wait_behind_the_backlog_of_the_
         queue.submit(account, Purpose::PullRequest).await;
         queue.enqueue(&queue.take().await, &Vec::from_iter(numbers.iter().copied().map(step))).await;
     }
-    assert_eq!(queue.claim().await.unwrap().subject, "1");
+    // Neither has a step running, so either may go first.
+    let mut first_two = [queue.claim().await.unwrap().subject, queue.claim().await.unwrap().subject];
+    first_two.sort();
+    assert_eq!(first_two, ["1", "30"]);
 }
 
 #[tokio::test]

@@ -24,6 +24,6 @@ mod specs;
 pub use answer::answer;
 pub use checker::Checker;
 pub use engine::Rocq;
-pub use names::{is_identifier, parse_allowed_axioms};
+pub use names::{is_identifier, is_logical_path, parse_allowed_axioms};
 pub use skeleton::skeleton;
 pub use spec::{OwnedFile, Spec, Theorem, Theories, Theory};

@@ -13,6 +13,11 @@ pub fn is_identifier(text: &str) -> bool {
         && text.chars().all(|c| may_start(c) || c.is_ascii_digit() || c == '\'')
 }
 
+/// Such as `Stdlib.Lists.List`.
+pub fn is_logical_path(text: &str) -> bool {
+    text.split('.').all(is_identifier)
+}
+
 /// The fully qualified names in a list of allowed axioms.
 pub fn parse_allowed_axioms(file: &[u8]) -> BTreeSet<String> {
     let text = decode_text(file);

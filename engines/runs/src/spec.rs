@@ -38,7 +38,6 @@ pub struct Expected {
 
 /// Those that a counterexample can name, with their numbers on Linux.
 #[derive(Clone, Copy, Deserialize, Display, FromRepr)]
-#[expect(clippy::upper_case_acronyms, reason = "this is how they are written everywhere")]
 #[repr(u8)]
 pub enum Signal {
     SIGILL = 4,

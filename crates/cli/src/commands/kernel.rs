@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use proofhouse_core::step::Limits;
 use proofhouse_rocq::survey::{self, Survey};
-use proofhouse_rocq::{Rocq, is_identifier};
+use proofhouse_rocq::{Rocq, is_logical_path};
 use proofhouse_sandbox::{Docker, Home};
 use tokio_util::sync::CancellationToken;
 
@@ -43,7 +43,7 @@ pub struct Check {
 }
 
 fn prefix(text: &str) -> Result<String> {
-    ensure!(text.split('.').all(is_identifier), "it is not a logical path, such as Stdlib.Lists");
+    ensure!(is_logical_path(text), "it is not a logical path, such as Stdlib.Lists");
     Ok(text.into())
 }
 

@@ -8,7 +8,7 @@ use proofhouse_catalog::upstream::upload::{ProofFile, claims};
 use proofhouse_catalog::upstream::{Catalog, Layout, PROOF_FILE, Served, main_file, theorem};
 use proofhouse_core::format::{Explanation, Harness};
 use proofhouse_core::{Citation, Claim, ClaimKind, Digest, Fraction, Kind, Statement};
-use proofhouse_rocq::is_identifier;
+use proofhouse_rocq::is_logical_path;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -53,7 +53,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let is_a_proof_folder =
         Layout::ALL.iter().any(|layout| folder == format!("{}/{}", layout.proofs(&id.harness), id.name));
     ensure!(
-        is_a_proof_folder && module.iter().flat_map(|module| module.split('.')).all(is_identifier),
+        is_a_proof_folder && module.as_deref().is_none_or(is_logical_path),
         "the service names no folder or module for {id}"
     );
     statement.check_revision(arguments.statement.revision).map_err(anyhow::Error::msg)?;

@@ -10,7 +10,7 @@ use proofhouse_core::step::{Finished, InputSet, Step, StepKey, StepKind, StepSpe
 use proofhouse_core::{Digest, Files, Judgement};
 
 use crate::kernel::LIBRARIES;
-use crate::names::is_identifier;
+use crate::names::is_logical_path;
 use crate::specs::{EXPORTS, Specs};
 
 /// An export says what it requires in its head, which is far shorter than this.
@@ -39,9 +39,8 @@ impl<'a> Libraries<'a> {
         let required =
             proofhouse_kernel::requires(&steps.read_start(export, MAX_HEAD).await?).unwrap_or_default();
         let own = format!("{}.", self.specs.namespace);
-        let is_of_the_image = |name: &String| {
-            !name.starts_with(&own) && name.len() <= LONGEST_NAME && name.split('.').all(is_identifier)
-        };
+        let is_of_the_image =
+            |name: &String| !name.starts_with(&own) && name.len() <= LONGEST_NAME && is_logical_path(name);
         let required = BTreeSet::from_iter(required.into_iter().filter(is_of_the_image).take(MAX_LIBRARIES));
         for library in &required {
             if self.exports.len() < MAX_LIBRARIES && !self.exports.contains_key(library) {

@@ -16,7 +16,7 @@ use tokio::process::Command;
 use super::{Exports, Packed};
 use crate::folders::export_file;
 use crate::kernel::{self, ALLOWED_AXIOMS, CATALOG, Judged, LIBRARIES, Question, SUBMITTED, in_words};
-use crate::names::is_identifier;
+use crate::names::is_logical_path;
 
 /// What the program reserves for its stack and heap, and need not touch.
 const RESERVED: ByteSize = ByteSize::gib(3);
@@ -68,7 +68,7 @@ impl Packed {
 impl Exports {
     fn write_into(&self, folder: &Path) -> Result<()> {
         for (library, export) in &self.0 {
-            ensure!(library.split('.').all(is_identifier), "{library:.1000?} is no name of a library");
+            ensure!(is_logical_path(library), "{library:.1000?} is no name of a library");
             let path = folder.join(export_file(library));
             std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
             std::fs::write(path, export)?;
