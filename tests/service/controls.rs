@@ -1,7 +1,7 @@
 //! Every submission under `controls/` gets its known verdict.
 
 use futures::{StreamExt, stream};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Client, Dev, Tree, in_the_image, repository};
 use crate::{assert_accepted, path_of, verdicts};
@@ -43,6 +43,9 @@ fn reasons_of(layer: &str) -> &[&str] {
 async fn mistake(client: &Client, case: &Case, lint: &str) -> Option<String> {
     let (form, statement) =
         (Client::archive(Tree::control(&case.name).tar()), case.expected["statement"].as_str().unwrap());
+    // What can only run out of time need not take long over it.
+    let form =
+        if case.expected["reasons"] == json!(["time_limit"]) { form.text("timeout", "15s") } else { form };
     let submission = client.send(form.text("statement", statement.to_owned())).await.json();
     let (result, reasons) = (&submission["results"][0], case.expected["reasons"].as_array().unwrap());
     let is_right = result["statement"] == case.expected["statement"]
