@@ -6,7 +6,7 @@ use reqwest::Method;
 use reqwest::multipart::Form;
 use tar::EntryType;
 
-use crate::support::{Client, Dev, Reply, Tree};
+use crate::support::{Client, Dev, Reply, Tree, blobs_in};
 use crate::{POWER, power_of_two};
 
 const MIB: usize = 1 << 20;
@@ -54,7 +54,7 @@ fn zip_with_a_link() -> Vec<u8> {
 #[tokio::test]
 async fn each_bad_submission_is_refused_with_its_cause() {
     let dev = Dev::start(&[]).await;
-    let stored = || Tree::read(&dev.data.path().join("blobs")).0.len();
+    let stored = || blobs_in(&dev.data.path().join("blobs"));
     let stored_before = stored();
     let honest = power_of_two("");
     let with = |path: &str, content: &str| Client::archive(honest.clone().with(path, content).tar());

@@ -10,7 +10,7 @@ use proofhouse_store::{Blobs, Collected, Database};
 use sqlx::{AssertSqlSafe, PgPool};
 
 use crate::support::{
-    Cache, Client, Cluster, Storage, Tree, eventually, output_of, proofhouse, run, serve, text,
+    Cache, Client, Cluster, Storage, Tree, blobs_in, eventually, output_of, proofhouse, run, serve, text,
 };
 use crate::{POWER, assert_accepted, endless, path_of, power_of_two, running_step, verdicts};
 
@@ -59,7 +59,7 @@ impl Stored {
     }
 
     fn stored(&self) -> BTreeSet<Digest> {
-        Tree::read(&self.folder).0.keys().filter_map(|path| path.rsplit('/').next()?.parse().ok()).collect()
+        blobs_in(&self.folder)
     }
 }
 

@@ -32,7 +32,7 @@ pub use process::{Process, output_of, proofhouse, run};
 pub use redis::Redis;
 pub use remote::Remote;
 pub use shared::{Cache, database_for};
-pub use tree::Tree;
+pub use tree::{Tree, blobs_in};
 
 pub const IMAGE: &str = "proofhouse-checker:9.2";
 

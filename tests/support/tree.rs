@@ -1,7 +1,8 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Write};
 use std::path::Path;
 
+use proofhouse_core::Digest;
 use tempfile::TempDir;
 
 /// Files by relative path.
@@ -98,4 +99,10 @@ impl Tree {
         }
         archive.finish().unwrap().into_inner()
     }
+}
+
+/// The blobs in a store's folder. The store also keeps marks there, which come and go at any time.
+pub fn blobs_in(folder: &Path) -> BTreeSet<Digest> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
