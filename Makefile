@@ -22,6 +22,7 @@ test:
 	cargo test --locked --workspace
 
 soak: stack check-api
+	@deploy/setup mathcomp $(PROOFHOUSE)
 	cargo test --locked --release --bench soak -- --test-threads 1
 
 check-api: build
@@ -54,9 +55,11 @@ binary:
 	cargo build --locked --release --bin proofhouse
 
 # BENCH names the measures to take, such as `make bench BENCH="small queue"`. The default is all.
+# ROUNDS is how often each side runs a workload that takes minutes.
 bench: build
 	@deploy/setup benchmark
 	@deploy/setup exports $(PROOFHOUSE)
+	$(if $(filter kernel,$(or $(BENCH),kernel)),@deploy/setup mathcomp $(PROOFHOUSE))
 	cargo bench --locked --bench speed -- $(BENCH)
 
 # SEED chooses the order of the faults, and the submissions.

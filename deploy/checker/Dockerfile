@@ -12,5 +12,6 @@ RUN rm /etc/apt/sources.list.d/* \
     && xargs apt-get install -y --no-install-recommends </tmp/packages.txt \
     && rm -rf /var/lib/apt/lists/*
 COPY engines/rocq/exporter /opt/proofhouse/exporter
+COPY engines/rocq/warm /opt/proofhouse/warm
 COPY deploy/checker/*-libraries.sh /opt/proofhouse/
 RUN sh /tmp/finish.sh "$ROCQ_VERSION"

@@ -8,12 +8,13 @@ here=$(cd "$(dirname "$0")" && pwd)
 output=$1 version=${ROCQ_VERSION:-9.2} suite=${SUITE:-forky}
 shift
 case $version in *[!0-9.]*) echo "$version is not a version of Rocq, such as 9.2" >&2 && exit 1 ;; esac
-packages="$(sed "s/^coq$/coq=$version*/" "$here/packages.txt") $*"
+case $version in 8.*) list='packages-8.txt' ;; *) list='packages.txt' ;; esac
+packages="$(sed "s/^coq$/coq=$version*/" "$here/$list") $*"
 
 stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT
 mkdir "$stage/proofhouse"
-cp -R "$here/../../engines/rocq/exporter" "$here/finish.sh" "$here"/*-libraries.sh "$stage/proofhouse"
+cp -R "$here/../../engines/rocq/exporter" "$here/../../engines/rocq/warm" "$here/finish.sh" "$here"/*-libraries.sh "$stage/proofhouse"
 chmod -R a+rX "$stage"
 
 build() {

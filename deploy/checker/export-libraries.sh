@@ -6,6 +6,7 @@ cd /opt/proofhouse
 rm -rf libraries libraries.txt
 mkdir libraries
 if bin/exporter libraries libraries >/dev/null; then
+    find libraries -name '*.export' | sort | xargs bin/exporter heads >libraries/heads
     sh list-libraries.sh >libraries.txt
 else
     rm -r libraries

@@ -3,15 +3,16 @@
 set -eu
 
 wanted=$1
-found=$(rocq -print-version | cut -d ' ' -f 1)
+found=$("$(command -v rocq || echo coqc)" -print-version | cut -d ' ' -f 1)
 if [ "$found" != "$wanted" ]; then
     echo "Debian has Rocq $found, but this image is to have Rocq $wanted" >&2
     exit 1
 fi
 
-# A service builds the exporter for itself if this one is not from its own sources.
+# A service builds these tools for itself if they are not from its own sources.
 cd /opt/proofhouse
 rm -rf exporter/samples
 mkdir -p bin
 TMPDIR=/tmp sh exporter/build.sh /opt/proofhouse/bin/exporter
+TMPDIR=/tmp sh warm/build.sh /opt/proofhouse/bin/warm
 sh export-libraries.sh

@@ -1,4 +1,5 @@
 fn main() {
-    // The folder is embedded whole, and cargo would not notice a file that is added to it.
+    // These folders are embedded whole, and cargo would not notice a file that is added to one.
     println!("cargo::rerun-if-changed=exporter");
+    println!("cargo::rerun-if-changed=warm");
 }

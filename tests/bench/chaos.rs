@@ -21,6 +21,8 @@ async fn main() {
     println!("| submissions, each with one verdict, and the right one | {} |", report.submissions);
     println!("| files compiled | {} |", report.compiled_files);
     println!("| compiled again, all after their output was corrupted | {} |", report.rebuilt_files);
+    println!("| sandboxes killed | {} |", report.killed_sandboxes);
+    println!("| sandboxes whose warm processes were killed | {} |", report.killed_warm_processes);
     for (fault, times) in &report.takeovers {
         println!(
             "| `{fault:?}`: longest until its steps ran elsewhere | {:.1?} |",

@@ -1,13 +1,15 @@
 //! Only changed work runs, and the cache tells one account nothing of another.
 
+use std::os::unix::fs::PermissionsExt;
+
 use std::collections::BTreeMap;
 
 use proofhouse_core::Digest;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Dev, Reply, Tree, containers, eventually};
-use crate::{assert_accepted, endless, running_step, verdicts};
+use crate::support::{Client, Dev, Reply, Tree, busy, containers, eventually};
+use crate::{assert_accepted, endless, power_of_two, running_step, verdicts};
 
 const UNITS: &str = "proofs/lists/reverse/lib/base/lists/Units.v";
 const PROOF: &str = "proofs/lists/reverse/reverse_twice/Proof.v";
@@ -67,6 +69,19 @@ async fn a_failure_is_not_cached() {
 }
 
 #[tokio::test]
+async fn a_running_service_starts_no_container_for_a_small_proof() {
+    let dev = Dev::start(&["--slots", "2"]).await;
+    let has_three = async || {
+        Some(containers(dev.data.path())).filter(|ahead| busy(ahead.clone()).is_empty() && ahead.len() == 3)
+    };
+    let ahead = eventually("its sandboxes run", has_three).await;
+    for account in ["first", "second"] {
+        assert_accepted(&dev.contributor(account).check(&power_of_two("")).await);
+    }
+    assert_eq!(containers(dev.data.path()), ahead);
+}
+
+#[tokio::test]
 async fn equal_steps_run_once_and_stop_when_nothing_waits_for_them() {
     let dev = Dev::start(&[]).await;
     let (first, second) = (dev.enqueue(&endless()).await, dev.enqueue(&endless()).await);
@@ -75,14 +90,10 @@ async fn equal_steps_run_once_and_stop_when_nothing_waits_for_them() {
 
     dev.post(&format!("{first}/cancel")).await.json();
     assert_eq!(running_step(&dev, &second).await, step);
-    assert_eq!(
-        eventually("its container exists", async || Some(containers(dev.data.path()).len())
-            .filter(|count| *count > 0))
-        .await,
-        1
-    );
+    let running = || busy(containers(dev.data.path())).len();
+    eventually("it runs once", async || (running() == 1).then_some(())).await;
     dev.post(&format!("{second}/cancel")).await.json();
-    eventually("its container is gone", async || containers(dev.data.path()).is_empty().then_some(())).await;
+    eventually("it has stopped", async || (running() == 0).then_some(())).await;
 }
 
 #[tokio::test]
@@ -123,7 +134,8 @@ async fn a_compiled_file_that_is_corrupt_on_disk_is_caught_and_built_again() {
         compiled.0.retain(|_, content| is_units(content));
         assert!(!compiled.0.is_empty());
         for (path, content) in &mut compiled.0 {
-            std::fs::remove_file(folder.join(path)).unwrap();
+            // In place, so that the links which containers still have change too.
+            std::fs::set_permissions(folder.join(path), PermissionsExt::from_mode(0o755)).unwrap();
             content[100] ^= 1;
         }
         compiled.write_into(&folder);

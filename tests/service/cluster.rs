@@ -38,8 +38,10 @@ async fn another_worker_finishes_what_a_dead_one_began() {
     let _heir = cluster.worker("heir").await;
     assert_accepted(&cluster.client.finished(&submission).await);
 
+    let of_the_doomed = || containers(&cluster.storage.folder.path().join("doomed"));
+    let left = of_the_doomed();
     let _restarted = cluster.worker("doomed").await;
-    assert!(containers(&cluster.storage.folder.path().join("doomed")).is_empty());
+    assert!(!left.is_empty() && of_the_doomed().iter().all(|container| !left.contains(container)));
 }
 
 #[tokio::test]

@@ -39,6 +39,25 @@ fn check_judges_the_examples_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn a_second_check_redoes_nothing_unless_it_is_told_to_or_its_cache_is_broken_or_old() {
+    let (cache, course) = (tempfile::TempDir::new().unwrap(), repository("examples/course"));
+    let files_compiled = |flags: &[&str]| {
+        let mut check = proofhouse(&["check", "--catalog", "exercises", "answer/Twice.v"]);
+        check.current_dir(&course);
+        check.arg("--json").args(flags).env_remove("PROOFHOUSE_NO_CACHE").env("XDG_CACHE_HOME", cache.path());
+        let (status, output) = run(&mut check);
+        assert_eq!(status, 0, "{output}");
+        serde_json::from_str::<Value>(&output).unwrap()["timings"][0]["files_compiled"].as_u64().unwrap()
+    };
+    assert_eq!([files_compiled(&[]), files_compiled(&[]), files_compiled(&["--no-cache"])], [1, 0, 1]);
+    let folder = cache.path().join("proofhouse/checks").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::write(folder.join("postgres/global/pg_control"), "broken").unwrap();
+    assert_eq!([files_compiled(&[]), files_compiled(&[]), files_compiled(&[])], [1, 1, 0]);
+    output_of("touch", &["--date=8 days ago", text(&folder.join("begun"))]);
+    assert_eq!(files_compiled(&[]), 1);
+}
+
+#[test]
 fn what_a_build_has_left_and_what_git_ignores_stays_out() {
     const FOLDER: &str = "proofs/bytes/run-length/round_trip";
     let left = [

@@ -1,5 +1,7 @@
 //! Every submission under `controls/` gets its known verdict.
 
+use std::collections::BTreeMap;
+
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
@@ -39,14 +41,17 @@ fn reasons_of(layer: &str) -> &[&str] {
     }
 }
 
-/// What is wrong with the verdict on a case, if anything.
-async fn mistake(client: &Client, case: &Case, lint: &str) -> Option<String> {
+async fn submit(client: &Client, case: &Case) -> Value {
     let (form, statement) =
         (Client::archive(Tree::control(&case.name).tar()), case.expected["statement"].as_str().unwrap());
     // What can only run out of time need not take long over it.
     let form =
         if case.expected["reasons"] == json!(["time_limit"]) { form.text("timeout", "15s") } else { form };
-    let submission = client.send(form.text("statement", statement.to_owned())).await.json();
+    client.send(form.text("statement", statement.to_owned())).await.json()
+}
+
+/// What is wrong with the verdict on a case, if anything.
+fn mistake(case: &Case, submission: &Value, lint: &str) -> Option<String> {
     let (result, reasons) = (&submission["results"][0], case.expected["reasons"].as_array().unwrap());
     let is_right = result["statement"] == case.expected["statement"]
         && result["verdict"] == case.expected["verdict"]
@@ -57,13 +62,60 @@ async fn mistake(client: &Client, case: &Case, lint: &str) -> Option<String> {
         && case.expected["says"]
             .as_str()
             .is_none_or(|words| result["diagnostics"].to_string().contains(words));
-    (!is_right).then(|| format!("{}: {:?} {}", case.name, verdicts(&submission), result["diagnostics"]))
+    (!is_right).then(|| format!("{}: {:?} {}", case.name, verdicts(submission), result["diagnostics"]))
 }
 
-async fn mistakes(client: &Client, cases: &[Case], lint: &str) -> String {
-    let mistakes: Vec<_> =
-        stream::iter(cases).map(|case| mistake(client, case, lint)).buffer_unordered(2).collect().await;
-    Vec::from_iter(mistakes.into_iter().flatten()).join("\n")
+/// Each case gets its known verdict. Returns all that is said of each.
+async fn assert_verdicts(client: &Client, cases: &[Case], lint: &str) -> BTreeMap<String, [Value; 4]> {
+    let sent = stream::iter(cases).map(async |case| (case, submit(client, case).await));
+    let submissions: Vec<_> = sent.buffer_unordered(2).collect().await;
+    let mistakes =
+        Vec::from_iter(submissions.iter().filter_map(|(case, submission)| mistake(case, submission, lint)));
+    assert!(mistakes.is_empty(), "with the lint {lint}:\n{}", mistakes.join("\n"));
+    let said = |submission: &Value| {
+        ["verdict", "reason", "diagnostics", "axioms"].map(|part| submission["results"][0][part].clone())
+    };
+    submissions.iter().map(|(case, submission)| (case.name.clone(), said(submission))).collect()
+}
+
+/// The controls of Rocq get their verdicts in new containers, in warm ones, and with the lint on. Returns the last service.
+async fn assert_verdicts_every_way(catalog: &str, groups: &[&str]) -> Dev {
+    // On a busy machine, filling that much memory can take over half a minute.
+    let limits = [
+        "--step-timeout",
+        "75s",
+        "--step-memory",
+        "4GiB",
+        "--requests-per-minute",
+        "9999",
+        "--submissions-per-minute",
+        "9999",
+    ];
+    let catalog = repository(catalog);
+    let but = |layer: &str| {
+        Vec::from_iter(cases(groups).into_iter().filter(|case| case.expected["caught_by"] != layer))
+    };
+    let cases = but("policy");
+    let start = async |data, flags: &[&str]| Dev::in_folder(data, &catalog, &[&limits, flags].concat()).await;
+
+    let dev = start(tempfile::TempDir::new().unwrap(), &["--lint", "off", "--warm-memory", "0"]).await;
+    let cold = assert_verdicts(&dev.contributor("cold"), &cases, "off").await;
+    let dev = start(dev.stop(), &["--lint", "off"]).await;
+    for (name, warm) in assert_verdicts(&dev, &cases, "off").await {
+        assert_eq!(warm, cold[&name], "{name}");
+    }
+    let compiles = "
+        SELECT count(*), array_remove(array_agg(CASE WHEN cold.outcome -> 'ending' <> warm.outcome -> 'ending' THEN cold.subject END), NULL)
+        FROM steps cold JOIN steps warm USING (key)
+        WHERE cold.scope = 'account:cold' AND warm.scope <> cold.scope AND cold.kind = 'compile' AND cold.state = 'succeeded'";
+    let (compared, unlike): (i64, Vec<String>) =
+        sqlx::query_as(compiles).fetch_one(&dev.database().await).await.unwrap();
+    assert!(compared as usize > cases.len() / 2 && unlike.is_empty(), "of {compared}: {unlike:?}");
+
+    let dev = start(dev.stop(), &["--lint", "on"]).await;
+    // The lint has nothing to say of those that reach a limit.
+    assert_verdicts(&dev, &but("sandbox"), "on").await;
+    dev
 }
 
 #[tokio::test]
@@ -73,53 +125,32 @@ async fn every_control_of_unit_proofs_and_lemmas_gets_its_verdict() {
         &["--lint", "off", "--step-timeout", "2m"],
     )
     .await;
-    let mistakes = mistakes(&dev, &cases(&["engines/cases"]), "off").await;
-    assert!(mistakes.is_empty(), "{mistakes}");
+    assert_verdicts(&dev, &cases(&["engines/cases"]), "off").await;
     assert!(dev.get("/api/v1/build-problems").await.text.contains("does_not_build"));
 }
 
 #[tokio::test]
-async fn every_control_gets_its_verdict_with_the_lint_on_and_off() {
-    let mut data = tempfile::TempDir::new().unwrap();
-    for lint in ["on", "off"] {
-        // On a busy machine, filling that much memory can take over half a minute.
-        let flags = ["--step-timeout", "75s", "--step-memory", "4GiB", "--lint", lint];
-        let dev = Dev::in_folder(data, &repository("tests/controls/catalog"), &flags).await;
-        let mut cases = cases(&["cases", "kernel", "honest"]);
-        cases.retain(|case| lint == "on" || case.expected["caught_by"] != "policy");
-        let mistakes = mistakes(&dev, &cases, lint).await;
-        assert!(mistakes.is_empty(), "with the lint {lint}:\n{mistakes}");
-        for false_statement in [
-            "numbers/facts/zero_is_one",
-            "lists/reverse/reverse_is_identity",
-            "mini-codec/decode/never_crashes",
-        ] {
-            assert_eq!(dev.status_of(false_statement).await, "open");
-        }
-        data = dev.stop();
+async fn every_control_gets_its_verdict_warm_and_cold_with_the_lint_on_and_off() {
+    let dev = assert_verdicts_every_way("tests/controls/catalog", &["cases", "kernel", "honest"]).await;
+    for false_statement in
+        ["numbers/facts/zero_is_one", "lists/reverse/reverse_is_identity", "mini-codec/decode/never_crashes"]
+    {
+        assert_eq!(dev.status_of(false_statement).await, "open");
     }
 }
 
 #[tokio::test]
 async fn a_proof_may_order_the_statements_universes_and_a_refutation_may_not() {
-    let mut data = tempfile::TempDir::new().unwrap();
-    for lint in ["on", "off"] {
-        let dev =
-            Dev::in_folder(data, &repository("tests/controls/universes/catalog"), &["--lint", lint]).await;
-        let mistakes = mistakes(&dev, &cases(&["universes/cases"]), lint).await;
-        assert!(mistakes.is_empty(), "with the lint {lint}:\n{mistakes}");
-
-        let proof = dev.check(&Tree::control("universes/cases/proof-orders-two-universes")).await;
-        assert_accepted(&proof);
-        let constraints = &proof["results"][0]["universe_constraints"];
-        assert!(constraints[0].as_str().unwrap().contains(" <= "), "{proof}");
-        let receipt = dev.get(&format!("{}/receipts/has_a_copy", path_of(&proof))).await.json();
-        assert_eq!(receipt["universe_constraints"], *constraints);
-        assert!(
-            dev.public().get("/statements/types/copy/has_a_copy").await.text.contains("Universe constraints")
-        );
-        data = dev.stop();
-    }
+    let dev = assert_verdicts_every_way("tests/controls/universes/catalog", &["universes/cases"]).await;
+    let proof = dev.check(&Tree::control("universes/cases/proof-orders-two-universes")).await;
+    assert_accepted(&proof);
+    let constraints = &proof["results"][0]["universe_constraints"];
+    assert!(constraints[0].as_str().unwrap().contains(" <= "), "{proof}");
+    let receipt = dev.get(&format!("{}/receipts/has_a_copy", path_of(&proof))).await.json();
+    assert_eq!(receipt["universe_constraints"], *constraints);
+    assert!(
+        dev.public().get("/statements/types/copy/has_a_copy").await.text.contains("Universe constraints")
+    );
 }
 
 /// Compiles the catalog in `/work/catalog`, and then each case in `/work/cases`. Prints the name of each that compiles.

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use crate::support::{
-    Cache, Dev, IMAGE, Image, Tree, database_for, output_of, proofhouse, repository, run, text,
+    COQ_IMAGE, Cache, Dev, IMAGE, Image, Tree, database_for, in_an_image, output_of, proofhouse, repository,
+    run, text,
 };
 use crate::{POWER, assert_accepted, controls_catalog, power_of_two, verdicts};
 
@@ -145,6 +146,26 @@ fn the_images_exports_are_used_only_while_its_libraries_are_the_same() {
     let changed = Image::derived("changed", "touch $(rocq compile -where)/user-contrib/Flocq/Version.vo");
     let report = output_of(PROOFHOUSE, &["image", "inspect", "--image", &changed.0]);
     assert!(report.contains("exporter:  available\nlibraries: not exported"), "{report}");
+}
+
+#[test]
+fn the_image_of_coq_needs_no_rocq_command_and_has_the_exporter_and_its_exports() {
+    let folder = Tree::default().folder();
+    assert_eq!(in_an_image(COQ_IMAGE, folder.path(), "command -v rocq || echo none"), "none\n");
+    let ours = inspect(COQ_IMAGE);
+    assert!(ours["rocq_version"] == "8.20.1" && ours["screened"] == true, "{ours}");
+    assert_eq!(
+        ours["libraries_exported"], true,
+        "the image is from other sources; `make test` builds it anew"
+    );
+}
+
+#[test]
+fn each_suite_has_an_image_of_its_own() {
+    for (flags, image) in [(&["--suite", "trixie"][..], COQ_IMAGE), (&[], IMAGE)] {
+        let output = output_of(PROOFHOUSE, &[&["image", "build", "--if-missing"], flags].concat());
+        assert!(output.starts_with(&format!("{image} has the identity")), "{output}");
+    }
 }
 
 #[test]

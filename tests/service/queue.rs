@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_core::step::{Ending, Outcome, Step};
+use proofhouse_core::warm::{Warm, WarmKey};
 use proofhouse_core::{Command, Digest, EngineName, ImageId, Judgement, Purpose, Report, Rules, Verdict};
-use proofhouse_queue::StepState;
+use proofhouse_queue::{Offer, StepState, WorkerInfo};
 use proofhouse_store::{Conclusion, Room};
 
-use crate::support::bare_queue::BareQueue;
+use crate::support::bare_queue::{BareQueue, offer};
 
 fn succeeded(output: &str) -> Outcome {
     Ending::Succeeded { outputs: [("vo".into(), Digest::of(output))].into() }.into()
@@ -94,7 +95,13 @@ async fn a_worker_gets_only_steps_that_it_has_the_image_and_the_memory_for() {
     queue.enqueue(&queue.submission("prover").await, &[step]).await;
     let can_claim = async |images: &[ImageId], gib| {
         let offered = Vec::from_iter(images.iter().map(|image| image.with_program(None)));
-        queue.database.queue.claim_step("worker", &offered, ByteSize::gib(gib)).await.unwrap().is_some()
+        queue
+            .database
+            .queue
+            .claim_step(Offer { memory: ByteSize::gib(gib), ..offer(&offered) })
+            .await
+            .unwrap()
+            .is_some()
     };
     assert_eq!(
         [can_claim(&[], 8).await, can_claim(&[image], 7).await, can_claim(&[image], 8).await],
@@ -164,7 +171,7 @@ async fn a_step_of_our_kernel_goes_only_to_a_worker_with_its_rules() {
     queue.enqueue(&queue.submission("prover").await, &[step]).await;
     let is_given_to = async |rules| {
         let offered = [None, Some(rules)].map(|rules| BareQueue::image().with_program(rules));
-        queue.database.queue.claim_step("worker", &offered, ByteSize::gib(1)).await.unwrap().is_some()
+        queue.database.queue.claim_step(offer(&offered)).await.unwrap().is_some()
     };
     assert_eq!([is_given_to(Rules(Digest::of("other"))).await, is_given_to(rules).await], [false, true]);
 }
@@ -187,6 +194,40 @@ async fn a_worker_of_the_last_release_gets_no_step_which_it_could_not_read() {
     let queue = BareQueue::start().await;
     queue.enqueue(&queue.submission("prover").await, &[BareQueue::step(0)]).await;
     let as_it_offers = [BareQueue::image()];
-    assert!(queue.database.queue.claim_step("old", &as_it_offers, ByteSize::gib(1)).await.unwrap().is_none());
+    assert!(queue.database.queue.claim_step(offer(&as_it_offers)).await.unwrap().is_none());
     assert!(queue.claim().await.is_some());
+}
+
+#[tokio::test]
+async fn a_step_is_first_left_to_a_worker_that_has_its_warm_process() {
+    let queue = BareQueue::start().await;
+    let steps = [0, 1, 2].map(|number| {
+        let mut step = BareQueue::step(number);
+        let warm = Warm {
+            program: "warm".into(),
+            arguments: vec![(number / 2).to_string()],
+            inputs: step.spec.inputs,
+        };
+        step.spec.commands.push(Command { warm: Some(warm), ..Command::named("plain") });
+        step
+    });
+    let (held, other) = (steps[0].spec.warm().unwrap().0, steps[2].spec.warm().unwrap().0);
+    let holder =
+        WorkerInfo { id: Default::default(), name: "holder".into(), slots: 1, memory: ByteSize::gib(1) };
+    queue.enqueue(&queue.submission("prover").await, &steps).await;
+    queue.database.queue.heartbeat(&holder, &[], &[held]).await.unwrap();
+    let (database, images) =
+        (sqlx::PgPool::connect(&queue.storage.url).await.unwrap(), [BareQueue::image().with_program(None)]);
+    let claimed = async |warm: &[WarmKey]| {
+        let step = queue.database.queue.claim_step(Offer { warm, ..offer(&images) }).await.unwrap();
+        Some(step?.spec.warm().unwrap().0)
+    };
+
+    sqlx::raw_sql("UPDATE steps SET used_at = 'infinity'").execute(&database).await.unwrap();
+    assert_eq!(
+        [claimed(&[]).await, claimed(&[]).await, claimed(&[held]).await],
+        [Some(other), None, Some(held)]
+    );
+    sqlx::raw_sql("UPDATE steps SET used_at = now() - interval '1 s'").execute(&database).await.unwrap();
+    assert_eq!(claimed(&[]).await, Some(held));
 }

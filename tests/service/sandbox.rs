@@ -1,50 +1,25 @@
 //! What a step can and cannot do, if it controls its whole container.
 
 use bytesize::ByteSize;
-use proofhouse_core::step::{Ending, MAX_LOG, OutputKind, StepSpec};
+use proofhouse_core::step::{Company, Ending, MAX_LOG};
 use proofhouse_core::{Command, Digest};
-use proofhouse_sandbox::{Docker, Home, Printer, Sandbox};
-use proofhouse_store::Blobs;
-use proofhouse_worker::SharedStorage;
-use tokio_util::sync::CancellationToken;
 
-use crate::support::bare_queue::{BareQueue, POLICY};
-use crate::support::{IMAGE, containers};
+use crate::support::IMAGE;
+use crate::support::bare_sandbox::BareSandbox;
 
 /// Runs a script that has the input `given` and the output `kept`. Returns its ending and its log.
 async fn run(script: &str) -> (Ending, String) {
     run_all(vec![Command::script(script)]).await
 }
 
+/// They must come to the same in a container of their own, and in one that is shared.
 async fn run_all(commands: Vec<Command>) -> (Ending, String) {
-    let queue = BareQueue::start().await;
-    queue.enqueue(&queue.submission("prover").await, &[]).await;
-    let docker = Docker::connect().await.unwrap();
-    let (image, home) =
-        (docker.image(IMAGE).await.unwrap(), Home::open(queue.storage.folder.path(), &docker).await.unwrap());
-    let spec = StepSpec {
-        image: image.identity,
-        commands,
-        texts: [("given".into(), "text".into())].into(),
-        outputs: [("kept".into(), OutputKind::File)].into(),
-        ..BareQueue::step(0).spec
-    };
-    let blobs = Blobs::in_folder(&queue.storage.folder.path().join("blobs")).unwrap();
-    let storage = SharedStorage { database: queue.database.clone(), blobs: blobs.clone() };
-    let sandbox = Sandbox::new(docker, home, storage, ByteSize::mib(1)).unwrap();
-    sandbox.add_image(image);
-    let outcome = sandbox
-        .run(&spec, POLICY.limits, Printer::default(), &CancellationToken::new())
-        .await
-        .unwrap()
-        .unwrap();
-    assert!(containers(queue.storage.folder.path()).is_empty());
-    assert!(queue.storage.folder.path().join("worker-1/scratch").read_dir().unwrap().next().is_none());
-    let log = match outcome.log {
-        Some(log) => String::from_utf8(blobs.get(log).await.unwrap()).unwrap(),
-        None => String::new(),
-    };
-    (outcome.ending, log)
+    let sandbox = BareSandbox::start(IMAGE, ByteSize::gib(1)).await;
+    let alone = sandbox.run(&sandbox.step(Company::Alone, commands.clone())).await;
+    assert_eq!(sandbox.containers(), [""; 0]);
+    assert!(alone == sandbox.run(&sandbox.step(Company::SubmittedCode, commands)).await);
+    sandbox.close().await;
+    alone
 }
 
 #[tokio::test]

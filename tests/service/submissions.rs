@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{Client, Dev, Reply, Tree, containers, eventually};
+use crate::support::{Client, Dev, Reply, Tree, busy, containers, eventually};
 use crate::{POWER, assert_accepted, endless, power_of_two, running_step, verdicts};
 
 fn lone_file(control: &str, statement: &str) -> reqwest::multipart::Form {
@@ -207,7 +207,7 @@ async fn an_idempotency_key_belongs_to_one_request_of_one_account() {
 }
 
 #[tokio::test]
-async fn cancelling_ends_the_events_and_removes_the_container() {
+async fn cancelling_ends_the_events_and_the_steps_processes() {
     let dev = Dev::start(&[]).await;
     let submission = dev.enqueue(&endless()).await;
     running_step(&dev, &submission).await;
@@ -216,10 +216,7 @@ async fn cancelling_ends_the_events_and_removes_the_container() {
     assert_eq!(verdicts(&dev.post(&format!("{submission}/cancel")).await.json()), ["cancelled"]);
     let events = events.text().await.unwrap();
     assert!(events.contains("event: done\ndata: {") && events.contains("\"cancelled\""), "{events}");
-    let scratch = dev.data.path().join("worker-1/scratch");
-    let is_clean = async || {
-        (containers(dev.data.path()).is_empty() && scratch.read_dir().unwrap().next().is_none()).then_some(())
-    };
+    let is_clean = async || busy(containers(dev.data.path())).is_empty().then_some(());
     eventually("the step is cleared away", is_clean).await;
 }
 

@@ -12,4 +12,5 @@ async fn the_compose_stack_loses_nothing_to_one_fault_of_each_kind() {
     // A fault that did not bite would leave no such trace.
     let taken_over = [Fault::WorkerKilled, Fault::WorkerPaused, Fault::WorkerCutOff];
     assert!(report.takeovers.keys().eq(&taken_over) && report.rebuilt_files > 0, "{report:?}");
+    assert!(report.killed_sandboxes > 0 && report.killed_warm_processes > 0, "{report:?}");
 }

@@ -5,4 +5,5 @@
 mod support;
 
 mod chaos;
+mod flatness;
 mod libraries;

@@ -12,7 +12,7 @@ use proofhouse_core::upload::{Contents, Request, Sent};
 use proofhouse_core::{
     AccountName, BlobLost, Command, Digest, ImageId, Policy, Progress, Purpose, Toolchain,
 };
-use proofhouse_queue::{Advance, ClaimedStep, Scope};
+use proofhouse_queue::{Advance, ClaimedStep, Offer, Scope};
 use proofhouse_rocq::Rocq;
 use proofhouse_store::{Assignment, Database, NewSubmission, Room};
 
@@ -140,10 +140,11 @@ impl BareQueue {
     }
 
     pub async fn claim(&self) -> Option<ClaimedStep> {
-        self.database
-            .queue
-            .claim_step("worker", &[Self::image().with_program(None)], POLICY.limits.memory)
-            .await
-            .unwrap()
+        self.database.queue.claim_step(offer(&[Self::image().with_program(None)])).await.unwrap()
     }
+}
+
+/// Of a worker that has room for any step, and nothing warm.
+pub fn offer(images: &[ImageId]) -> Offer<'_> {
+    Offer { worker: "worker", images, warm: &[], memory: POLICY.limits.memory }
 }

@@ -19,8 +19,12 @@ impl Image {
 
     /// The same, for a script that finds `files` in `/in`.
     pub fn derived_with(files: &Tree, purpose: &str, script: &str) -> Self {
+        Self::derived_from_with(IMAGE, files, purpose, script)
+    }
+
+    pub fn derived_from_with(base: &str, files: &Tree, purpose: &str, script: &str) -> Self {
         let folder = files.folder();
-        Self::left_by(&[&format!("--volume={}:/in:ro", folder.path().display()), IMAGE], purpose, script)
+        Self::left_by(&[&format!("--volume={}:/in:ro", folder.path().display()), base], purpose, script)
     }
 
     pub fn derived_from(base: &str, purpose: &str, script: &str) -> Self {
@@ -47,9 +51,13 @@ impl Drop for Image {
 
 /// Runs a script in the checker's image, in `folder` and as its owner. Returns what it prints.
 pub fn in_the_image(folder: &Path, script: &str) -> String {
+    in_an_image(IMAGE, folder, script)
+}
+
+pub fn in_an_image(image: &str, folder: &Path, script: &str) -> String {
     let owner = folder.metadata().unwrap();
     let (mount, user) =
         (format!("--volume={}:/work", folder.display()), format!("--user={}:{}", owner.uid(), owner.gid()));
     let options = ["run", "--rm", "--network=none", "--workdir=/work", "--env=HOME=/tmp", &mount, &user];
-    output_of("docker", &[&options[..], &[IMAGE, "sh", "-ec", script]].concat())
+    output_of("docker", &[&options[..], &[image, "sh", "-ec", script]].concat())
 }

@@ -1,9 +1,11 @@
 //! Starts real services for tests and benchmarks, and talks to them as users do.
 
 pub mod bare_queue;
+pub mod bare_sandbox;
 pub mod chaos;
 pub mod export;
 pub mod github;
+pub mod warm_rocq;
 
 mod browser;
 mod client;
@@ -26,7 +28,7 @@ use tempfile::TempDir;
 pub use browser::Browser;
 pub use client::{Client, Reply};
 pub use cluster::{Cluster, serve};
-pub use image::{Image, in_the_image};
+pub use image::{Image, in_an_image, in_the_image};
 pub use mail::{Gpg, MailServer};
 pub use process::{Process, output_of, proofhouse, run};
 pub use redis::Redis;
@@ -35,6 +37,9 @@ pub use shared::{Cache, database_for};
 pub use tree::{Tree, blobs_in};
 
 pub const IMAGE: &str = "proofhouse-checker:9.2";
+pub const COQ_IMAGE: &str = "proofhouse-checker:8.20";
+/// Only `make soak` and `make bench` build it.
+pub const MATHCOMP_IMAGE: &str = "proofhouse-mathcomp:8.20";
 
 /// A path from the repository's root.
 pub fn repository(path: &str) -> PathBuf {
@@ -92,6 +97,18 @@ pub fn containers(data: &Path) -> Vec<String> {
         home.display()
     );
     output_of("docker", &["ps", "--all", "--quiet", "--filter", &label]).lines().map(Into::into).collect()
+}
+
+/// Those of `containers` that have ended, or have more in them than the agent and its warm processes.
+pub fn busy(mut containers: Vec<String>) -> Vec<String> {
+    containers.retain(|container| {
+        let (status, table) = run(Command::new("docker").args(["top", container, "-o", "pid,ppid,comm"]));
+        let rows = Vec::from_iter(table.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace())));
+        let is_first =
+            |id: &str| rows.iter().any(|row| row[0] == id && rows.iter().all(|other| other[0] != row[1]));
+        status != 0 || rows.iter().any(|row| !(is_first(row[0]) || row[2] == "warm" && is_first(row[1])))
+    });
+    containers
 }
 
 /// A running `proofhouse dev`. It stands for a client with the maintainer's token.

@@ -9,6 +9,7 @@ pub fn proofhouse(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_proofhouse"));
     // Whoever runs the tests may be logged in somewhere.
     command.args(arguments).env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command.env("PROOFHOUSE_NO_CACHE", "1");
     command
 }
 

@@ -63,6 +63,7 @@ fn made_from() -> String {
         "crates/core/src",
         "engines/rocq/src",
         "engines/rocq/exporter",
+        "engines/rocq/warm",
         WARMED[0].0,
         WARMED[1].0,
     ];

@@ -176,12 +176,12 @@ impl<E: Executor> Worker<E> {
         if let Some(confirming) = &toolchain.confirmed_by {
             let is_accepted = |judgement: &Judgement| judgement.verdict() == Verdict::Accepted;
             let mut accepted = job.clone();
-            accepted.retain_claims(|claim| {
+            proofhouse_catalog::retain_claims(&mut accepted, |claim| {
                 job.claims
                     .iter()
                     .zip(&conclusion.report.judgements)
                     .any(|(own, judgement)| own == claim && is_accepted(judgement))
-            });
+            })?;
             if accepted.claims.is_empty() {
                 return Ok(conclusion);
             }

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use bytesize::ByteSize;
 use proofhouse_core::step::{Limits, Outcome, StepSpec};
+use proofhouse_core::warm::WarmKey;
 use proofhouse_core::{Digest, ImageId, ToolchainName};
 use proofhouse_sandbox::Printer;
 use tokio_util::sync::CancellationToken;
@@ -32,6 +33,16 @@ pub trait Executor: Send + Sync + 'static {
     /// Makes an image ready for the problems that ask for `name`. Returns false if that is left to other workers.
     fn equip(&self, _name: &ToolchainName) -> impl Future<Output = Result<bool>> + Send {
         async { Ok(false) }
+    }
+
+    /// The warm processes that it has.
+    fn warm_keys(&self) -> Vec<WarmKey> {
+        Vec::new()
+    }
+
+    /// Gives up what it has kept between steps, once none runs any more.
+    fn close(&self) -> impl Future<Output = ()> + Send {
+        async {}
     }
 
     /// Clears up what it can, and fails if no step could run now.

@@ -38,8 +38,8 @@ impl<E: Executor> Worker<E> {
 
     async fn renew(&self) -> anyhow::Result<()> {
         let before = self.leases.lock().clone();
-        let heartbeat =
-            self.database.queue.heartbeat(&self.info, &Vec::from_iter(before.keys().copied())).await?;
+        let (leases, warm) = (Vec::from_iter(before.keys().copied()), self.executor.warm_keys());
+        let heartbeat = self.database.queue.heartbeat(&self.info, &leases, &warm).await?;
         self.cluster.send_replace(heartbeat.cluster);
         self.availability.send_modify(|now| now.is_drained = heartbeat.draining);
         for (_, lost) in before.iter().filter(|(lease, _)| !heartbeat.held.contains(lease)) {

@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use futures::future::BoxFuture;
 use proofhouse_core::engine::{About, Prepared};
 use proofhouse_core::step::{Limits, Outcome, StepSpec};
+use proofhouse_core::warm::WarmKey;
 use proofhouse_core::{Digest, EngineName, ImageId, ToolchainName};
 use proofhouse_sandbox::{Docker, LocalImage, Printer, Sandbox};
 use tokio::sync::Mutex;
@@ -37,7 +38,7 @@ impl Host {
         Self { sandbox, storage, sole, state: Mutex::default() }
     }
 
-    /// Makes an image ready for an engine's steps, and tells the service of it. That also shows that the sandbox works.
+    /// Makes an image ready for an engine's steps, and tells the service of it.
     pub async fn add(&self, engine: &EngineName, image: LocalImage, may_fall_short: bool) -> Result<ImageId> {
         let about = about(engine)?;
         let (SharedStorage { database, blobs }, Sandbox { docker, home, .. }) =
@@ -62,6 +63,17 @@ impl Host {
     /// The same, for the image that this host has for the problems which ask for `name`.
     pub async fn choose(&self, name: &ToolchainName, image: LocalImage, may_fall_short: bool) -> Result<()> {
         self.choose_in(&mut *self.state.lock().await, name, image, may_fall_short).await
+    }
+
+    /// From its first step on, it has containers of `image` ready for an engine's steps. `memory` is one slot's share.
+    pub fn keep_ahead(&self, engine: &EngineName, image: ImageId, memory: ByteSize) -> Result<()> {
+        self.sandbox.keep_ahead(image, about(engine)?.sandboxes_ahead, memory);
+        Ok(())
+    }
+
+    /// Starts them now. That also shows that the sandbox works.
+    pub async fn start_sandboxes(&self, image: ImageId) -> Result<()> {
+        self.sandbox.start(image).await
     }
 
     async fn choose_in(
@@ -147,6 +159,14 @@ impl Executor for Host {
             self.choose_in(state, name, image, false).await?;
         }
         Ok(true)
+    }
+
+    fn warm_keys(&self) -> Vec<WarmKey> {
+        self.sandbox.warm_keys()
+    }
+
+    async fn close(&self) {
+        self.sandbox.close().await;
     }
 
     async fn check_health(&self) -> Result<()> {

@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_core::{ImageId, Rules};
-use proofhouse_queue::{ClaimedStep, DatabaseError, Event, Lease, Requeue, StepId, TRACE_TARGET, Turns};
+use proofhouse_queue::{
+    ClaimedStep, DatabaseError, Event, FIRST_REFUSAL, Lease, Offer, Requeue, StepId, TRACE_TARGET, Turns,
+};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -80,6 +82,7 @@ impl<E: Executor> Worker<E> {
             hosted: HashMap::new(),
             next_guest: None,
         };
+        let mut last_news = Instant::now();
         loop {
             std::iter::from_fn(|| ends.try_recv().ok()).for_each(|lease| dispatcher.seats.leave(lease));
             let mut events = self.events.subscribe();
@@ -88,9 +91,17 @@ impl<E: Executor> Worker<E> {
                 Ok(false) => {}
                 Err(error) => tracing::warn!("cannot claim a step: {error}"),
             }
+            // A step that is left to a warmer worker comes free with no further news.
+            let has_company = self.cluster.borrow().slots > self.info.slots;
+            let pause =
+                if has_company && last_news.elapsed() <= FIRST_REFUSAL { FIRST_REFUSAL } else { TICK };
+            let paused = Instant::now();
             tokio::select! {
                 Some(lease) = ends.recv() => dispatcher.seats.leave(lease),
-                () = events.wait_for(TICK, |event| matches!(event, Event::Advanced(_) | Event::StepRequeued)) => {}
+                () = events.wait_for(pause, |event| matches!(event, Event::Advanced(_) | Event::StepRequeued)) => {}
+            }
+            if paused.elapsed() < pause {
+                last_news = Instant::now();
             }
         }
     }
@@ -138,9 +149,9 @@ impl<E: Executor> Dispatcher<E> {
         } else {
             worker.info.memory
         };
-        let step = worker
-            .across_outages(|| worker.database.queue.claim_step(&worker.info.name, &images, memory))
-            .await?;
+        let offer =
+            Offer { worker: &worker.info.name, images: &images, warm: &worker.executor.warm_keys(), memory };
+        let step = worker.across_outages(|| worker.database.queue.claim_step(offer)).await?;
         let Some(step) = step else { return Ok(false) };
         let claimed = Claimed { lease: worker.leases.hold(step.lease), step, at: now };
         if claimed.step.is_last_try() {
@@ -185,8 +196,9 @@ impl<E: Executor> Dispatcher<E> {
             present.map_or(Some(Duration::MAX), |guest| Some(guest.since.elapsed().checked_sub(SLICE)? / 2));
         let (Some(at_most), memory) = (at_most, self.seats.guest_memory()) else { return Ok(false) };
         let turns = Turns { had: &self.hosted, at_most };
-        let step = worker
-            .across_outages(|| worker.database.queue.claim_guest(&worker.info.name, &images, memory, turns));
+        let offer =
+            Offer { worker: &worker.info.name, images: &images, warm: &worker.executor.warm_keys(), memory };
+        let step = worker.across_outages(|| worker.database.queue.claim_guest(offer, turns));
         let Some(step) = step.await? else { return Ok(false) };
         present.iter().for_each(|guest| guest.displace.cancel());
         self.next_guest = Some(Claimed { lease: worker.leases.hold(step.lease), step, at: Instant::now() });

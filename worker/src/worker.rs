@@ -70,7 +70,7 @@ pub async fn run(
     let info = WorkerInfo { id: Uuid::new_v4(), name, slots, memory };
     let worker = Arc::new(Worker {
         events: database.queue.listen().await?,
-        cluster: watch::Sender::new(database.queue.heartbeat(&info, &[]).await?.cluster),
+        cluster: watch::Sender::new(database.queue.heartbeat(&info, &[], &[]).await?.cluster),
         availability: watch::Sender::default(),
         drain,
         reconnected: Notify::new(),
@@ -92,6 +92,7 @@ pub async fn run(
     let held = worker.leases.give_up_all();
     worker.tasks.close();
     worker.tasks.wait().await;
+    worker.executor.close().await;
     // If Postgres does not answer, the leases run out by themselves.
     Ok(tokio::time::timeout(LEASE_TIME, worker.database.queue.retire(&worker.info, &held)).await??)
 }

@@ -1,6 +1,6 @@
 //! The flags that say where the catalog is, and how its proofs are checked.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -16,7 +16,7 @@ use crate::options::{PolicyOptions, Storage};
 pub struct CatalogOptions {
     /// The folder of statements, or the URL of their git repository
     #[arg(long, value_name = "FOLDER|URL")]
-    catalog: String,
+    pub catalog: String,
     /// The branch to follow [default: the repository's own default]
     #[arg(long, value_name = "NAME")]
     catalog_branch: Option<String>,
@@ -25,6 +25,20 @@ pub struct CatalogOptions {
     binaries: Option<String>,
     #[command(flatten)]
     pub policy: PolicyOptions,
+    /// Solutions, which are no part of the catalog even if they are in its folder.
+    #[arg(skip)]
+    pub left_out: Vec<PathBuf>,
+}
+
+/// A folder is read as it stands, unless it is a bare repository or a branch is named.
+pub async fn source(catalog: &str, branch: Option<&str>, checkout: &Path) -> Result<Source> {
+    let path = Path::new(catalog);
+    let is_bare = path.join("HEAD").is_file() && path.join("objects").is_dir();
+    Ok(if branch.is_some() || is_bare || !path.exists() && catalog.contains(':') {
+        Source::Git(Remote::open(catalog, branch, checkout).await?)
+    } else {
+        Source::Folder(catalog.into())
+    })
 }
 
 impl CatalogOptions {
@@ -36,16 +50,11 @@ impl CatalogOptions {
         Storage { database, blobs, live }: &Storage,
         stop: &CancellationToken,
     ) -> Result<Arc<Service>> {
-        let catalog = if self.is_repository() {
-            Source::Git(
-                Remote::open(&self.catalog, self.catalog_branch.as_deref(), &data.join("catalog")).await?,
-            )
-        } else {
-            Source::Folder(self.catalog.clone().into())
-        };
+        let catalog = source(&self.catalog, self.catalog_branch.as_deref(), &data.join("catalog")).await?;
         let settings = Settings {
             policy: self.policy.policy(),
             catalog,
+            left_out: self.left_out.clone(),
             binaries: self.binaries.clone(),
             engines: engines::all(),
             access,
@@ -58,12 +67,5 @@ impl CatalogOptions {
 
     pub async fn start_in(&self, local: &Local<'_>, access: Access) -> Result<Arc<Service>> {
         self.start(access, &local.data.folder, local.storage, &local.stop).await
-    }
-
-    /// A folder is read as it stands, unless it is a bare repository or a branch is named.
-    fn is_repository(&self) -> bool {
-        let path = Path::new(&self.catalog);
-        let is_bare = path.join("HEAD").is_file() && path.join("objects").is_dir();
-        self.catalog_branch.is_some() || is_bare || !path.exists() && self.catalog.contains(':')
     }
 }

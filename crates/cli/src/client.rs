@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use backon::{ConstantBuilder, ExponentialBuilder, Retryable};
 use proofhouse_core::{Digest, Reason, State, Submission, SubmissionId, printable};
+use proofhouse_store::Page;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::Deserialize;
@@ -108,6 +109,24 @@ impl Client {
 
     pub async fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         within_limits(|| self.call(self.request(Method::GET, path))).await
+    }
+
+    /// The first `limit` that pass the filter, over as many pages as that takes.
+    pub async fn statements(&self, filter: &[(&str, Option<String>)], limit: usize) -> Result<Page> {
+        let mut all = Page { items: Vec::new(), next: None };
+        while all.items.len() < limit {
+            let size = (limit - all.items.len()).min(1000);
+            let request = || {
+                self.request(Method::GET, "/api/v1/statements").query(filter).query(&[("cursor", &all.next)])
+            };
+            let page: Page = within_limits(|| self.call(request().query(&[("limit", size)]))).await?;
+            all.items.extend(page.items);
+            all.next = page.next;
+            if all.next.is_none() {
+                break;
+            }
+        }
+        Ok(all)
     }
 
     pub async fn file(&self, submission: SubmissionId, blob: Digest) -> Result<Vec<u8>> {

@@ -47,13 +47,19 @@ impl Data {
                 && was_used()
                 && let Ok(abandoned) = Self::open(&entry.path())
             {
-                Home::open(&abandoned.folder, docker).await?;
-                let _ = fs::remove_dir_all(&abandoned.folder);
+                abandoned.remove(docker).await?;
             }
         }
         let temporary = TempDir::with_prefix(TEMPORARY_PREFIX)?;
         let data = Self::open(temporary.path())?;
         Ok(Self { temporary: Some(temporary), ..data })
+    }
+
+    /// With the containers that a crash has left.
+    pub async fn remove(self, docker: &Docker) -> Result<()> {
+        Home::open(&self.folder, docker).await?;
+        let _ = fs::remove_dir_all(&self.folder);
+        Ok(())
     }
 
     pub fn is_temporary(&self) -> bool {

@@ -15,11 +15,12 @@ macro_rules! embedded {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../../../", $path)))),*] };
 }
 
-const SCRIPTS: [(&str, &str); 8] = embedded![
+const SCRIPTS: [(&str, &str); 9] = embedded![
     "deploy/checker/build.sh",
     "deploy/checker/export-libraries.sh",
     "deploy/checker/finish.sh",
     "deploy/checker/list-libraries.sh",
+    "deploy/checker/packages-8.txt",
     "deploy/checker/packages.txt",
     "deploy/checker/snapshot.txt",
     "deploy/images/debian-keys.asc",
@@ -30,10 +31,10 @@ const ROOT: &str = "root.tar";
 
 #[derive(Args, Default)]
 pub struct BuildOptions {
-    /// The build fails if Debian has another version
-    #[arg(long, default_value = "9.2", value_name = "VERSION")]
-    rocq_version: String,
-    /// The Debian suite
+    /// The build fails if Debian has another version [default: 8.20.1 for trixie, and otherwise 9.2]
+    #[arg(long, value_name = "VERSION")]
+    rocq_version: Option<String>,
+    /// The Debian suite. trixie has Coq 8.20, with MathComp and Coquelicot among its packages
     #[arg(long, default_value = "forky")]
     suite: String,
     /// A Debian mirror or snapshot [default: Debian's own, and the snapshot if that has another Rocq]
@@ -59,11 +60,21 @@ fn package(text: &str) -> Result<String> {
 }
 
 impl BuildOptions {
+    fn rocq_version(&self) -> &str {
+        self.rocq_version.as_deref().unwrap_or(if self.suite == "trixie" { "8.20.1" } else { "9.2" })
+    }
+
+    /// Each version has its own, so that one never replaces another.
+    pub fn usual_name(&self) -> String {
+        let series = Vec::from_iter(self.rocq_version().split('.').take(2));
+        format!("proofhouse-checker:{}", series.join("."))
+    }
+
     pub async fn build_checker(&self, docker: &Docker, name: &str) -> Result<()> {
         let scratch = unpack_scripts()?;
         let mut build = self.script(scratch.path(), "deploy/checker/build.sh");
         build.arg(ROOT).args(&self.package).stdout(std::io::stderr());
-        build.env("ROCQ_VERSION", &self.rocq_version).env("SUITE", &self.suite);
+        build.env("ROCQ_VERSION", self.rocq_version()).env("SUITE", &self.suite);
         build.env("SNAPSHOT", self.snapshot.as_deref().unwrap_or_default());
         run(build).await?;
         docker.import_root(&scratch.path().join(ROOT), name).await

@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use proofhouse::postgres::Installation;
+use proofhouse::postgres::{Installation, Postgres};
 use proofhouse_core::engine::Engine;
 use proofhouse_core::{ClaimResult, State, Submission, SubmissionId, ToolchainName};
 use proofhouse_queue::Event;
 use proofhouse_rocq::Rocq;
 use proofhouse_rocq::packed::{self, Packed};
+use proofhouse_sandbox::Docker;
 use proofhouse_store::{Blobs, Submitted};
 use proofhouse_worker::engines;
 use tokio_util::sync::CancellationToken;
 
+use crate::check_cache;
 use crate::data::{DATABASE_URL, Data};
 use crate::image_building::build_on_first_use;
 use crate::options::{LiveOptions, Storage, activate_rules, open_database};
@@ -35,6 +37,15 @@ pub struct LocalOptions {
     live: LiveOptions,
     #[command(flatten)]
     pub worker: WorkerOptions,
+}
+
+/// What outlasts a run, and where.
+#[derive(Clone, Copy)]
+pub enum Keeping<'a> {
+    Nothing,
+    In(&'a Path),
+    /// In the user's cache for this catalog, if that can be had.
+    CacheOf(&'a str),
 }
 
 pub struct Local<'a> {
@@ -78,27 +89,43 @@ impl Local<'_> {
     }
 }
 
+/// A data folder, and the Postgres in it. A cache that cannot be used is no reason to fail.
+async fn open(
+    keeping: Keeping<'_>,
+    installation: Option<&Installation>,
+    docker: &Docker,
+) -> Result<(Data, Option<Postgres>)> {
+    if let (Keeping::CacheOf(catalog), Some(installation)) = (keeping, installation)
+        && let Ok(data) = check_cache::open(catalog, &installation.bin, docker).await
+    {
+        match installation.start(&data.folder, true).await {
+            Ok(postgres) => return Ok((data, Some(postgres))),
+            Err(_) => data.remove(docker).await?,
+        }
+    }
+    let data = match keeping {
+        Keeping::In(folder) => Data::open(folder)?,
+        _ => Data::temporary(docker).await?,
+    };
+    let Some(installation) = installation else { return Ok((data, None)) };
+    let postgres = installation.start(&data.folder, !data.is_temporary()).await?;
+    Ok((data, Some(postgres)))
+}
+
 impl LocalOptions {
     /// Starts Postgres, runs `load`, starts the worker, runs `work`, and stops everything again.
-    /// With no `data`, nothing is kept.
     pub async fn run<Loaded, T>(
         &self,
-        data: Option<&Path>,
+        keeping: Keeping<'_>,
         stop: CancellationToken,
         load: impl AsyncFnOnce(&Local) -> Result<Loaded>,
         work: impl AsyncFnOnce(&Local, Loaded) -> Result<T>,
     ) -> Result<T> {
-        let find = || Installation::find(self.postgres_bin.as_deref(), data);
+        let given = if let Keeping::In(folder) = keeping { Some(folder) } else { None };
+        let find = || Installation::find(self.postgres_bin.as_deref(), given);
         let installation = self.private_database.is_none().then(find).transpose()?;
         let docker = self.worker.connect().await?;
-        let data = match data {
-            Some(folder) => Data::open(folder)?,
-            None => Data::temporary(&docker).await?,
-        };
-        let postgres = match installation {
-            Some(installation) => Some(installation.start(&data.folder, !data.is_temporary()).await?),
-            None => None,
-        };
+        let (data, postgres) = open(keeping, installation.as_ref(), &docker).await?;
         let url = postgres
             .as_ref()
             .map(|postgres| &postgres.url)

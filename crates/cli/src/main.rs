@@ -1,6 +1,7 @@
 //! The `proofhouse` command.
 
 mod catalog_options;
+mod check_cache;
 mod checked;
 mod client;
 mod commands;
@@ -14,6 +15,7 @@ mod local;
 mod login;
 mod mail_options;
 mod options;
+mod scores;
 mod signals;
 mod telemetry;
 mod terminal;
@@ -24,7 +26,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::FalseyValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
-use tokio::runtime::Builder;
+use proofhouse_sandbox::agent;
+use tokio::runtime::Runtime;
 
 use commands::{
     blobs, check, dev, digest, doctor, export, findings, image, index, kernel, new, serve, statements,
@@ -60,7 +63,7 @@ enum Command {
     Logs(submissions::Logs),
     /// Cancel a submission
     Cancel(submissions::Cancel),
-    /// Check the proofs in a folder, with no service running
+    /// Check solutions or proofs, with no service running
     Check(check::Arguments),
     /// Run a server, a worker and a private Postgres together
     Dev(dev::Arguments),
@@ -95,17 +98,23 @@ enum Command {
     Doctor(doctor::Arguments),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
+    /// What a worker's containers run
+    #[command(hide = true)]
+    Agent {
+        #[arg(long)]
+        shared: bool,
+    },
 }
 
 fn main() -> ExitCode {
     let matches = with_environment(Command::command()).get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    // In a step, a thread for each core of a large host would be past the limit on processes.
-    let mut runtime = match command {
-        Command::Kernel(kernel::Command::Answer) => Builder::new_current_thread(),
-        _ => Builder::new_multi_thread(),
-    };
-    runtime.enable_all().build().expect("the runtime starts").block_on(run_and_report(command))
+    // What runs in a container needs no runtime, whose thread for each core could be past the limit on processes.
+    match command {
+        Command::Agent { shared } => exit_of(agent::serve(shared).map(|()| ExitCode::SUCCESS), false),
+        Command::Kernel(kernel::Command::Answer) => exit_of(kernel::answer(), false),
+        command => Runtime::new().expect("the runtime starts").block_on(run_and_report(command)),
+    }
 }
 
 async fn run_and_report(command: Command) -> ExitCode {
@@ -115,10 +124,13 @@ async fn run_and_report(command: Command) -> ExitCode {
         Command::Worker(arguments) => arguments.telemetry.start(Some("worker")),
         _ => TelemetryOptions::default().start(None),
     };
-    let (ended, logs_json) = match telemetry {
-        Ok(telemetry) => (run(command).await, telemetry.logs_json),
-        Err(error) => (Err(error), false),
-    };
+    match telemetry {
+        Ok(telemetry) => exit_of(run(command).await, telemetry.logs_json),
+        Err(error) => exit_of(Err(error), false),
+    }
+}
+
+fn exit_of(ended: Result<ExitCode>, logs_json: bool) -> ExitCode {
     ended.unwrap_or_else(|error| {
         if logs_json {
             tracing::error!("{error:#}");
@@ -134,7 +146,9 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
         Command::Verify(arguments) => return verify::run(arguments, stop_on_signal()?).await,
         Command::Index(arguments) => return index::run(&arguments),
-        Command::Kernel(kernel::Command::Answer) => return kernel::answer(),
+        Command::Agent { .. } | Command::Kernel(kernel::Command::Answer) => {
+            unreachable!("they have no runtime")
+        }
         Command::Kernel(kernel::Command::Check(arguments)) => {
             return kernel::check(arguments, stop_on_signal()?).await;
         }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use console::{StyledObject, style};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use proofhouse_core::{ClaimResult, Diagnostic, State, Submission, Verdict, is_active, printable};
+use proofhouse_core::{ClaimResult, Diagnostic, Filling, State, Submission, Verdict, is_active, printable};
 use serde::Serialize;
 use tabwriter::TabWriter;
 
@@ -118,6 +118,12 @@ pub fn result(result: &ClaimResult, locate: impl Fn(&str) -> Option<PathBuf>) {
     ));
     result.settles.iter().for_each(|agreement| line(format_args!("  also settles {agreement}")));
     result.axioms.iter().for_each(|axiom| line(format_args!("  uses the axiom {}", printable(axiom))));
+    for added in &result.universe_constraints {
+        line(format_args!("  needs the universe constraint {}", printable(added)));
+    }
+    for Filling { name, text } in &result.definitions {
+        line(printable(&format!("  defines {name} as\n    {}", text.replace('\n', "\n    "))));
+    }
     for diagnostic in &result.diagnostics {
         error(diagnostic, diagnostic.path.as_deref().and_then(&locate));
     }

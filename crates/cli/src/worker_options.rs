@@ -9,7 +9,7 @@ use clap::Args;
 use proofhouse_core::engine::Engine;
 use proofhouse_core::{EngineName, ImageId, ToolchainName};
 use proofhouse_rocq::Rocq;
-use proofhouse_sandbox::{Docker, Home, Sandbox};
+use proofhouse_sandbox::{Budget, Docker, Home, Sandbox};
 use proofhouse_worker::{Config, Host, ImageBuilder, SharedStorage, engines};
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +18,7 @@ use crate::options::{Storage, engine_image, memory};
 #[derive(Args)]
 #[command(next_help_heading = "Worker")]
 pub struct WorkerOptions {
-    /// The checker image [default: the one that release.yaml pins, or else proofhouse-checker:9.2]
+    /// The checker image [default: the one that the catalog names, or else proofhouse-checker:9.2]
     #[arg(long)]
     pub image: Option<String>,
     /// Accept a proof only if it also passes, from source, in this second image
@@ -33,9 +33,12 @@ pub struct WorkerOptions {
     /// How many steps run at once [default: one for each core]
     #[arg(long, value_name = "N")]
     slots: Option<NonZeroU16>,
-    /// The memory that steps may use between them [default: 90% of the host's]
+    /// The memory that steps may use between them [default: 85% of the host's]
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<ByteSize>,
+    /// The memory that warm processes may keep, beside --memory. With 0, each step has a new container [default: a tenth of --memory]
+    #[arg(long, value_name = "SIZE")]
+    warm_memory: Option<ByteSize>,
     /// How much of the disk local copies of sources and compiled files may take
     #[arg(long, default_value = "20GiB", value_name = "SIZE")]
     cache_size: ByteSize,
@@ -48,6 +51,9 @@ pub struct WorkerOptions {
     /// This process is itself in a container of the engine that it uses, with --data on a volume
     #[arg(long)]
     in_container: bool,
+    /// Whether it will be asked for more than one thing.
+    #[arg(skip)]
+    pub is_a_service: bool,
 }
 
 pub struct ReadyWorker {
@@ -91,8 +97,16 @@ impl WorkerOptions {
             (named, _) => docker.image(named.as_deref().unwrap_or(Rocq::IMAGE)).await?,
         };
         let storage = SharedStorage { database: database.clone(), blobs: blobs.clone() };
+        let memory = self.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 100 * 85));
+        let usual_warmth = ByteSize(if docker.is_native { memory.as_u64() / 10 } else { 0 });
+        let budget = Budget {
+            disk: self.cache_size,
+            memory: self.warm_memory.unwrap_or(usual_warmth),
+            is_for_one_run: !self.is_a_service,
+        };
         let sandbox =
-            Sandbox::new(docker.clone(), Home::open(data, &docker).await?, storage.clone(), self.cache_size)?;
+            Sandbox::new(docker.clone(), Home::open(data, &docker).await?, storage.clone(), budget)?;
+        let usual_image = image.identity;
         let host = Host::new(sandbox, storage, sole);
         host.choose(&ToolchainName::usual(&Rocq::NAME), image, self.allow_unscreened).await?;
         for name in &self.extra_image {
@@ -114,11 +128,16 @@ impl WorkerOptions {
         let config = Config {
             name: format!("{}-{}", system.nodename().to_string_lossy(), std::process::id()),
             slots: self.slots.map_or(docker.cores, |slots| slots.get().into()),
-            memory: self.memory.unwrap_or(ByteSize(docker.memory.as_u64() / 10 * 9)),
+            memory,
             live: live.clone(),
             drain: CancellationToken::new(),
             ready_file: None,
         };
+        host.keep_ahead(&Rocq::NAME, usual_image, ByteSize(memory.as_u64() / config.slots as u64))?;
+        if self.is_a_service {
+            // Its first proof is not to wait for a container, and a host that drops a limit must fail now.
+            host.start_sandboxes(usual_image).await?;
+        }
         Ok(ReadyWorker { config, host, confirming })
     }
 }

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Rules;
+use crate::warm::Warm;
 
 /// One program that a step runs. Its arguments reach it as they are, so users' text may stand in them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub struct Command {
     pub statuses: BTreeMap<u8, u8>,
     /// A line that ends the log if the step fails or reaches a limit in this command.
     pub note: Option<String>,
+    /// A process whose fork may run in its place. It is for a command with no input or output file.
+    pub warm: Option<Warm>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,7 @@ impl Command {
             output: None,
             statuses: BTreeMap::new(),
             note: None,
+            warm: None,
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use crate::step::{StepSpec, Steps};
+use crate::step::{Company, StepSpec, Steps};
 use crate::{Digest, EngineName, ImageId, Problem, Report, Rules, Toolchain};
 
 pub trait Engine {
@@ -54,6 +54,8 @@ pub struct About {
     /// `None` if that image takes more than a list of packages.
     pub recipe: Option<Recipe>,
     pub describe: fn(&Toolchain) -> Description,
+    /// One entry for each sandbox that a small problem uses.
+    pub sandboxes_ahead: &'static [Company],
 }
 
 /// What people are told of a toolchain.
@@ -76,6 +78,7 @@ impl About {
             image,
             recipe: Some(recipe),
             describe: |_| Description::default(),
+            sandboxes_ahead: &[],
         }
     }
 

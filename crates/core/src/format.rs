@@ -1,7 +1,8 @@
 //! The interface of a catalog's format. It reads a repository, places uploads, and turns jobs into problems.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -10,7 +11,9 @@ use serde_json::Value;
 use crate::catalog::{Archive, CatalogError, Document, Download, Reading, Snapshot};
 use crate::review::{Change, PathClass, Proposal, Review};
 use crate::upload::{Contents, Intake, Request, Sent};
-use crate::{Digest, Files, Filing, FormatName, HarnessId, Job, Policy, Problem, Statement, StatementId};
+use crate::{
+    Claim, Digest, Files, Filing, FormatName, HarnessId, Job, Policy, Problem, Statement, StatementId,
+};
 
 /// Wherever a method takes a `layout`, that is the catalog's [present one](Reading::layout).
 #[async_trait]
@@ -20,19 +23,35 @@ pub trait Format: Sync {
     /// Whether a folder is meant to be a catalog in this format, sound or not.
     fn recognises(&self, root: &Path) -> bool;
 
-    fn reader(&self) -> Box<dyn Reader>;
+    /// `left_out` are solutions that are being checked, which may lie within the catalog's folder.
+    fn reader(&self, left_out: &[PathBuf]) -> Box<dyn Reader>;
 
-    fn harness(&self, definition: &Document, layout: Option<&str>) -> Result<Box<dyn Harness>>;
+    /// Whether it needs the [listing](Reading::listing) wherever a method takes one. Otherwise that is empty.
+    fn needs_its_listing(&self) -> bool {
+        false
+    }
+
+    fn harness(
+        &self,
+        definition: &Document,
+        layout: Option<&str>,
+        listing: &Document,
+    ) -> Result<Box<dyn Harness>>;
 
     /// Whether `error` is why the catalog lacks a harness.
-    fn is_about(&self, error: &CatalogError, harness: &HarnessId) -> bool;
+    fn is_about(&self, _error: &CatalogError, _harness: &HarnessId) -> bool {
+        false
+    }
 
     /// The statements that an upload claims by itself, if its request names none.
-    async fn claimed_by(&self, sent: Sent<'_>) -> Intake<BTreeSet<StatementId>>;
+    async fn claimed_by(&self, sent: Sent<'_>, listing: &Document) -> Intake<BTreeSet<StatementId>>;
 
     fn problem(&self, job: &Job) -> Result<Problem>;
 
     fn filing(&self, job: &Job) -> Result<Filing>;
+
+    /// Takes out of `files` those that only `claim` needs.
+    fn drop_files_of(&self, _claim: &Claim, _files: &mut Files) {}
 
     /// Where a job's files belong in the repository.
     fn folder(&self, job: &Job, layout: Option<&str>) -> Result<String>;
@@ -78,7 +97,7 @@ pub trait Harness: Send + Sync {
     /// In table order.
     fn statements(&self) -> &[Statement];
 
-    /// The repository's files that its jobs need, by path from the root.
+    /// The repository's files that state them, by path from the root.
     fn trusted(&self) -> Files;
 
     fn downloads(&self) -> Vec<Download> {
@@ -118,14 +137,16 @@ pub trait Harness: Send + Sync {
 
 /// What people are told of a statement.
 pub struct Explanation {
-    /// The file that states it, from the catalog's root.
-    pub path: String,
+    /// Where it stands in its file, from 1, if the format knows.
+    pub lines: Option<Range<usize>>,
     /// The module that a proof imports to name it, if there is one.
     pub module: Option<String>,
-    /// Where its proof belongs, from the repository's root.
-    pub folder: String,
+    /// Where its proof belongs, from the repository's root. `None` if that is the statement's own file, filled in.
+    pub folder: Option<String>,
+    /// The files of the catalog that its file loads, if a solution may fill those in too.
+    pub loads: Vec<String>,
     /// The name of the file to send, if it takes only one.
-    pub file_to_send: &'static str,
+    pub file_to_send: String,
     pub meaning: Option<String>,
     /// What the meaning depends on, each with a label.
     pub conditions: Vec<(&'static str, String)>,

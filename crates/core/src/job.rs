@@ -22,16 +22,6 @@ pub struct Job {
     pub record: Map<String, Value>,
 }
 
-impl Job {
-    /// Drops the claims that are not `wanted`, and their own files.
-    pub fn retain_claims(&mut self, wanted: impl Fn(&Claim) -> bool) {
-        for dropped in self.claims.extract_if(.., |claim| !wanted(claim)) {
-            let folder = dropped.own_path("");
-            self.files.retain(|path, _| !path.starts_with(&folder));
-        }
-    }
-}
-
 /// What the store has to know of a job, to tell when its verdicts count.
 pub struct Filing {
     pub toolchain: ToolchainName,

@@ -11,17 +11,20 @@ pub mod pull_request;
 pub mod review;
 pub mod step;
 pub mod upload;
+pub mod warm;
 
 mod claim;
 mod command;
 mod digest;
 mod figures;
 mod fraction;
+mod inputs;
 mod job;
 mod names;
 mod paths;
 mod policy;
 mod problem;
+mod reach;
 mod receipt;
 mod report;
 mod rounds;
@@ -48,6 +51,7 @@ pub use names::{
 pub use paths::{clean_path, is_file_name, is_litter, is_plain_path};
 pub use policy::Policy;
 pub use problem::{Problem, Stake, content_digest};
+pub use reach::reached;
 pub use receipt::{Export, ExportedClaim, Receipt};
 pub use report::{Details, Report, Stop};
 pub use rounds::Rounds;
@@ -59,4 +63,4 @@ pub use submission::{
 pub use text::{decode_text, in_words, is_active, parse_yaml, printable, tail};
 pub use timing::{StepTime, Timing};
 pub use toolchain::{ImageId, Rules, Toolchain, ToolchainName};
-pub use verdict::{Diagnostic, Judgement, Position, Reason, SourceLine, Verdict};
+pub use verdict::{Diagnostic, Filling, Judgement, Position, Reason, SourceLine, Verdict};

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use crate::step::{Limits, StepKind};
@@ -29,7 +30,21 @@ impl Policy {
                 "`timeout` must be between 1s and {most}, which is this service's limit"
             )));
         }
-        Ok(Self { limits: Limits { time, ..self.limits }, catalog_limits: Some(self.limits), ..self })
+        Ok(Self {
+            limits: Limits { time, ..self.limits },
+            catalog_limits: Some(self.catalog_limits.unwrap_or(self.limits)),
+            ..self
+        })
+    }
+
+    /// With lower limits for each step of the submission's own, where `limits` are lower.
+    pub fn within(self, time: Option<Duration>, memory: Option<ByteSize>) -> Self {
+        let own = self.limits;
+        let limits = Limits {
+            time: time.map_or(own.time, |it| it.min(own.time)),
+            memory: memory.map_or(own.memory, |it| it.min(own.memory)),
+        };
+        Self { limits, catalog_limits: Some(own), ..self }
     }
 
     pub fn limits_for(&self, kind: StepKind) -> Limits {

@@ -17,11 +17,11 @@ pub struct Problem<Spec: ?Sized = dyn Any + Send + Sync> {
     pub stakes: BTreeMap<StatementName, Stake>,
     /// The catalog's files, by path from its root. They are public.
     pub trusted: Files,
-    /// Where those are that are the harness's alone, with a final slash.
+    /// How the paths start of those that are the harness's alone.
     pub harness_folder: String,
     /// The untrusted files, by path from `submitted_folder`.
     pub files: Files,
-    /// Where they belong in the repository.
+    /// Where they belong in the repository. Empty for its root.
     pub submitted_folder: String,
     /// Whether its verdicts are about the very code that is given. Only the catalog's own then gives a status.
     pub is_about_code: bool,
@@ -31,6 +31,7 @@ pub struct Problem<Spec: ?Sized = dyn Any + Send + Sync> {
 }
 
 /// What follows from the verdict on one claim.
+#[derive(Clone)]
 pub struct Stake {
     /// The status that an acceptance shows.
     pub gives: Status,
@@ -43,44 +44,40 @@ pub struct Stake {
 impl Problem {
     /// `None` if it is for an engine with another kind of spec.
     pub fn with_spec<Spec: Any>(self) -> Option<Problem<Spec>> {
-        let Self {
-            harness,
-            toolchain,
-            claims,
-            stakes,
-            trusted,
-            harness_folder,
-            files,
-            submitted_folder,
-            is_about_code,
-            policy,
-            spec,
-        } = self;
-        let spec = spec.downcast().ok()?;
-        Some(Problem {
-            harness,
-            toolchain,
-            claims,
-            stakes,
-            trusted,
-            harness_folder,
-            files,
-            submitted_folder,
-            is_about_code,
-            policy,
-            spec,
-        })
+        let bare = self.with(Box::new(()));
+        Some(bare.with(self.spec.downcast().ok()?))
     }
 }
 
 impl<Spec: ?Sized> Problem<Spec> {
+    /// The same problem, with another spec.
+    pub fn with<Other>(&self, spec: Box<Other>) -> Problem<Other> {
+        Problem {
+            harness: self.harness.clone(),
+            toolchain: self.toolchain.clone(),
+            claims: self.claims.clone(),
+            stakes: self.stakes.clone(),
+            trusted: self.trusted.clone(),
+            harness_folder: self.harness_folder.clone(),
+            files: self.files.clone(),
+            submitted_folder: self.submitted_folder.clone(),
+            is_about_code: self.is_about_code,
+            policy: self.policy,
+            spec,
+        }
+    }
+
     pub fn stake(&self, claim: &Claim) -> &Stake {
         &self.stakes[&claim.statement.name]
     }
 
     /// The path from the repository's root of one of [`Problem::files`].
     pub fn submitted_path(&self, file: &str) -> String {
-        format!("{}/{file}", self.submitted_folder)
+        if self.submitted_folder.is_empty() {
+            file.into()
+        } else {
+            format!("{}/{file}", self.submitted_folder)
+        }
     }
 
     /// The submitted files that a verdict rests on. `library` is [what it has used](Judgement::library) beside its own.

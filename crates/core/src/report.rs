@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::finding::FindingReport;
-use crate::{Digest, Figures, Files, Judgement, StatementName, Timing};
+use crate::{Digest, Figures, Files, Filling, Judgement, StatementName, Timing};
 
 /// What an engine makes of a problem.
 #[derive(Default)]
@@ -40,6 +40,8 @@ pub struct Details {
     pub figures: Figures,
     /// Files that the check made, placed as the submitted ones are.
     pub kept: Files,
+    /// The open definitions that the statement is about.
+    pub definitions: Vec<Filling>,
     /// Set if the judgement may reveal a vulnerability.
     pub finding: Option<FindingReport>,
     /// The same for proofs of the claim that differ only in how they are written. A revocation covers them all.

@@ -11,6 +11,8 @@ use crate::{ClaimKind, Diagnostic, Digest, HarnessId, Job, StatementId, Statemen
 pub enum PathClass<'a> {
     /// A contributor's, with the path from that folder.
     Contributed(Folder, &'a str),
+    /// A file of the catalog, which is its own folder of proofs. The function says whether a change only fills it in.
+    FilledIn(Folder, fn(&[u8], &[u8]) -> bool),
     /// No verdict rests on it.
     Harmless,
     /// Only some parts are a contributor's. The function says whether the others are the same before and after.
@@ -40,6 +42,10 @@ pub struct Change<'a> {
     pub folder: &'a Folder,
     /// The files that it adds or alters, by path from the folder.
     pub written: &'a [&'a str],
+    /// Those of the whole pull request, by path from the root.
+    pub all_written: &'a [&'a str],
+    /// Whether a maintainer has to approve it.
+    pub is_held: bool,
     pub tree: &'a dyn Tree,
     /// How the harness's statements stand in the table.
     pub standing: HashMap<StatementName, Standing>,
@@ -62,6 +68,8 @@ pub struct Review {
     pub expected: Vec<StatementName>,
     /// The digests of the base's code that has no status, whatever the cause. Unchanged, it is not checked in public.
     pub left_out: Vec<Digest>,
+    /// The files that a [`Proposal`] is made from, by path from the root, if not those of the folder.
+    pub sent: Option<Vec<String>>,
     /// Covers all that a [`Proposal`] depends on, beside the folder itself.
     pub inputs: Digest,
 }

@@ -33,7 +33,7 @@ as_text! {
     Fraction: "Such as `1/1000`",
     HarnessId: "`project/harness`",
     ImageId: "A digest of an image's layers and environment",
-    Kind: "`halts`, `agreement`, `bound`, `decidability`, `general`, `unit-proof`, `smt`, or any other that the catalog has",
+    Kind: "`halts`, `agreement`, `bound`, `decidability`, `general`, `unit-proof`, `smt`, `theorem`, `definition`, or any other that the catalog has",
     Rules: "A digest of the checking rules",
     StatementId: "`project/harness/name`",
     Subject: "The git reference of a pull request or a merge group",

@@ -17,6 +17,9 @@ pub enum Kind {
     General,
     UnitProof,
     Smt,
+    // These two are left open in an ordinary Rocq file.
+    Theorem,
+    Definition,
     /// Catalogs gain kinds over time. A proof of any of them is checked in the same way.
     #[strum(default)]
     Other(String),
@@ -28,6 +31,11 @@ impl Kind {
 
     pub fn is_of_code(&self) -> bool {
         Self::OF_CODE.contains(self)
+    }
+
+    /// Whether a solution is the statement's own file, filled in.
+    pub fn is_filled_in(&self) -> bool {
+        matches!(self, Self::Theorem | Self::Definition)
     }
 }
 
@@ -81,6 +89,12 @@ impl Status {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Statement {
     pub id: StatementId,
+    /// As the source spells it, with the modules around it.
+    #[serde(default)]
+    pub name: String,
+    /// The file that states it, from the catalog's root.
+    #[serde(default)]
+    pub path: String,
     pub kind: Kind,
     pub status: Status,
     /// What the status rests on, such as the features that the model lacks.
@@ -102,6 +116,26 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// An open one, of which there is nothing more to say.
+    pub fn new(id: StatementId, name: String, path: String, kind: Kind) -> Self {
+        let (detail, builds, reading, exits, budgets, abort_is_signal, fingerprint) = Default::default();
+        Self {
+            id,
+            name,
+            path,
+            kind,
+            status: Status::Open,
+            detail,
+            builds,
+            reading,
+            exits,
+            budgets,
+            abort_is_signal,
+            revision: 1,
+            fingerprint,
+        }
+    }
+
     pub fn citation(&self) -> String {
         format!("{}@r{}", self.id, self.revision)
     }

@@ -3,7 +3,7 @@
 //! An engine plans steps and reads their outputs through [`Steps`]. The queue and the sandbox see
 //! only the types here, and know nothing of what a step is for.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
+pub use crate::inputs::{InputSet, InputsId};
+use crate::warm::{Warm, WarmKey};
 use crate::{Command, Digest, Files, ImageId, Program, Rules};
 
 /// Where a step finds its inputs, read-only. It is also the step's current folder.
@@ -22,31 +24,26 @@ pub const MAX_LOG: ByteSize = ByteSize::mb(4);
 /// The most that a step may write to its scratch folder, and to each output.
 pub const MAX_DISK: ByteSize = ByteSize::gib(4);
 
-/// Some files, and the files of other sets.
-///
-/// Sets form a Merkle graph: naming a file's thousands of indirect dependencies costs no more than
-/// naming its direct ones.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct InputSet {
-    pub files: Files,
-    pub includes: BTreeSet<InputsId>,
+/// Which other steps may use the same sandbox, one at a time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Company {
+    #[default]
+    Alone,
+    /// Those that run submitted code, and whose outputs are not believed.
+    SubmittedCode,
+    /// Those that build from the catalog alone.
+    CatalogCode,
+    /// Those that run only the worker's own program.
+    OwnProgram,
 }
 
-impl InputSet {
-    pub fn id(&self) -> InputsId {
-        InputsId(Digest::of_json(self))
-    }
-}
-
-/// Covers the name and bytes of every file that an [`InputSet`] reaches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct InputsId(pub Digest);
-
-/// Everything that a step's container gets.
+/// Everything that a step's sandbox gets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StepSpec {
     pub image: ImageId,
+    #[serde(default)]
+    pub company: Company,
     /// They run in turn, until one fails.
     pub commands: Vec<Command>,
     pub environment: BTreeMap<String, String>,
@@ -57,7 +54,7 @@ pub struct StepSpec {
 }
 
 impl StepSpec {
-    /// With no environment or texts.
+    /// Alone, and with no environment or texts.
     pub fn new(
         image: ImageId,
         commands: impl Into<Vec<Command>>,
@@ -66,6 +63,7 @@ impl StepSpec {
     ) -> Self {
         Self {
             image,
+            company: Company::Alone,
             commands: commands.into(),
             environment: BTreeMap::new(),
             inputs,
@@ -79,6 +77,12 @@ impl StepSpec {
         self.commands
             .iter()
             .find_map(|command| if let Program::Own(rules) = command.program { Some(rules) } else { None })
+    }
+
+    /// The warm process that can stand in for one of its commands. Only the first such counts.
+    pub fn warm(&self) -> Option<(WarmKey, &Warm)> {
+        let warm = self.commands.iter().find_map(|command| command.warm.as_ref())?;
+        Some((WarmKey(Digest::of_json(&(self.image, self.company, &self.environment, warm))), warm))
     }
 
     /// What a worker must offer to be given this step.
@@ -343,6 +347,7 @@ mod tests {
             running(Command::script("true").with(["a", "b"])),
             running(Command::named("true").with(["ab"])),
             running(command().writing("/out/vo")),
+            StepSpec { company: Company::SubmittedCode, ..spec.clone() },
             StepSpec { environment: entry(), ..spec.clone() },
             StepSpec { texts: entry(), ..spec.clone() },
             StepSpec { inputs: inputs("B.vo", "bytes"), ..spec.clone() },

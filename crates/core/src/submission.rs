@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 
 use crate::step::{Progress, StepKind};
 use crate::{
-    AccountName, ClaimKind, Diagnostic, Digest, EngineName, Figures, Fraction, Reason, StatementId, Status,
-    SubmissionId, Timing, Verdict, figures_in_words,
+    AccountName, ClaimKind, Diagnostic, Digest, EngineName, Figures, Filling, Fraction, Reason, StatementId,
+    Status, SubmissionId, Timing, Verdict, figures_in_words,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
@@ -93,6 +93,9 @@ pub struct ClaimResult {
     /// For an accepted proof: the constraints that it adds between the statement's own universes.
     #[serde(default)]
     pub universe_constraints: Vec<String>,
+    /// For an accepted solution: the open definitions that the statement is about, as it has filled them in.
+    #[serde(default)]
+    pub definitions: Vec<Filling>,
     pub diagnostics: Vec<Diagnostic>,
     /// For an accepted counterexample: the agreements that it shows false as well.
     pub settles: Vec<StatementId>,
@@ -139,6 +142,9 @@ impl fmt::Display for ClaimResult {
         }
         self.settles.iter().try_for_each(|agreement| write!(f, "\n  also settles {agreement}"))?;
         self.axioms.iter().try_for_each(|axiom| write!(f, "\n  uses the axiom {axiom}"))?;
+        for Filling { name, text } in &self.definitions {
+            write!(f, "\n  defines {name} as\n    {}", text.replace('\n', "\n    "))?;
+        }
         self.universe_constraints
             .iter()
             .try_for_each(|added| write!(f, "\n  needs the universe constraint {added}"))?;

@@ -108,6 +108,14 @@ impl Diagnostic {
     }
 }
 
+/// A definition that the catalog leaves open, as a solution has filled it in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Filling {
+    pub name: String,
+    /// From the solution's source.
+    pub text: String,
+}
+
 /// A line of a file, split where a diagnostic points. Both parts are printable, and of bounded length.
 #[derive(Debug, PartialEq)]
 pub struct SourceLine {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use proofhouse_core::ImageId;
 use proofhouse_core::step::{Ending, InputSet, InputsId, Limits, Outcome, StepKind, StepSpec};
+use proofhouse_core::warm::WarmKey;
 use sqlx::Result;
 use sqlx::types::Json;
 
@@ -13,6 +14,17 @@ use crate::leases::MAX_LOSSES;
 use crate::{Attempt, LEASE_TIME, Lease, Queue, StepId, TraceParent, within};
 
 const READING_TIME: Duration = Duration::from_mins(1);
+/// For this long, a new step is left to the workers that have its warm process, if there are any.
+pub const FIRST_REFUSAL: Duration = Duration::from_millis(100);
+
+/// What a worker can run now.
+#[derive(Clone, Copy)]
+pub struct Offer<'a> {
+    pub worker: &'a str,
+    pub images: &'a [ImageId],
+    pub warm: &'a [WarmKey],
+    pub memory: ByteSize,
+}
 
 #[derive(Debug)]
 pub struct ClaimedStep {
@@ -57,33 +69,17 @@ impl Queue {
     /// Priority goes first. After that, claims from the lane that has the fewest running, so that no
     /// account starves another. Sweeps get only what nothing else wants. Within a lane, the step with
     /// the most work waiting behind it goes first.
-    pub async fn claim_step(
-        &self,
-        worker: &str,
-        images: &[ImageId],
-        memory: ByteSize,
-    ) -> Result<Option<ClaimedStep>> {
-        self.claim(worker, images, memory, None).await
+    pub async fn claim_step(&self, offer: Offer<'_>) -> Result<Option<ClaimedStep>> {
+        self.claim(offer, None).await
     }
 
     /// Claims for an account that has no step running. The one that has had least goes first.
-    pub async fn claim_guest(
-        &self,
-        worker: &str,
-        images: &[ImageId],
-        memory: ByteSize,
-        turns: Turns<'_>,
-    ) -> Result<Option<ClaimedStep>> {
-        self.claim(worker, images, memory, Some(turns)).await
+    pub async fn claim_guest(&self, offer: Offer<'_>, turns: Turns<'_>) -> Result<Option<ClaimedStep>> {
+        self.claim(offer, Some(turns)).await
     }
 
-    async fn claim(
-        &self,
-        worker: &str,
-        images: &[ImageId],
-        memory: ByteSize,
-        turns: Option<Turns<'_>>,
-    ) -> Result<Option<ClaimedStep>> {
+    async fn claim(&self, offer: Offer<'_>, turns: Option<Turns<'_>>) -> Result<Option<ClaimedStep>> {
+        let Offer { worker, images, warm, memory } = offer;
         let (lease, had) = (Lease::random(), turns.iter().flat_map(|turns| turns.had));
         let (lanes, seconds): (Vec<_>, Vec<_>) =
             had.map(|(lane, time)| (lane.clone(), time.as_secs_f64())).unzip();
@@ -108,6 +104,8 @@ impl Queue {
                    LATERAL (
                        SELECT id FROM steps
                        WHERE state = 'queued' AND lane = turn.lane AND image = ANY ($4) AND memory <= $5 AND ($6 IS NULL OR losses + 1 < $7)
+                         AND (warm IS NULL OR used_at < now() - $11::interval OR warm = ANY ($10) OR warm <> ALL (ARRAY(
+                             SELECT unnest(warm) FROM workers WHERE alive_until > now() AND NOT draining AND name <> $3)))
                        ORDER BY priority DESC, remaining_ms DESC, id LIMIT 1
                        FOR UPDATE SKIP LOCKED
                    ) first
@@ -123,6 +121,8 @@ impl Queue {
             MAX_LOSSES,
             &lanes,
             &seconds,
+            warm as _,
+            FIRST_REFUSAL as _,
         );
         Ok(claim.fetch_optional(&self.quick).await?.map(|row| ClaimedStep {
             id: StepId(row.id),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use proofhouse_core::step::Outcome;
+use proofhouse_core::warm::WarmKey;
 use sqlx::Result;
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -53,12 +54,17 @@ pub struct Heartbeat {
 
 impl Queue {
     /// Says that a worker is alive, and renews its leases.
-    pub async fn heartbeat(&self, worker: &WorkerInfo, leases: &[Lease]) -> Result<Heartbeat> {
+    pub async fn heartbeat(
+        &self,
+        worker: &WorkerInfo,
+        leases: &[Lease],
+        warm: &[WarmKey],
+    ) -> Result<Heartbeat> {
         // A row that is locked is renewed next time: waiting for it could deadlock.
         let row = sqlx::query!(
             r#"WITH me AS (
-                   INSERT INTO workers VALUES ($1, $2, $3, $4, now() + $5)
-                   ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until
+                   INSERT INTO workers (id, name, slots, memory, alive_until, warm) VALUES ($1, $2, $3, $4, now() + $5, $7)
+                   ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until, warm = excluded.warm
                    RETURNING draining
                ),
                renewed_steps AS (
@@ -80,6 +86,7 @@ impl Queue {
             worker.memory.as_u64() as i64,
             LEASE_TIME as _,
             leases as _,
+            warm as _,
         )
         .fetch_one(&self.heartbeats)
         .await?;

@@ -13,7 +13,7 @@ mod step_id;
 mod steps;
 mod trace;
 
-pub use claims::{ClaimedStep, Requeue, Turns};
+pub use claims::{ClaimedStep, FIRST_REFUSAL, Offer, Requeue, Turns};
 pub use connections::{Queue, brief_transaction, within};
 pub use events::{Event, Events};
 pub use leases::{Cluster, Heartbeat, LEASE_TIME, Lease, WorkerInfo};

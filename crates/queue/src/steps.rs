@@ -140,10 +140,10 @@ impl Queue {
                      LIMIT 1) own
              ),
              queued AS (
-                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, limits, harness, priority, lane, trace)
+                 INSERT INTO steps (key, scope, kind, subject, spec, remaining_ms, memory, image, limits, warm, harness, priority, lane, trace)
                  SELECT new.*, held.harness, held.priority, held.lane, $16
                  FROM held, unnest($6::bytea[], $7::text[], $8::text[], $9::text[], $10::jsonb[], $11::bigint[], $12::bigint[],
-                                   $13::bytea[], $14::jsonb[]) new (key)
+                                   $13::bytea[], $14::jsonb[], $19::bytea[]) new (key)
                  WHERE key NOT IN (SELECT key FROM failed)
                  ORDER BY 1
                  ON CONFLICT (key, scope) WHERE state IN ('queued', 'running', 'succeeded')
@@ -180,6 +180,7 @@ impl Queue {
             TraceParent::current().0,
             HEAD_START.as_millis() as i64,
             advance.policy.limits.time.as_secs() as i64,
+            Vec::from_iter(steps().map(|(_, step, _)| step.spec.warm().map(|(key, _)| key))) as _,
         )
         .fetch_all(&self.quick)
         .await?;

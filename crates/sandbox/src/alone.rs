@@ -8,7 +8,9 @@ use proofhouse_core::step::{Limits, StepSpec};
 use tokio_util::sync::CancellationToken;
 
 use crate::Printer;
-use crate::container::{Container, Stop};
+use crate::confinement::Confinement;
+use crate::container::Container;
+use crate::protocol::{Job, Stop};
 use crate::{Docker, Home, LocalImage};
 
 const BRIEF: Limits = Limits { time: Duration::from_mins(10), memory: ByteSize::gib(2) };
@@ -33,12 +35,18 @@ impl Docker {
         limits: Limits,
         stop: &CancellationToken,
     ) -> Result<Result<Vec<u8>>> {
-        let (scratch, output) =
-            (home.scratch(spec)?, spec.outputs.keys().next().context("the step has no output")?);
-        let container = Container { home, image, spec, scratch: &scratch, limits };
-        let exit = self.run(&container, Printer::default(), stop).await?;
+        let output = spec.outputs.keys().next().context("the step has no output")?;
+        let confinement = Confinement { docker: self, home, image, memory: limits.memory, is_shared: false };
+        let mut container = Container::start(confinement).await?;
+        let exit = async {
+            container.scratch.add_own(spec)?;
+            container.carry_out(Job::of(spec, limits), &Printer::default(), stop).await
+        };
+        let exit = exit.await;
+        container.end().await;
+        let exit = exit?;
         Ok(match exit.stop {
-            Stop::Exited(0) => Ok(std::fs::read(scratch.outputs().join(output))?),
+            Stop::Exited(0) => Ok(std::fs::read(container.scratch.outputs().join(output))?),
             Stop::Exited(_) => Err(anyhow!(
                 "{:.2000}",
                 Vec::from_iter(String::from_utf8_lossy(&exit.log).split_whitespace()).join(" ")

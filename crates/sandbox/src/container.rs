@@ -1,55 +1,67 @@
-//! One container, from creation to removal.
+//! One container, from creation to removal, and the jobs that its agent carries out.
 
-use std::io::Read;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use bollard::container::LogOutput;
 use bollard::errors::Error::DockerContainerWaitError;
-use bollard::models::{
-    ContainerCreateBody, HealthConfig, HostConfig, HostConfigLogConfig, Mount, MountType, ResourcesUlimits,
-};
-use bollard::query_parameters::{
-    AttachContainerOptionsBuilder, CreateContainerOptionsBuilder, KillContainerOptionsBuilder,
-};
+use bollard::models::ContainerUpdateBody;
+use bollard::query_parameters::{AttachContainerOptionsBuilder, CreateContainerOptionsBuilder};
 use bytesize::ByteSize;
-use futures::{Stream, StreamExt, TryStreamExt};
-use proofhouse_core::step::{INPUT_ROOT, Limits, MAX_DISK, MAX_LOG, OUTPUT_ROOT, StepSpec};
+use futures::StreamExt;
+use proofhouse_core::step::MAX_LOG;
+use proofhouse_core::warm::WarmKey;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use crate::Printer;
-use crate::docker::OWNER_LABEL;
-use crate::home::{MEMORY_NOTE, Scratch};
-use crate::supervisor::Supervisor;
-use crate::{Docker, Home, LocalImage};
+use crate::confinement::Confinement;
+use crate::line::{Line, Orders};
+use crate::protocol::{End, Job, LAST_WORDS, Order, Report, State, Stop};
+use crate::scratch::Scratch;
+use crate::{Docker, Printer};
 
-/// A user and group that own nothing, in the image or on the host.
-const USER: &str = "61234:61234";
-const MAX_PROCESSES: i64 = 512;
-const MAX_OPEN_FILES: u64 = 8192;
-const STACK: ByteSize = ByteSize::gib(1);
-/// How long a step that is out of time has to say where it was.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+const TIME_TO_START: Duration = Duration::from_mins(2);
+const TIME_TO_ANSWER: Duration = Duration::from_secs(2);
+/// For an agent to end a job, and to clear away what that has left.
+const TIME_TO_CLEAR_UP: Duration = Duration::from_mins(1);
+/// A shared container's limit on memory may be this far above what is needed, so that it seldom has to change.
+const SLACK: ByteSize = ByteSize::mib(256);
 /// The statuses after SIGKILL and SIGTERM.
 const KILLED: [i64; 2] = [128 + 9, 128 + 15];
 
-pub(crate) struct Container<'a> {
-    pub home: &'a Home,
-    pub image: &'a LocalImage,
-    pub spec: &'a StepSpec,
-    pub scratch: &'a Scratch,
-    pub limits: Limits,
+/// With a name of our own, a container can be removed even if the answer to its creation is lost.
+struct Name {
+    docker: Docker,
+    text: String,
+    is_removed: bool,
 }
 
-pub(crate) enum Stop {
-    Exited(i64),
-    TimeLimit,
-    MemoryLimit,
-    OutputLimit,
-    Cancelled,
+impl Name {
+    async fn remove(&mut self) -> Result<()> {
+        if !self.is_removed {
+            self.docker.remove_container(&self.text).await?;
+            self.is_removed = true;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Name {
+    fn drop(&mut self) {
+        if !self.is_removed {
+            self.docker.remove_later(std::mem::take(&mut self.text));
+        }
+    }
+}
+
+pub(crate) struct Container {
+    pub id: Uuid,
+    pub scratch: Scratch,
+    /// As of the agent's last report. While anything is under way here, it is not reusable.
+    pub state: State,
+    name: Name,
+    line: Line,
+    memory: ByteSize,
 }
 
 pub(crate) struct Exit {
@@ -59,220 +71,155 @@ pub(crate) struct Exit {
     pub peak_memory: ByteSize,
 }
 
-impl Docker {
-    /// The container is gone when this returns. To end it early, cancel `stop`: do not drop the future.
-    pub(crate) async fn run(
-        &self,
-        container: &Container<'_>,
-        printer: Printer,
-        stop: &CancellationToken,
-    ) -> Result<Exit> {
-        let Container { home, image, spec, scratch, limits } = *container;
-        // With a name of our own, a container can be removed even if the answer to its creation is lost.
-        let name = format!("proofhouse-{}", Uuid::new_v4().simple());
-        let Supervisor { script, words } = Supervisor::of(&spec.commands);
-        let body = ContainerCreateBody {
-            image: Some(image.engine_id.clone()),
-            entrypoint: Some(vec!["/bin/sh".into(), "-c".into(), script, "step".into()]),
-            cmd: Some(words),
-            env: Some(
-                spec.environment
-                    .iter()
-                    .map(|(name, value)| format!("{name}={value}"))
-                    .chain(["HOME=/tmp".into()])
-                    .collect(),
-            ),
-            working_dir: Some(INPUT_ROOT.into()),
-            user: Some(USER.into()),
-            hostname: Some("step".into()),
-            // On top of network mode `none`, this spares Docker almost half of its work.
-            network_disabled: Some(true),
-            healthcheck: Some(HealthConfig { test: Some(vec!["NONE".into()]), ..HealthConfig::default() }),
-            labels: Some([(OWNER_LABEL.into(), home.owner().into())].into()),
-            host_config: Some(self.confinement(scratch, limits)?),
-            ..ContainerCreateBody::default()
-        };
-        let mut log = Vec::new();
-        let started = Instant::now();
-        let ended = async {
-            let created = self
-                .client
-                .create_container(Some(CreateContainerOptionsBuilder::new().name(&name).build()), body)
-                .await?;
+impl Container {
+    pub async fn start(confinement: Confinement<'_>) -> Result<Self> {
+        let Confinement { docker, home, memory, is_shared, .. } = confinement;
+        let (id, scratch) = (Uuid::new_v4(), Scratch::under(&home.scratch_root())?);
+        let body = confinement.around(&scratch)?;
+        let mut name =
+            Name { docker: docker.clone(), text: format!("proofhouse-{}", id.simple()), is_removed: false };
+        let started = async {
+            let options = CreateContainerOptionsBuilder::new().name(&name.text).build();
+            let mut warnings = docker.client.create_container(Some(options), body).await?.warnings;
             // An image for another processor runs under emulation, with the same limits.
-            let warnings = Vec::from_iter(
-                created.warnings.into_iter().filter(|text| !text.contains("image's platform")),
-            );
+            warnings.retain(|text| !text.contains("image's platform"));
             ensure!(warnings.is_empty(), "Docker would not apply every limit: {}", warnings.join("; "));
-            stop.run_until_cancelled(self.watch(&name, container, &mut log, &printer))
-                .await
-                .unwrap_or(Ok(Stop::Cancelled))
+            let attach =
+                AttachContainerOptionsBuilder::new().stdin(true).stdout(true).stderr(true).stream(true);
+            let mut line =
+                Line::over(docker.client.attach_container(&name.text, Some(attach.build())).await?);
+            docker.client.start_container(&name.text, None).await?;
+            let state = ping(&mut line, TIME_TO_START).await;
+            Ok((state.with_context(|| format!("a container did not start: {}", line.complaint()))?, line))
         };
-        let ended = ended.await;
-        let duration = started.elapsed();
-        if let Err(error) = self.remove_container(&name).await {
-            tracing::warn!("a container is left to be removed later: {error:#}");
-            self.leftovers.lock().await.push(name);
-            // It could still be writing its outputs.
-            ensure!(matches!(ended, Ok(Stop::Exited(_))), error);
-        }
-        Ok(Exit { stop: ended?, log, duration, peak_memory: MemoryNote::of(scratch).peak.min(limits.memory) })
-    }
-
-    async fn watch(
-        &self,
-        name: &str,
-        container: &Container<'_>,
-        log: &mut Vec<u8>,
-        printer: &Printer,
-    ) -> Result<Stop> {
-        let attach = AttachContainerOptionsBuilder::new().stdout(true).stderr(true).stream(true).build();
-        let mut output = self.client.attach_container(name, Some(attach)).await?.output;
-        self.client.start_container(name, None).await?;
-        let run = async {
-            if !drain(&mut output, log, printer).await? {
-                return Ok(Stop::OutputLimit);
+        match started.await {
+            Ok((state, line)) => {
+                if is_shared && !state.is_reusable {
+                    tracing::warn!("a container cannot be used twice: {}", line.complaint());
+                }
+                Ok(Self { id, scratch, state, name, line, memory })
             }
-            self.wait(name, container.scratch).await
-        };
-        if let Ok(stop) = timeout(container.limits.time, run).await {
-            return stop;
+            Err(error) => {
+                let _ = name.remove().await;
+                Err(error)
+            }
         }
-        // This fails if the container has just ended by itself, which changes nothing.
-        let _ = self
-            .client
-            .kill_container(name, Some(KillContainerOptionsBuilder::new().signal("TERM").build()))
-            .await;
-        let _ = timeout(LAST_WORDS, drain(&mut output, log, printer)).await;
-        Ok(Stop::TimeLimit)
     }
 
-    async fn wait(&self, name: &str, scratch: &Scratch) -> Result<Stop> {
-        let status = match self
-            .client
-            .wait_container(name, None)
-            .next()
-            .await
-            .context("Docker gave no exit status")?
-        {
+    pub fn orders(&self) -> Orders {
+        self.line.orders.clone()
+    }
+
+    pub fn has(&self, key: WarmKey) -> bool {
+        self.state.warm.iter().any(|(own, _)| *own == key)
+    }
+
+    /// Whether a container that has been idle still runs, and can take a job with this much memory.
+    pub async fn wakes_for(&mut self, memory: ByteSize) -> bool {
+        self.state = ping(&mut self.line, TIME_TO_ANSWER).await.unwrap_or_default();
+        self.state.is_reusable && self.make_room_for(memory).await.is_ok()
+    }
+
+    /// In a shared container, the agent holds a job to its memory. Docker's limit stands behind that.
+    pub async fn make_room_for(&mut self, memory: ByteSize) -> Result<()> {
+        let needed = memory + ByteSize(self.state.warm.iter().map(|(_, bytes)| bytes).sum());
+        if !(needed..=needed + SLACK).contains(&self.memory) {
+            let limit = Some((needed + SLACK).as_u64() as i64);
+            let update = ContainerUpdateBody { memory: limit, memory_swap: limit, ..Default::default() };
+            self.name.docker.client.update_container(&self.name.text, update).await?;
+            self.memory = needed + SLACK;
+        }
+        Ok(())
+    }
+
+    /// What a shared container's limit is to be at its start.
+    pub fn room_for(memory: ByteSize) -> ByteSize {
+        memory + SLACK
+    }
+
+    pub async fn carry_out(&mut self, job: Job, printer: &Printer, stop: &CancellationToken) -> Result<Exit> {
+        let (limits, started, mut log) = (job.limits, Instant::now(), Vec::new());
+        self.state.is_reusable = false;
+        self.line.orders.send(Order::Start(job));
+        let longest = limits.time + LAST_WORDS + TIME_TO_CLEAR_UP;
+        let end = match stop.run_until_cancelled(timeout(longest, self.follow(&mut log, printer))).await {
+            Some(end) => end.context("a container does not answer")??,
+            None => {
+                self.line.orders.send(Order::Cancel);
+                // If this takes long, the container is not used again.
+                let _ = timeout(TIME_TO_ANSWER, self.follow(&mut log, printer)).await;
+                End { stop: Stop::Cancelled, note: None, peak_memory_bytes: 0 }
+            }
+        };
+        let is_killed = matches!(end.stop, Stop::Exited(status) if KILLED.contains(&status.into()));
+        ensure!(!is_killed, "a process of the step was killed from outside");
+        if let Some(note) = end.note.filter(|_| end.stop != Stop::OutputLimit) {
+            let line = note + "\n";
+            log.extend(line.as_bytes());
+            printer.print(line.into());
+        }
+        let peak_memory = ByteSize(end.peak_memory_bytes).min(limits.memory);
+        Ok(Exit { stop: end.stop, log, duration: started.elapsed(), peak_memory })
+    }
+
+    async fn follow(&mut self, log: &mut Vec<u8>, printer: &Printer) -> Result<End> {
+        loop {
+            match self.line.report().await {
+                Some(Report::Printed(bytes)) => {
+                    ensure!(
+                        log.len() + bytes.len() <= MAX_LOG.as_u64() as usize,
+                        "an agent has printed too much"
+                    );
+                    log.extend(&bytes);
+                    printer.print(bytes.into());
+                }
+                Some(Report::Ended(end, state)) => {
+                    self.state = state;
+                    return Ok(end);
+                }
+                Some(Report::Ready(_)) => bail!("an agent has answered out of turn"),
+                None => return self.cause_of_death().await,
+            }
+        }
+    }
+
+    /// Linux may choose the agent when a container is out of memory. Anything else is not the job's doing.
+    async fn cause_of_death(&mut self) -> Result<End> {
+        let (client, name) = (&self.name.docker.client, &self.name.text);
+        let exit = timeout(TIME_TO_ANSWER, client.wait_container(name, None).next()).await.ok().flatten();
+        let status = match exit.context("the line to a container has broken")? {
             Ok(exit) => exit.status_code,
             Err(DockerContainerWaitError { code, .. }) => code,
             Err(error) => return Err(error.into()),
         };
-        if status != 0 {
-            // Docker can miss the event, and the container cannot count the end of its own first process.
-            if MemoryNote::of(scratch).kills > 0 {
-                return Ok(Stop::MemoryLimit);
-            }
-            let state = self.client.inspect_container(name, None).await?.state;
-            if state.and_then(|state| state.oom_killed) == Some(true) {
-                return Ok(Stop::MemoryLimit);
-            }
-            if KILLED.contains(&status) {
-                bail!("the container was killed from outside");
-            }
+        if client.inspect_container(name, None).await?.state.and_then(|state| state.oom_killed) == Some(true)
+        {
+            let peak_memory_bytes = self.memory.as_u64();
+            return Ok(End { stop: Stop::MemoryLimit, note: None, peak_memory_bytes });
         }
-        Ok(Stop::Exited(status))
+        ensure!(!KILLED.contains(&status), "the container was killed from outside");
+        bail!("a container has ended with status {status}: {}", self.line.complaint())
     }
 
-    fn confinement(&self, scratch: &Scratch, limits: Limits) -> Result<HostConfig> {
-        let bind = |source: PathBuf, target: &str, read_only| Mount {
-            typ: Some(MountType::BIND),
-            source: Some(source.display().to_string()),
-            target: Some(target.into()),
-            read_only: Some(read_only),
-            ..Mount::default()
-        };
-        let ulimit = |(name, limit): (&str, u64)| ResourcesUlimits {
-            name: Some(name.into()),
-            soft: Some(limit as i64),
-            hard: Some(limit as i64),
-        };
-        // The worker keeps the time. This only ends a container whose worker has died.
-        let cpu_seconds = (limits.time.as_secs() + 60) * self.cores as u64;
-        let ulimits = [
-            ("stack", STACK.as_u64()),
-            ("fsize", MAX_DISK.as_u64()),
-            ("nofile", MAX_OPEN_FILES),
-            ("core", 0),
-            ("cpu", cpu_seconds),
-        ];
-        Ok(HostConfig {
-            runtime: self.runtime.clone(),
-            network_mode: Some("none".into()),
-            ipc_mode: Some("none".into()),
-            readonly_rootfs: Some(true),
-            cap_drop: Some(vec!["ALL".into()]),
-            security_opt: Some(vec!["no-new-privileges".into()]),
-            mounts: Some(vec![
-                bind(self.on_host(&scratch.inputs())?, INPUT_ROOT, true),
-                bind(self.on_host(&scratch.outputs())?, OUTPUT_ROOT, false),
-            ]),
-            tmpfs: Some([("/tmp".into(), format!("exec,mode=1777,size={}", MAX_DISK.as_u64()))].into()),
-            memory: Some(limits.memory.as_u64() as i64),
-            memory_swap: Some(limits.memory.as_u64() as i64),
-            pids_limit: Some(MAX_PROCESSES),
-            ulimits: Some(ulimits.map(ulimit).into()),
-            log_config: Some(HostConfigLogConfig { typ: Some("none".into()), config: None }),
-            ..HostConfig::default()
-        })
-    }
-}
-
-/// Reads a container's output to its end. Returns `false` if it stopped at the limit instead.
-async fn drain(
-    output: &mut (impl Stream<Item = Result<LogOutput, bollard::errors::Error>> + Unpin),
-    log: &mut Vec<u8>,
-    printer: &Printer,
-) -> Result<bool> {
-    let limit = MAX_LOG.as_u64() as usize;
-    while let Some(frame) = output.try_next().await? {
-        let mut bytes = frame.into_bytes();
-        let excess = bytes.split_off(bytes.len().min(limit - log.len()));
-        log.extend(&bytes);
-        printer.print(bytes);
-        if !excess.is_empty() {
-            return Ok(false);
+    /// Its outputs stay until it is dropped.
+    pub async fn end(&mut self) {
+        self.state = State::default();
+        if let Err(error) = self.name.remove().await {
+            tracing::warn!("a container is left to be removed later: {error:#}");
         }
     }
-    Ok(true)
-}
 
-/// What the container's cgroup has counted. The step could have forged it, which gains it no more than using the memory would.
-#[derive(Debug, Default, PartialEq)]
-struct MemoryNote {
-    peak: ByteSize,
-    /// Processes that were killed for want of memory.
-    kills: u64,
-}
-
-impl MemoryNote {
-    fn of(scratch: &Scratch) -> Self {
-        let file = std::fs::File::open(scratch.outputs().join(MEMORY_NOTE));
-        Self::parse(&file.and_then(|file| std::io::read_to_string(file.take(1024))).unwrap_or_default())
-    }
-
-    fn parse(text: &str) -> Self {
-        let after = |label: &str| {
-            text.lines().find_map(|line| line.strip_prefix(label)?.parse().ok()).unwrap_or_default()
-        };
-        Self { peak: ByteSize(after("")), kills: after("oom_kill ") }
+    pub async fn remove(mut self) {
+        self.end().await;
+        // Removing thousands of links takes a while.
+        let _ = tokio::task::spawn_blocking(|| drop(self)).await;
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_kill_is_counted_under_either_version_of_cgroups() {
-        let cases = [
-            ("4096\nlow 0\nhigh 0\nmax 9\noom 1\noom_kill 2\noom_group_kill 0\n", 4096, 2),
-            ("low 0\noom 1\noom_kill 1\n", 0, 1),
-            ("8192\noom_kill_disable 0\nunder_oom 0\noom_kill 0\n", 8192, 0),
-        ];
-        for (text, peak, kills) in cases {
-            assert_eq!(MemoryNote::parse(text), MemoryNote { peak: ByteSize(peak), kills });
-        }
+async fn ping(line: &mut Line, patience: Duration) -> Option<State> {
+    line.orders.send(Order::Ping);
+    match timeout(patience, line.report()).await.ok()?? {
+        Report::Ready(state) => Some(state),
+        _ => None,
     }
 }

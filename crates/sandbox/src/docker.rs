@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,7 +17,6 @@ use futures::TryStreamExt;
 use proofhouse_core::{Digest, ImageId};
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::Mutex;
 use tokio_util::io::ReaderStream;
 
 pub(crate) const OWNER_LABEL: &str = "proofhouse.owner";
@@ -28,12 +27,14 @@ pub struct Docker {
     pub cores: usize,
     pub memory: ByteSize,
     pub is_a_snap: bool,
+    /// Whether containers run on this very Linux. Behind a virtual machine or gVisor, one may not see at once that its files have changed.
+    pub is_native: bool,
     /// `None` for the engine's default.
     pub(crate) runtime: Option<String>,
     /// If this process is in a container: each of its mounts, and where that is on the engine's host.
     mounts: Option<Vec<(PathBuf, PathBuf)>>,
     /// Containers that could not be removed.
-    pub(crate) leftovers: Arc<Mutex<Vec<String>>>,
+    leftovers: Arc<Mutex<Vec<String>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +75,9 @@ impl Docker {
             cores: info.ncpu.unwrap_or(1) as usize,
             memory: ByteSize(info.mem_total.unwrap_or(0) as u64),
             is_a_snap: info.docker_root_dir.is_some_and(|folder| folder.starts_with("/var/snap/")),
+            is_native: info.default_runtime.as_deref().is_some_and(is_native)
+                && info.kernel_version.as_deref() == rustix::system::uname().release().to_str().ok()
+                && info.operating_system.as_deref() != Some("Docker Desktop"),
             runtime: None,
             mounts: None,
             leftovers: Arc::default(),
@@ -89,6 +93,7 @@ impl Docker {
             Vec::from_iter(known).join(", ")
         );
         self.runtime = Some(name.into());
+        self.is_native &= is_native(name);
         Ok(())
     }
 
@@ -152,7 +157,7 @@ impl Docker {
                 self.patient().create_image(Some(options), None, None).try_for_each(async |_| Ok(())).await;
             pulled.with_context(|| {
                 format!(
-                    "cannot pull {name}, which release.yaml pins: run `docker pull` on it, or give --image"
+                    "cannot pull {name}, which the catalog names: run `docker pull` on it, or give --image"
                 )
             })?;
         }
@@ -202,11 +207,19 @@ impl Docker {
         Ok(())
     }
 
+    fn leftovers(&self) -> MutexGuard<'_, Vec<String>> {
+        self.leftovers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn remove_later(&self, name: String) {
+        self.leftovers().push(name);
+    }
+
     pub(crate) async fn remove_leftovers(&self) -> Result<()> {
-        let mut leftovers = self.leftovers.lock().await;
-        while let Some(name) = leftovers.last() {
-            self.remove_container(name).await?;
-            leftovers.pop();
+        let names = self.leftovers().clone();
+        for name in names {
+            self.remove_container(&name).await?;
+            self.leftovers().retain(|other| *other != name);
         }
         Ok(())
     }
@@ -219,6 +232,10 @@ impl Docker {
             removed => removed.context("cannot remove a container"),
         }
     }
+}
+
+fn is_native(runtime: &str) -> bool {
+    matches!(runtime, "runc" | "crun" | "io.containerd.runc.v2")
 }
 
 /// Rootless Docker and Docker Desktop are reached through a context, which only the `docker` command reads.

@@ -1,21 +1,17 @@
 //! A worker's folder on its host: scratch space for steps, the local cache, and its own program.
 
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
-use proofhouse_core::step::StepSpec;
-use tempfile::TempDir;
 use uuid::Uuid;
 
-use crate::folders::create_folders;
 use crate::{Docker, program};
 
-/// The file, among a step's outputs, in which its container notes its use of memory.
-pub const MEMORY_NOTE: &str = ".memory";
 const PROGRAM_FOLDER: &str = "program";
 /// With less than this, a disk counts as full.
 const LEAST_ROOM: ByteSize = ByteSize::mib(64);
@@ -25,6 +21,8 @@ pub struct Home {
     folder: PathBuf,
     /// Labels this folder's containers, so that the next worker here finds what a crash left.
     owner: String,
+    executable: PathBuf,
+    has_program: Mutex<bool>,
     _lock: File,
 }
 
@@ -86,7 +84,13 @@ impl Home {
         let folder = folder.canonicalize()?;
         // A copy of the folder must not take the original's containers for its own.
         let owner = format!("{owner}:{}", folder.display());
-        Ok(Some(Self { folder, owner, _lock: lock }))
+        Ok(Some(Self {
+            folder,
+            owner,
+            executable: program::RUNNING.into(),
+            has_program: false.into(),
+            _lock: lock,
+        }))
     }
 
     fn empty_scratch(&self) -> io::Result<()> {
@@ -104,53 +108,24 @@ impl Home {
         self.folder.join("scratch")
     }
 
-    /// Makes this process's executable ready for the steps that run it.
-    pub fn gather_program(&self) -> Result<()> {
+    /// For a process that is not the `proofhouse` command, which is what its containers have to run.
+    pub fn with_executable(self, executable: impl Into<PathBuf>) -> Self {
+        Self { executable: executable.into(), ..self }
+    }
+
+    /// The folder with the worker's own program, as containers need it. That is put there on first use.
+    pub(crate) fn program(&self) -> Result<PathBuf> {
         let folder = self.folder.join(PROGRAM_FOLDER);
-        program::gather(&folder).with_context(|| format!("cannot put this program in {}", folder.display()))
+        let mut has_program = self.has_program.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*has_program {
+            program::gather(&self.executable, &folder)
+                .with_context(|| format!("cannot put this program in {}", folder.display()))?;
+            *has_program = true;
+        }
+        Ok(folder)
     }
 
     pub(crate) fn cache_root(&self) -> PathBuf {
         self.folder.join("cache")
-    }
-
-    /// A folder with the step's texts among its inputs, and an empty file for each of its outputs.
-    ///
-    /// The container's user can write to those files, but cannot add any. With the limit on a file's
-    /// size, that bounds the disk that a step can take.
-    pub(crate) fn scratch(&self, spec: &StepSpec) -> io::Result<Scratch> {
-        let scratch = Scratch(TempDir::with_prefix_in("step-", self.scratch_root())?);
-        create_folders(&scratch.inputs())?;
-        create_folders(&scratch.outputs())?;
-        for (name, text) in &spec.texts {
-            let path = scratch.inputs().join(name);
-            create_folders(path.parent().unwrap_or(&path))?;
-            fs::write(&path, text)?;
-            fs::set_permissions(path, Permissions::from_mode(0o444))?;
-        }
-        if spec.own_program().is_some() {
-            program::lend(&self.folder.join(PROGRAM_FOLDER), &scratch.inputs())?;
-        }
-        for name in spec.outputs.keys().map(String::as_str).chain([MEMORY_NOTE]) {
-            File::create(scratch.outputs().join(name))?.set_permissions(Permissions::from_mode(0o666))?;
-        }
-        Ok(scratch)
-    }
-}
-
-/// One step's folder, removed when this is dropped.
-pub(crate) struct Scratch(TempDir);
-
-impl Scratch {
-    pub fn root(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub fn inputs(&self) -> PathBuf {
-        self.root().join("in")
-    }
-
-    pub fn outputs(&self) -> PathBuf {
-        self.root().join("out")
     }
 }

@@ -1,25 +1,32 @@
-//! Runs each step in a Docker container of its own. It is handed a step, and knows nothing of a queue.
+//! Runs steps in Docker containers. It is handed a step, and knows nothing of a queue.
+
+pub mod agent;
 
 mod alone;
+mod confinement;
 mod container;
 mod docker;
 mod folders;
 mod home;
 mod inputs;
+mod line;
 mod local_cache;
 mod outputs;
+mod pool;
 mod printer;
 mod program;
+mod protocol;
+mod running;
+mod scratch;
 mod storage;
-mod supervisor;
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_core::step::{Ending, Limits, Outcome, StepSpec, Usage};
+use proofhouse_core::step::{Company, Limits, Outcome, StepSpec};
+use proofhouse_core::warm::WarmKey;
 use proofhouse_core::{Digest, ImageId};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
@@ -29,28 +36,39 @@ pub use home::Home;
 pub use printer::Printer;
 pub use storage::Storage;
 
-use container::{Container, Exit, Stop};
-use home::Scratch;
 use inputs::InputSets;
 use local_cache::LocalCache;
+use pool::Pool;
+use running::Running;
 
-const STORAGE_PAUSE: Duration = Duration::from_secs(1);
 const DISK_FULL: &str = "the disk of the worker's data folder is full";
+
+/// What a sandbox may keep between steps.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// For local copies of files.
+    pub disk: ByteSize,
+    /// For warm processes. With none, each step has a container of its own.
+    pub memory: ByteSize,
+    /// A warm process is then started only for the second step that could use it, since there may be none.
+    pub is_for_one_run: bool,
+}
 
 pub struct Sandbox<S> {
     pub docker: Docker,
-    pub home: Home,
+    pub home: Arc<Home>,
     images: RwLock<HashMap<ImageId, LocalImage>>,
     inputs: InputSets,
     cache: Arc<LocalCache<S>>,
+    pool: Arc<Pool>,
 }
 
 impl<S: Storage> Sandbox<S> {
     /// It has no image yet.
-    pub fn new(docker: Docker, home: Home, storage: S, cache_size: ByteSize) -> Result<Self> {
-        home.gather_program()?;
-        let cache = Arc::new(LocalCache::open(&home, storage, cache_size)?);
-        Ok(Self { cache, images: RwLock::default(), inputs: InputSets::new(), docker, home })
+    pub fn new(docker: Docker, home: Home, storage: S, budget: Budget) -> Result<Self> {
+        let (cache, home) = (Arc::new(LocalCache::open(&home, storage, budget.disk)?), Arc::new(home));
+        let pool = Arc::new(Pool::new(docker.clone(), home.clone(), budget));
+        Ok(Self { cache, images: RwLock::default(), inputs: InputSets::new(), pool, docker, home })
     }
 
     pub fn add_image(&self, image: LocalImage) {
@@ -65,73 +83,27 @@ impl<S: Storage> Sandbox<S> {
         self.images.read().unwrap_or_else(PoisonError::into_inner).get(&identity).cloned()
     }
 
-    async fn run_in(
-        &self,
-        scratch: &Scratch,
-        spec: &StepSpec,
-        limits: Limits,
-        printer: Printer,
-        stop: &CancellationToken,
-    ) -> Result<Option<Outcome>> {
-        let image = &self.image(spec.image).context("this worker does not have the step's image")?;
-        let link = async {
-            self.cache
-                .link_all(self.inputs.files(self.cache.storage(), spec.inputs).await?, scratch.inputs())
-                .await
-        };
-        let Some(linked) = stop.run_until_cancelled(link).await else { return Ok(None) };
-        linked?;
-        let exit = self
-            .docker
-            .run(&Container { home: &self.home, image, spec, scratch, limits }, printer, stop)
-            .await?;
-        if let Stop::Exited(status @ 1..) = exit.stop {
-            // It may have failed for that reason alone. `cat` and `tar` say so, if there is room again by now.
-            let says_so =
-                status <= 2 && String::from_utf8_lossy(&exit.log).contains("No space left on device");
-            ensure!(self.home.has_room()? && !says_so, DISK_FULL);
-        }
-        stop.run_until_cancelled(self.keep_patiently(spec, scratch, &exit)).await.unwrap_or(Ok(None))
+    /// From its first step on, it keeps a container for each entry of `companies`, for steps that are likely to get this much memory.
+    pub fn keep_ahead(&self, image: ImageId, companies: &[Company], memory: ByteSize) {
+        self.image(image).iter().for_each(|image| self.pool.keep_ahead(image, companies, memory));
     }
 
-    /// The step may have taken hours, so its outputs wait for storage however long that is away.
-    async fn keep_patiently(
-        &self,
-        spec: &StepSpec,
-        scratch: &Scratch,
-        exit: &Exit,
-    ) -> Result<Option<Outcome>> {
-        loop {
-            if let Ok(outcome) = self.keep(spec, scratch, exit).await {
-                return Ok(outcome);
-            }
-            let Err(error) = self.cache.storage().probe().await else { break };
-            tracing::warn!("a step's outputs wait for storage: {error}");
-            tokio::time::sleep(STORAGE_PAUSE).await;
-        }
-        // Storage may have come back only just now.
-        self.keep(spec, scratch, exit).await
+    /// Starts those containers now, and fails if this host cannot confine a step.
+    pub async fn start(&self, image: ImageId) -> Result<()> {
+        let image = self.image(image).context("this worker does not have the image")?;
+        self.pool.start_ahead(&image).await
     }
 
-    async fn keep(&self, spec: &StepSpec, scratch: &Scratch, exit: &Exit) -> Result<Option<Outcome>> {
-        let ending = match exit.stop {
-            Stop::Cancelled => return Ok(None),
-            Stop::Exited(0) => match outputs::keep(&self.cache, spec, scratch).await? {
-                Some(outputs) => Ending::Succeeded { outputs },
-                None => Ending::OutputLimit,
-            },
-            Stop::Exited(status) => Ending::Exited { status },
-            Stop::TimeLimit => Ending::TimeLimit,
-            Stop::MemoryLimit => Ending::MemoryLimit,
-            Stop::OutputLimit => Ending::OutputLimit,
-        };
-        let log =
-            if exit.log.is_empty() { None } else { Some(self.cache.storage().put(exit.log.clone()).await?) };
-        let usage = Usage {
-            duration_ms: exit.duration.as_millis() as u64,
-            peak_memory_bytes: exit.peak_memory.as_u64(),
-        };
-        Ok(Some(Outcome { ending, log, usage }))
+    pub fn warm_keys(&self) -> Vec<WarmKey> {
+        self.pool.warm_keys()
+    }
+
+    /// Removes its containers, once no step runs any more.
+    pub async fn close(&self) {
+        self.pool.close().await;
+        if let Err(error) = self.docker.remove_leftovers().await {
+            tracing::warn!("cannot clear up: {error:#}");
+        }
     }
 
     /// Runs a step and stores its outputs, or returns `None` once `stop` is cancelled.
@@ -142,10 +114,11 @@ impl<S: Storage> Sandbox<S> {
         printer: Printer,
         stop: &CancellationToken,
     ) -> Result<Option<Outcome>> {
-        let scratch = self.home.scratch(spec)?;
-        let outcome = self.run_in(&scratch, spec, limits, printer, stop).await;
-        // Removing thousands of links takes a while.
-        spawn_blocking(|| drop(scratch)).await?;
+        let image = self.image(spec.image).context("this worker does not have the step's image")?;
+        let key = spec.warm().map(|(key, _)| key);
+        let mut lent = self.pool.lend(&image, spec.company, key, limits.memory).await?;
+        let outcome = Running { sandbox: self, spec, limits, stop }.run(&mut lent.container, printer).await;
+        self.pool.take_back(lent, key).await;
         outcome
     }
 
@@ -180,10 +153,12 @@ impl<S: Storage> Sandbox<S> {
             tracing::warn!("cannot clear up: {error:#}");
         }
         if !self.home.has_room()? {
+            self.pool.remove_idle().await;
             let cache = self.cache.clone();
             spawn_blocking(move || cache.shrink()).await?;
         }
         ensure!(self.home.has_room()?, DISK_FULL);
+        self.pool.tend().await;
         self.cache.storage().probe().await
     }
 }

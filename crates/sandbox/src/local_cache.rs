@@ -4,16 +4,15 @@ use std::collections::HashSet;
 use std::fs::{self, Metadata, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use bytesize::ByteSize;
 use futures::{StreamExt, TryStreamExt, stream};
 use lru::LruCache;
 use proofhouse_core::Digest;
-use proofhouse_core::step::InputSet;
 use tokio::task::spawn_blocking;
 
 use crate::Storage;
@@ -85,11 +84,10 @@ impl<S: Storage> LocalCache<S> {
     }
 
     /// The blob goes through the disk, so its size costs no memory.
-    pub async fn read_start(self: &Arc<Self>, digest: Digest, length: ByteSize) -> Result<Vec<u8>> {
+    pub async fn read_start(&self, digest: Digest, length: ByteSize) -> Result<Vec<u8>> {
         const NAME: &str = "blob";
         let folder = tempfile::TempDir::new_in(&self.scratch)?;
-        let set = InputSet { files: [(NAME.into(), digest)].into(), ..InputSet::default() };
-        self.link_all(vec![set.into()], folder.path().into()).await?;
+        self.download_all(self.link_local(&[(NAME, digest)], folder.path())?).await?;
         let mut start = Vec::new();
         fs::File::open(folder.path().join(NAME))?.take(length.as_u64()).read_to_end(&mut start)?;
         Ok(start)
@@ -100,27 +98,11 @@ impl<S: Storage> LocalCache<S> {
         fs::read(self.path(digest)).ok().filter(|bytes| Digest::of(bytes) == digest)
     }
 
-    /// Puts the files of `sets` under `folder`.
-    pub async fn link_all(self: &Arc<Self>, sets: Vec<Arc<InputSet>>, folder: PathBuf) -> Result<()> {
-        let cache = self.clone();
-        let missing = spawn_blocking(move || cache.link_local(&sets, &folder)).await??;
-        let download = |(path, digest): (PathBuf, Digest)| async move {
-            self.storage.download(digest, &mut tokio::fs::File::create_new(&path).await?).await?;
-            Ok(self.adopt(digest, &path)?)
-        };
-        stream::iter(missing).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await
-    }
-
-    /// Returns the files that have to be downloaded.
-    fn link_local(&self, sets: &[Arc<InputSet>], folder: &Path) -> Result<Vec<(PathBuf, Digest)>> {
+    /// Puts files under `folder`, and returns those that have to be downloaded.
+    pub fn link_local(&self, files: &[(&str, Digest)], folder: &Path) -> io::Result<Vec<(PathBuf, Digest)>> {
         let (mut missing, mut folders) = (Vec::new(), HashSet::new());
-        for (name, digest) in sets.iter().flat_map(|set| &set.files) {
-            let name = Path::new(name);
-            ensure!(
-                name.components().all(|part| matches!(part, Component::Normal(_))),
-                "{name:?} is no name for an input"
-            );
-            if let Some(parent) = name.parent().filter(|parent| folders.insert(*parent)) {
+        for (name, digest) in files {
+            if let Some(parent) = Path::new(name).parent().filter(|parent| folders.insert(*parent)) {
                 create_folders(&folder.join(parent))?;
             }
             let path = folder.join(name);
@@ -129,6 +111,20 @@ impl<S: Storage> LocalCache<S> {
             }
         }
         Ok(missing)
+    }
+
+    pub async fn download_all(&self, files: Vec<(PathBuf, Digest)>) -> Result<()> {
+        let download = |(path, digest): (PathBuf, Digest)| async move {
+            self.storage.download(digest, &mut tokio::fs::File::create_new(&path).await?).await?;
+            Ok(self.adopt(digest, &path)?)
+        };
+        stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await
+    }
+
+    /// Whether a link that was made earlier is still to the copy that was hashed.
+    pub fn is_unchanged(&self, digest: Digest, link: &Path) -> bool {
+        let entry = self.index().entries.get(&digest).copied();
+        fs::metadata(link).is_ok_and(|found| Some(Entry::verified(&found)) == entry)
     }
 
     /// Returns whether there was a sound copy to link to. One that has changed on disk is hashed again.

@@ -10,8 +10,8 @@ use proofhouse_core::step::{MAX_DISK, OutputKind, StepSpec};
 use tokio::task::spawn_blocking;
 
 use crate::Storage;
-use crate::home::Scratch;
 use crate::local_cache::LocalCache;
+use crate::scratch::Scratch;
 
 const MAX_TREE_FILES: usize = 20_000;
 
@@ -27,7 +27,8 @@ pub async fn keep(
         match kind {
             OutputKind::File => drop(kept.insert(name.clone(), cache.store(file).await?)),
             OutputKind::Tree => {
-                let into = scratch.root().join(format!("tree-{name}"));
+                let folder = tempfile::TempDir::new_in(scratch.root())?;
+                let into = folder.path().to_owned();
                 let Some(members) = spawn_blocking(move || unpack(&file, &into)).await?? else {
                     return Ok(None);
                 };
@@ -42,8 +43,6 @@ pub async fn keep(
 
 /// Writes an archive's regular files under numbers, so that nothing in it chooses a path on the host.
 fn unpack(archive: &Path, into: &Path) -> io::Result<Option<Vec<(String, PathBuf)>>> {
-    std::fs::remove_dir_all(into).ok();
-    std::fs::create_dir(into)?;
     let (mut members, mut size) = (Vec::new(), 0);
     for entry in tar::Archive::new(File::open(archive)?).entries()? {
         let mut entry = entry?;

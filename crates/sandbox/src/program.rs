@@ -8,25 +8,24 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use proofhouse_core::step::INPUT_ROOT;
-
 use crate::folders::create_folders;
 
-/// The command that runs it, in a step that asks for it.
-pub(crate) const PROGRAM: &str = "/in/.proofhouse/program/run";
+/// Where a container has it, read-only, and the command that runs it there.
+pub(crate) const PROGRAM_ROOT: &str = "/proofhouse";
+pub(crate) const PROGRAM: &str = "/proofhouse/run";
 /// Leads to the running executable, even once an upgrade has put another in its place.
-const RUNNING: &str = "/proc/self/exe";
+pub(crate) const RUNNING: &str = "/proc/self/exe";
 const EXECUTABLE: &str = "proofhouse";
 const LOADER: &str = "loader";
 const FOR_EVERYONE: u32 = 0o555;
 
 /// Fills `folder` anew with all that [`PROGRAM`] needs.
-pub(crate) fn gather(folder: &Path) -> io::Result<()> {
+pub(crate) fn gather(executable: &Path, folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     fs::remove_dir_all(folder)?;
-    fs::create_dir(folder)?;
-    let shared = shared_objects()?;
-    for (name, path) in shared.iter().chain([&(EXECUTABLE.into(), RUNNING.into())]) {
+    create_folders(folder)?;
+    let shared = shared_objects(executable)?;
+    for (name, path) in shared.iter().chain([&(EXECUTABLE.into(), executable.into())]) {
         link_or_copy(path, &folder.join(name))?;
     }
     let (inside, launcher) = PROGRAM.rsplit_once('/').expect("it is a path");
@@ -36,20 +35,9 @@ pub(crate) fn gather(folder: &Path) -> io::Result<()> {
     fs::set_permissions(folder.join(launcher), Permissions::from_mode(FOR_EVERYONE))
 }
 
-/// Puts what [`gather`] left in `folder` among a step's `inputs`.
-pub(crate) fn lend(folder: &Path, inputs: &Path) -> io::Result<()> {
-    let launcher = inputs.join(Path::new(PROGRAM).strip_prefix(INPUT_ROOT).expect("it is an input"));
-    create_folders(launcher.parent().unwrap_or(inputs))?;
-    for file in fs::read_dir(folder)? {
-        let file = file?;
-        fs::hard_link(file.path(), launcher.with_file_name(file.file_name()))?;
-    }
-    Ok(())
-}
-
 /// Asks the loader, as `ldd` does. A static executable has none, and only prints its version.
-fn shared_objects() -> io::Result<Vec<(String, PathBuf)>> {
-    let listing = Command::new(RUNNING).arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").output()?;
+fn shared_objects(executable: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let listing = Command::new(executable).arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").output()?;
     Ok(String::from_utf8_lossy(&listing.stdout).lines().filter_map(shared_object).collect())
 }
 

@@ -204,6 +204,7 @@ async fn write_verdict(
         toolchain.as_ref().filter(|_| shown.is_some() || job.policy.packs).map(|(toolchain, _)| Evidence {
             library: judgement.library().into(),
             kept: details.kept.clone(),
+            definitions: details.definitions.clone(),
             toolchain: toolchain.clone(),
             open_kernel_bugs: Some(Vec::new()),
         });

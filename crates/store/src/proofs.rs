@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
-use proofhouse_core::{Diagnostic, Digest, Files, Job, StatementId, SubmissionId, Toolchain, Verdict};
+use proofhouse_core::{
+    Diagnostic, Digest, Files, Filling, Job, StatementId, SubmissionId, Toolchain, Verdict,
+};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
@@ -16,6 +18,8 @@ pub struct Evidence {
     /// Files that the check made, placed as the submitted ones are.
     #[serde(default)]
     pub kept: Files,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<Filling>,
     #[serde(rename = "checker")]
     pub toolchain: Toolchain,
     pub open_kernel_bugs: Option<Vec<u32>>,

@@ -1,9 +1,9 @@
 //! Submissions, as the API creates, reads and cancels them.
 
 use proofhouse_core::{
-    AccountName, ClaimKind, ClaimResult, Diagnostic, Digest, EngineName, Figures, Filing, Fraction, ImageId,
-    Job, Priority, Progress, Purpose, Reason, State, StatementId, Status, Submission, SubmissionId, Timing,
-    Verdict,
+    AccountName, ClaimKind, ClaimResult, Diagnostic, Digest, EngineName, Figures, Filing, Filling, Fraction,
+    ImageId, Job, Priority, Progress, Purpose, Reason, State, StatementId, Status, Submission, SubmissionId,
+    Timing, Verdict,
 };
 use proofhouse_queue::{Scope, TRACE_TARGET, TraceParent, brief_transaction, withdraw};
 use sqlx::types::Json;
@@ -129,7 +129,8 @@ impl Database {
             r#"SELECT statement AS "statement: StatementId", claim AS "claim: ClaimKind", engine AS "engine: EngineName", gives AS "gives: Status",
                       figures AS "figures: Json<Figures>", bound AS "bound: Fraction", verdict AS "verdict: Verdict", reason AS "reason: Reason",
                       axioms, universe_constraints, diagnostics AS "diagnostics: Json<Vec<Diagnostic>>", settles AS "settles: Vec<StatementId>",
-                      screened, decode(basis(results), 'hex') AS "basis: Digest", revoked
+                      screened, decode(basis(results), 'hex') AS "basis: Digest", revoked,
+                      evidence -> 'definitions' AS "definitions: Json<Vec<Filling>>"
                FROM results WHERE submission = $1 ORDER BY statement"#,
             id.0,
         );
@@ -144,6 +145,7 @@ impl Database {
             reason: row.reason,
             axioms: row.axioms,
             universe_constraints: row.universe_constraints,
+            definitions: row.definitions.unwrap_or_default().0,
             diagnostics: row.diagnostics.0,
             settles: row.settles,
             screened: row.screened,

@@ -1,10 +1,7 @@
 open Declarations
 
-let is_primitive_record type_ =
-  match type_.mind_record with PrimRecord _ -> true | NotRecord | FakeRecord -> false
-
 (** Rocq stores a template's parameters at the default levels, and their abstract sorts apart. *)
-let template_parameters template parameters =
+let template_parameters (template : Stored.template) parameters =
   let abstract sorts (parameter : Constr.rel_declaration) =
     match (parameter, sorts) with
     | LocalDef _, _ -> (sorts, parameter)
@@ -13,19 +10,19 @@ let template_parameters template parameters =
         (sorts, LocalAssum (name, Term.mkArity (fst (Term.destArity arity), sort)))
     | LocalAssum _, [] -> failwith "its template has too few parameters"
   in
-  List.rev (snd (List.fold_left_map abstract template.template_param_arguments (List.rev parameters)))
+  List.rev (snd (List.fold_left_map abstract template.parameter_sorts (List.rev parameters)))
 
 let variance out (variance : UVars.Variance.t) =
   Wire.nat out (match variance with Irrelevant -> 0 | Covariant -> 1 | Invariant -> 2)
 
 let context_and_universes universes out block =
-  match (block.mind_template, block.mind_variance) with
+  match (Version.template block, block.mind_variance) with
   | Some template, _ ->
-      Universes.context universes out template.template_context;
+      Universes.context universes out template.context;
       Wire.nat out 2;
-      Wire.array (Universes.level universes) out (snd (UVars.Instance.to_array template.template_defaults))
+      Wire.array (Universes.level universes) out template.defaults
   | None, variances -> (
-      Universes.context universes out (Declareops.inductive_polymorphic_context block);
+      Universes.context universes out (Version.context (Declareops.inductive_polymorphic_context block));
       match variances with
       | None -> Wire.nat out 0
       | Some variances ->
@@ -33,6 +30,7 @@ let context_and_universes universes out block =
           Wire.array variance out variances)
 
 let parameters_and_types terms universes block out =
+  let template = Version.template block in
   let root out term = Wire.nat out (Terms.term terms term) in
   let name out id = Wire.bytes out (Names.Id.to_string id) in
   let variable out : Constr.rel_declaration -> unit = function
@@ -57,12 +55,12 @@ let parameters_and_types terms universes block out =
     name out type_.mind_typename;
     telescope out (after_parameters type_.mind_arity_ctxt);
     Universes.sort universes out
-      (match block.mind_template with Some template -> template.template_concl | None -> type_.mind_sort);
-    Wire.flag out (is_primitive_record type_);
+      (match template with Some template -> template.conclusion | None -> Version.sort type_);
+    Wire.flag out (Version.is_primitive_record block type_);
     Wire.array constructor out (Array.combine type_.mind_consnames type_.mind_nf_lc)
   in
   telescope out
-    (match block.mind_template with
+    (match template with
     | Some template -> template_parameters template block.mind_params_ctxt
     | None -> block.mind_params_ctxt);
   Wire.array type_ out block.mind_packets

@@ -14,10 +14,10 @@ let unsupported reason =
 let relies_on_uip block =
   block.mind_packets
   |> Array.exists @@ fun type_ ->
-     Sorts.is_sprop type_.mind_sort
+     Sorts.is_sprop (Version.sort type_)
      && Array.length type_.mind_consnames = 1
      && Option.is_empty type_.mind_squashed
-     && not (Block.is_primitive_record type_)
+     && not (Version.is_primitive_record block type_)
 
 let unchecked (source : Modules.source) =
   let flags, uip =
@@ -38,7 +38,7 @@ let root nodes out index =
 
 let constant_type nodes universes terms out body =
   Wire.nat out 0;
-  Universes.context universes out (Declareops.constant_polymorphic_context body);
+  Universes.context universes out (Version.context (Declareops.constant_polymorphic_context body));
   Universes.mark universes out body.const_relevance;
   root nodes out (Terms.term terms body.const_type)
 

@@ -1,4 +1,5 @@
 open Names
+module By_name = Map.Make (DirPath)
 
 let version = 1l
 
@@ -8,6 +9,7 @@ type progress =
 
 type t = {
   load : DirPath.t -> Vo_file.t;
+  with_binders : bool;
   universes : Universes.t;
   foreign : (int * string) Numbering.t;
   progress : (int, progress) Hashtbl.t;  (** By a declaration's [id]. *)
@@ -16,11 +18,11 @@ type t = {
 
 (** Reads each library once. *)
 let loader load_path own =
-  let files = ref (DirPath.Map.singleton (Vo_file.name own) own) in
+  let files = ref (By_name.singleton (Vo_file.name own) own) in
   fun name ->
-    if not (DirPath.Map.mem name !files) then
-      files := DirPath.Map.add name (Vo_file.find load_path (DirPath.to_string name)) !files;
-    DirPath.Map.find name !files
+    if not (By_name.mem name !files) then
+      files := By_name.add name (Vo_file.find load_path (DirPath.to_string name)) !files;
+    By_name.find name !files
 
 let reference export : Modules.target -> int option = function
   | Foreign { library; name } ->
@@ -36,7 +38,11 @@ let rec declare export strategies (declaration : Modules.declaration) =
     Hashtbl.add export.progress declaration.id Waiting;
     let content = Content.of_declaration ~load:export.load export.universes declaration in
     List.iter (declare_target export strategies) content.uses;
-    let changes = Wire.to_string (fun out -> Strategies.write_changes strategies out declaration) in
+    let hints =
+      Wire.to_string @@ fun out ->
+      Strategies.write_changes strategies out declaration;
+      if export.with_binders then Binders.write out declaration.source
+    in
     Hashtbl.replace export.progress declaration.id (Written (Dynarray.length export.declarations));
     let content =
       if List.for_all (fun use -> Option.has_some (reference export use)) content.uses then content
@@ -51,7 +57,7 @@ let rec declare export strategies (declaration : Modules.declaration) =
       (Wire.to_string @@ fun out ->
        Wire.bytes out declaration.name;
        Wire.flag out declaration.hidden;
-       Wire.bytes out changes;
+       Wire.bytes out hints;
        Wire.bytes out (Wire.to_string numbered))
   end
 
@@ -86,10 +92,11 @@ let head universes ~name ~requires constraints out =
   Universes.tables out universes;
   Buffer.add_string out constraints
 
-let write load_path file ~name ~requires constraints visit =
+let write ~with_binders load_path file ~name ~requires constraints visit =
   let export =
     {
       load = loader load_path file;
+      with_binders;
       universes = Universes.create ();
       foreign = Numbering.create ();
       progress = Hashtbl.create 256;
@@ -105,14 +112,19 @@ let write load_path file ~name ~requires constraints visit =
   Buffer.add_string out head;
   Buffer.add_string out body
 
+let read_head channel =
+  let preamble = really_input_string channel 12 in
+  preamble ^ really_input_string channel (Int32.to_int (String.get_int32_le preamble 8))
+
 let name_of file = DirPath.to_string (Vo_file.name file)
 
-let of_library load_path file =
-  write load_path file ~name:(name_of file) ~requires:(Vo_file.requires file) (Vo_file.constraints file)
-    (Modules.iter file)
+let of_library ~with_binders load_path file =
+  write ~with_binders load_path file ~name:(name_of file) ~requires:(Vo_file.requires file)
+    (Vo_file.constraints file) (Modules.iter file)
 
 let of_constants load_path ~after ~name constants =
-  write load_path after ~name ~requires:[ name_of after ] PConstraints.empty @@ fun ~load ~declaration ~alias:_ ->
+  write ~with_binders:false load_path after ~name ~requires:[ name_of after ] Stored.no_constraints
+  @@ fun ~load ~declaration ~alias:_ ->
   let scope = Modules.outside ~load after in
   constants
   |> List.iteri @@ fun id (name, body) ->

@@ -5,9 +5,7 @@ let components name = if name = "" then [] else String.split_on_char '.' name
 let relative_path name = String.concat "/" (components name)
 
 let create ~roots =
-  let rocq =
-    List.find_map Sys.getenv_opt [ "ROCQLIB"; "COQLIB" ] |> Option.default (Boot.Env.relocate Coq_config.coqlib)
-  in
+  let rocq = List.find_map Sys.getenv_opt [ "ROCQLIB"; "COQLIB" ] |> Option.default (Version.installation ()) in
   let from_environment =
     List.filter_map Sys.getenv_opt [ "ROCQPATH"; "COQPATH" ]
     |> List.concat_map (String.split_on_char ':')
@@ -15,7 +13,7 @@ let create ~roots =
   in
   let unnamed = List.map (fun folder -> ([], folder)) in
   unnamed roots
-  @ [ ([ "Corelib" ], Filename.concat rocq "theories") ]
+  @ [ ([ Version.own_prefix ], Filename.concat rocq "theories") ]
   @ unnamed (from_environment @ [ Filename.concat rocq "user-contrib" ])
 
 (** The path that [name] has in [folder], without an extension. *)

@@ -2,7 +2,8 @@
 
 let usage =
   "usage: exporter file [--root DIR]... FILE.vo OUTPUT\n\
-  \       exporter libraries [--root DIR]... [--with-requirements] OUTDIR [PREFIX...]"
+  \       exporter libraries [--root DIR]... [--with-requirements] OUTDIR [PREFIX...]\n\
+  \       exporter heads EXPORT..."
 
 exception Usage
 
@@ -44,7 +45,7 @@ let export_libraries load_path ~with_requirements folder prefixes =
   let export name =
     let file = Vo_file.find load_path name in
     let path = Filename.concat folder (Load_path.relative_path name ^ ".export") in
-    let bytes = Export.of_library load_path file in
+    let bytes = Export.of_library ~with_binders:false load_path file in
     create_folder (Filename.dirname path);
     write path bytes;
     Vo_file.requires file
@@ -64,8 +65,9 @@ let run command { roots; with_requirements; operands } =
   let load_path = Load_path.create ~roots in
   match (command, operands) with
   | "file", [ input; output ] when not with_requirements ->
-      write output (Export.of_library load_path (Vo_file.read input))
+      write output (Export.of_library ~with_binders:true load_path (Vo_file.read input))
   | "libraries", folder :: prefixes -> export_libraries load_path ~with_requirements folder prefixes
+  | "heads", exports -> List.iter (fun path -> print_string (In_channel.with_open_bin path Export.read_head)) exports
   | _ -> raise Usage
 
 let () =

@@ -1,5 +1,5 @@
 open Names
-open Mod_declarations
+module By_path = Map.Make (ModPath)
 
 type target =
   | Foreign of { library : string; name : string }
@@ -20,7 +20,7 @@ and source =
   | Block of Declarations.mutual_inductive_body
 
 and realization = { seal : int; counterpart : target }
-and scope = { bound : value ModPath.Map.t; world : world }
+and scope = { bound : value By_path.t; world : world }
 
 and world = {
   own : Vo_file.t;
@@ -35,7 +35,7 @@ and value =
   | Functor of (site -> value -> value)
 
 and structure = {
-  fields : structure_body;
+  fields : Stored.fields;
   site : site;
   objects : (Id.t, target Lazy.t) Hashtbl.t;
   modules : (Id.t, value Lazy.t) Hashtbl.t;
@@ -53,11 +53,10 @@ and visibility =
 (** What realizes a signature's fields. [root] is the module that was sealed as a whole. *)
 type seal = { number : int; root : ModPath.t; behind : value Lazy.t }
 
-
 let enter site label = { site with path = label :: site.path }
 let hide site = { site with visibility = Hidden }
 let name_at site label = String.concat "." (List.rev_map Id.to_string (label :: site.path))
-let bind path value scope = { scope with bound = ModPath.Map.add path value scope.bound }
+let bind path value scope = { scope with bound = By_path.add path value scope.bound }
 
 let member table label = function
   | Structure structure when Hashtbl.mem (table structure) label ->
@@ -74,16 +73,20 @@ let new_seal world root behind =
 let seal_within seal label = { seal with behind = lazy (module_in label (Lazy.force seal.behind)) }
 
 let rec is_bound scope (path : ModPath.t) =
-  ModPath.Map.mem path scope.bound
+  By_path.mem path scope.bound
   || match path with MPdot (parent, _) -> is_bound scope parent | MPfile _ | MPbound _ -> false
 
+let rec lies_in outer (path : ModPath.t) =
+  ModPath.equal outer path || match path with MPdot (parent, _) -> lies_in outer parent | MPfile _ | MPbound _ -> false
+
 let foreign name =
-  let rec within labels : ModPath.t -> target = function
-    | MPdot (parent, label) -> within (Id.to_string label :: labels) parent
-    | MPfile library -> Foreign { library = DirPath.to_string library; name = String.concat "." labels }
-    | MPbound _ -> failwith (KerName.to_string name ^ " is not in scope")
+  let rec within labels path =
+    match Version.path path with
+    | Submodule (parent, label) -> within (Id.to_string label :: labels) parent
+    | Library library -> Foreign { library = DirPath.to_string library; name = String.concat "." labels }
+    | Parameter -> failwith (KerName.to_string name ^ " is not in scope")
   in
-  within [ Id.to_string (KerName.label name) ] (KerName.modpath name)
+  within [ Id.to_string (Version.label name) ] (KerName.modpath name)
 
 (** Rocq does not keep the resolvers deep inside an implementation up to date. A block's name for
     itself is, and an aliased constant is a definition in any case. *)
@@ -98,8 +101,7 @@ let constant_source world name (body : Declarations.constant_body) =
         Some (Primitive_type (CPrimitives.op_or_type_to_string (OT_type kind), body))
     | Register_type _ | Register_ind _ -> None
   in
-  List.find_map registered (mod_retroknowledge (Vo_file.body world.own))
-  |> Option.default (Constant body)
+  List.find_map registered (Version.registered (Vo_file.compiled world.own)) |> Option.default (Constant body)
 
 let is_hidden_axiom = function
   | Local { hidden = true; source = Constant { const_body = Undef _; _ }; realized; _ } ->
@@ -108,28 +110,27 @@ let is_hidden_axiom = function
 
 (** Whether the stored result of an application lacks something that [redone] has. It does if the
     functor is sealed, or was itself a parameter. Otherwise the application is not redone. *)
-let rec lacks_bodies fields redone =
+let rec lacks_bodies (fields : Stored.fields) redone =
   fields
   |> List.exists @@ function
-     | label, Declarations.SFBconst { const_body = Undef _; _ } ->
+     | label, Stored.Constant { const_body = Undef _; _ } ->
          (* A failure comes again when the field is written, and makes it unsupported. *)
          (try not (is_hidden_axiom (object_in label (Lazy.force redone))) with Failure _ -> true)
-     | label, SFBmodule body -> (
-         match (mod_expr body, mod_type body) with
-         | (Struct _ | Algebraic _), _ -> false
-         | (Abstract | FullStruct), NoFunctor fields ->
-             lacks_bodies fields (lazy (module_in label (Lazy.force redone)))
-         | (Abstract | FullStruct), MoreFunctor _ -> Signature.is_incomplete body)
+     | label, Module (lazy body) -> (
+         match body.implementation with
+         | Struct _ | Algebraic _ -> false
+         | (Abstract | FullStruct) when Signature.is_functor body -> Signature.is_incomplete body
+         | Abstract | FullStruct -> lacks_bodies body.fields (lazy (module_in label (Lazy.force redone))))
      | _ -> false
 
-let rec find_module scope (path : ModPath.t) =
-  match (ModPath.Map.find_opt path scope.bound, path) with
+let rec find_module scope path =
+  match (By_path.find_opt path scope.bound, Version.path path) with
   | Some value, _ -> value
-  | None, MPdot (parent, label) -> module_in label (find_module scope parent)
-  | None, MPfile name -> foreign_library scope.world name
-  | None, MPbound _ -> failwith (ModPath.to_string path ^ " is not in scope")
+  | None, Submodule (parent, label) -> module_in label (find_module scope parent)
+  | None, Library name -> foreign_library scope.world name
+  | None, Parameter -> failwith (ModPath.to_string path ^ " is not in scope")
 
-and find_object scope name = object_in (KerName.label name) (find_module scope (KerName.modpath name))
+and find_object scope name = object_in (Version.label name) (find_module scope (KerName.modpath name))
 
 and canonical_object scope name =
   if is_bound scope (KerName.modpath name) then find_object scope name else foreign name
@@ -141,54 +142,54 @@ and foreign_library world name =
   Hashtbl.find world.libraries key
 
 and library world visibility file =
-  let scope = { bound = ModPath.Map.empty; world } in
+  let scope = { bound = By_path.empty; world } in
   stored_module scope { path = []; visibility } (ModPath.MPfile (Vo_file.name file)) (Vo_file.body file)
 
 (** The module that [body] describes, where terms call it [path]. *)
-and stored_module scope site path body =
-  match mod_type body with
-  | MoreFunctor _ -> stored_functor scope site path body
-  | NoFunctor fields -> (
-      let signature ?implementation seal =
-        structure ?implementation scope site path (mod_delta body) seal fields
-      in
-      let sealed behind = Some (new_seal scope.world path behind) in
-      match mod_expr body with
-      | Struct (resolver, hidden_fields) ->
-          let implementation = structure scope (hide site) path resolver None hidden_fields in
-          signature ~implementation (sealed (Lazy.from_val implementation))
-      | Algebraic (MENoFunctor expression) ->
-          let redone = lazy (evaluate scope (hide site) expression) in
-          let is_alias = match expression with MEident _ -> true | MEapply _ | MEwith _ -> false in
-          let is_sealed = is_alias || Option.has_some (mod_type_alg body) || lacks_bodies fields redone in
-          signature (if is_sealed then sealed redone else None)
-      | Algebraic (MEMoreFunctor _) -> failwith "a functor has the type of a structure"
-      | Abstract | FullStruct ->
-          (* Where a functor is included, Rocq forgets the expressions that mention its parameters. *)
-          let original = Mod_subst.mp_of_delta (mod_delta body) path in
-          let was_sealed = mod_expr body == FullStruct && Option.has_some (mod_type_alg body) in
-          signature
-            (if not (ModPath.equal original path) then sealed (lazy (find_module scope original))
-             else if was_sealed && Signature.is_incomplete body then
-               sealed (lazy (failwith "Rocq drops its implementation where the functor around it is included"))
-             else None))
+and stored_module scope site path (body : Stored.module_) =
+  let signature ?implementation seal = structure ?implementation scope site path body.resolver seal body.fields in
+  let sealed behind = Some (new_seal scope.world path behind) in
+  match body.implementation with
+  | _ when Signature.is_functor body -> stored_functor scope site path body
+  | Struct (resolver, hidden_fields) ->
+      let implementation = structure scope (hide site) path resolver None hidden_fields in
+      signature ~implementation (sealed (Lazy.from_val implementation))
+  | Algebraic (MENoFunctor expression) ->
+      let redone = lazy (evaluate scope (hide site) expression) in
+      let is_alias = match expression with MEident _ -> true | MEapply _ | MEwith _ -> false in
+      let is_sealed = is_alias || body.is_ascribed || lacks_bodies body.fields redone in
+      signature (if is_sealed then sealed redone else None)
+  | Algebraic (MEMoreFunctor _) -> failwith "a functor has the type of a structure"
+  | Abstract | FullStruct ->
+      (* Where a functor is included, Rocq forgets the expressions that mention its parameters. *)
+      let original = Mod_subst.mp_of_delta body.resolver path in
+      let was_sealed = body.implementation == FullStruct && body.is_ascribed in
+      signature
+        (if not (ModPath.equal original path) then sealed (lazy (find_module scope original))
+         else if was_sealed && Signature.is_incomplete body then
+           sealed (lazy (failwith "Rocq drops its implementation where the functor around it is included"))
+         else None)
 
 (** Applying it gives its implementation. The signature is stored wherever it is applied. *)
-and stored_functor scope site path body =
-  let rec abstract : 'a. (scope -> site -> 'a -> value) -> scope -> site -> (_, 'a) Declarations.functorize -> value =
-   fun result scope site -> function
-    | NoFunctor inner -> result scope site inner
-    | MoreFunctor (parameter, _, inner) ->
-        Functor (fun site argument -> abstract result (bind (MPbound parameter) argument scope) site inner)
+and stored_functor scope site path (body : Stored.module_) =
+  let abstract parameter result scope =
+    Functor (fun site argument -> result (bind (MPbound parameter) argument scope) site)
   in
-  let fields resolver scope site = structure scope site path resolver None in
-  let site = hide site in
-  match mod_expr body with
-  | Algebraic expression ->
-      abstract evaluate scope site (Modops.annotate_module_expression expression (mod_type body))
-  | Struct (resolver, hidden_fields) ->
-      abstract (fields resolver) scope site (Modops.annotate_struct_body hidden_fields (mod_type body))
-  | Abstract | FullStruct -> abstract (fields (mod_delta body)) scope site (mod_type body)
+  let rec fields parameters resolver inner scope site =
+    match parameters with
+    | [] -> structure scope site path resolver None inner
+    | (parameter, _) :: others -> abstract parameter (fields others resolver inner) scope
+  in
+  let rec expression parameters (inner : Declarations.module_expression) scope site =
+    match (inner, parameters) with
+    | MENoFunctor inner, _ -> evaluate scope site inner
+    | MEMoreFunctor inner, (parameter, _) :: others -> abstract parameter (expression others inner) scope
+    | MEMoreFunctor _, [] -> failwith "a functor has the type of a structure"
+  in
+  match body.implementation with
+  | Algebraic inner -> expression body.parameters inner scope (hide site)
+  | Struct (resolver, hidden_fields) -> fields body.parameters resolver hidden_fields scope (hide site)
+  | Abstract | FullStruct -> fields body.parameters body.resolver body.fields scope (hide site)
 
 and evaluate scope site : _ Declarations.module_alg_expr -> value = function
   | MEident path -> find_module scope path
@@ -205,42 +206,41 @@ and structure ?implementation scope site path resolver seal fields =
   let add_object label ~canonical source =
     Hashtbl.replace objects label
       (lazy
-        (let name = KerName.make path label in
+        (let name = Version.field_name path label in
          let canonical = canonical name in
          if KerName.equal canonical name then declare scope site seal label (source name)
          else canonical_object scope canonical))
   in
   let resolved = Mod_subst.kn_of_delta resolver in
-  let add (label, (field : structure_field_body)) =
+  let add (label, (field : Stored.field)) =
     match field with
-    | SFBconst body ->
+    | Constant body ->
         add_object label ~canonical:resolved (fun name -> constant_source scope.world name body)
-    | SFBmind block ->
+    | Block block ->
         let canonical name =
-          if site.visibility <> Hidden || Mod_subst.has_root_delta_resolver path resolver then resolved name
+          if site.visibility <> Hidden || Version.is_resolver_of path resolver then resolved name
           else Option.default name (name_for_itself block)
         in
         add_object label ~canonical (fun _ -> Block block)
-    | SFBmodule body ->
+    | Module body ->
         let origins = lazy (Signature.origins path resolver fields) in
-        Hashtbl.replace modules label (lazy (submodule scope site path origins seal label body))
-    | SFBmodtype _ | SFBrules _ -> ()
+        Hashtbl.replace modules label (lazy (submodule scope site path origins seal label (Lazy.force body)))
   in
   List.iter add fields;
   value
 
-and submodule scope site parent origins seal label body =
-  let site = enter site label and path = ModPath.MPdot (parent, label) in
+and submodule scope site parent origins seal label (body : Stored.module_) =
+  let site = enter site label and path = Version.submodule_path parent label in
   let as_stored () = stored_module scope site path body in
-  match (Option.map (fun seal -> seal_within seal label) seal, mod_type body) with
-  | None, NoFunctor _ -> as_stored ()
-  | (Some _ as seal), NoFunctor fields -> structure scope site path (mod_delta body) seal fields
-  | None, MoreFunctor _ -> (
+  match (Option.map (fun seal -> seal_within seal label) seal, Signature.is_functor body) with
+  | None, false -> as_stored ()
+  | (Some _ as seal), false -> structure scope site path body.resolver seal body.fields
+  | None, true -> (
       let included = if Signature.is_incomplete body then Lazy.force origins else [] in
       match List.find_map (functor_in scope label) included with Some value -> value | None -> as_stored ())
-  | Some seal, (MoreFunctor _ as signature) ->
-      let is_sibling other = ModPath.subpath seal.root other && not (ModPath.subpath path other) in
-      if not (Signature.mentions ~wanted:is_sibling signature) then Lazy.force seal.behind
+  | Some seal, true ->
+      let is_sibling other = lies_in seal.root other && not (lies_in path other) in
+      if not (Signature.mentions ~wanted:is_sibling body) then Lazy.force seal.behind
       else if not (Signature.is_incomplete body) then as_stored ()
       else
         (* Its implementation fits its type only while the seal is open, and a seal never reopens. *)
@@ -266,7 +266,7 @@ and declare scope site seal label source =
       Local { id; name; hidden = site.visibility = Hidden; source; scope; realized = lazy (Option.map realize seal) }
 
 let new_world ~load own = { own; load; libraries = Hashtbl.create 8; declarations = 0; seals = 0 }
-let outside ~load own = { bound = ModPath.Map.empty; world = new_world ~load own }
+let outside ~load own = { bound = By_path.empty; world = new_world ~load own }
 
 let iter ~load ~declaration ~alias own =
   let rec visit = function
@@ -274,16 +274,15 @@ let iter ~load ~declaration ~alias own =
     | Structure { fields; site; implementation; _ } as value ->
         Option.iter visit implementation;
         fields
-        |> List.iter @@ fun (label, (field : structure_field_body)) ->
+        |> List.iter @@ fun (label, (field : Stored.field)) ->
            match field with
-           | SFBconst _ | SFBmind _ -> (
+           | Constant _ | Block _ -> (
                match (object_in label value, site.visibility) with
                | Local local, Hidden -> declaration local
                | Local local, _ when local.name = name_at site label && not local.hidden -> declaration local
                | Foreign _, Hidden -> ()
                | target, _ -> alias (name_at site label) target)
-           | SFBmodule body when not (Modops.is_functor (mod_type body)) -> visit (module_in label value)
-           | SFBmodule _ | SFBmodtype _ | SFBrules _ -> ()
+           | Module (lazy body) -> if not (Signature.is_functor body) then visit (module_in label value)
   in
   visit (library (new_world ~load own) Visible own)
 
@@ -294,4 +293,4 @@ let resolve scope ~user ~canonical =
 
 let constant scope name = resolve scope ~user:(Constant.user name) ~canonical:(Constant.canonical name)
 let block scope name = resolve scope ~user:(MutInd.user name) ~canonical:(MutInd.canonical name)
-let find_constant scope name = try Some (find_object scope (Constant.user name)) with Failure _ -> None
+let find_constant scope name = try Some (constant scope name) with Failure _ -> None

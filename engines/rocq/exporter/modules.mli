@@ -45,5 +45,6 @@ val outside : load:(DirPath.t -> Vo_file.t) -> Vo_file.t -> scope
 val constant : scope -> Constant.t -> target
 val block : scope -> MutInd.t -> target
 
-(** For a name that may mean nothing in this scope. It reads the library that the name is in. *)
+(** For a name that may mean nothing in this scope. One in another library is taken on trust, since to read
+    that library would take longer than all the rest of a small export. *)
 val find_constant : scope -> Constant.t -> target option

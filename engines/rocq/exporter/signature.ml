@@ -1,21 +1,19 @@
 open Names
-open Mod_declarations
+open Stored
 
-let rec result : module_signature -> structure_body = function
-  | MoreFunctor (_, _, signature) -> result signature
-  | NoFunctor fields -> fields
+let is_functor body = not (List.is_empty body.parameters)
 
 let rec is_incomplete body =
   let lacks_a_body = function
-    | _, Declarations.SFBconst { const_body = Undef _; _ } -> true
-    | _, SFBmodule body -> is_incomplete body
+    | _, Constant { const_body = Undef _; _ } -> true
+    | _, Module (lazy body) -> is_incomplete body
     | _ -> false
   in
-  match mod_expr body with
+  match body.implementation with
   | Struct _ | Algebraic _ -> false
-  | Abstract | FullStruct -> List.exists lacks_a_body (result (mod_type body))
+  | Abstract | FullStruct -> List.exists lacks_a_body body.fields
 
-let mentions ~wanted signature =
+let mentions ~wanted body =
   let seen = By_address.create 16 in
   let is_wanted name = wanted (KerName.modpath name) in
   let rec in_term term =
@@ -29,29 +27,28 @@ let mentions ~wanted signature =
     end
   in
   let in_type (type_ : Declarations.one_inductive_body) =
-    in_term type_.mind_user_arity || Array.exists in_term type_.mind_user_lc
+    List.exists (Context.Rel.Declaration.exists in_term) type_.mind_arity_ctxt
+    || Array.exists in_term type_.mind_user_lc
   in
-  let rec in_signature : module_signature -> bool = function
-    | MoreFunctor (_, parameter, result) -> in_signature (mod_type parameter) || in_signature result
-    | NoFunctor fields -> List.exists (fun (_, field) -> in_field field) fields
-  and in_field : structure_field_body -> bool = function
-    | SFBconst { const_type; const_body = Def value; _ } -> in_term const_type || in_term value
-    | SFBconst { const_type; _ } -> in_term const_type
-    | SFBmind block -> Array.exists in_type block.mind_packets
-    | SFBmodule body -> in_signature (mod_type body)
-    | SFBmodtype _ | SFBrules _ -> false
+  let rec in_module body =
+    List.exists (fun (_, (lazy parameter)) -> in_module parameter) body.parameters
+    || List.exists (fun (_, field) -> in_field field) body.fields
+  and in_field = function
+    | Constant { const_type; const_body = Def value; _ } -> in_term const_type || in_term value
+    | Constant { const_type; _ } -> in_term const_type
+    | Block block -> Array.exists in_type block.mind_packets
+    | Module (lazy body) -> in_module body
   in
-  in_signature signature
+  in_module body
 
 let origins path resolver fields =
-  let origin (label, (field : structure_field_body)) =
-    match field with
-    | SFBconst _ | SFBmind _ ->
-        Some (KerName.modpath (Mod_subst.kn_of_delta resolver (KerName.make path label)))
-    | SFBmodule body -> (
-        match mod_expr body with
-        | Algebraic (MENoFunctor (MEident (MPdot (parent, label')))) when Id.equal label label' -> Some parent
+  let origin = function
+    | label, (Constant _ | Block _) ->
+        Some (KerName.modpath (Mod_subst.kn_of_delta resolver (Version.field_name path label)))
+    | label, Module (lazy { implementation = Algebraic (MENoFunctor (MEident original)); _ }) -> (
+        match Version.path original with
+        | Submodule (parent, label') when Id.equal label label' -> Some parent
         | _ -> None)
-    | SFBmodtype _ | SFBrules _ -> None
+    | _, Module _ -> None
   in
-  List.filter_map origin fields |> ModPath.Set.of_list |> ModPath.Set.remove path |> ModPath.Set.elements
+  List.filter_map origin fields |> List.sort_uniq ModPath.compare |> List.filter (Fun.negate (ModPath.equal path))

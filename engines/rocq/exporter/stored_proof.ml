@@ -32,7 +32,8 @@ let section_context proof = proof.section_context
 let private_universes proof = proof.private_universes
 
 let mark proof relevance =
-  List.fold_left (fun relevance (section, _) -> Cooking.lift_relevance section relevance) relevance proof.sections
+  List.fold_left (fun relevance (section, _) -> Version.mark_outside_section section relevance) relevance
+    proof.sections
 
 (** Takes a term that lies under the [binders] of inner sections out of one more. *)
 let leave_section (binders, term) (_, section) =

@@ -42,7 +42,7 @@ let array_instance_image reading instance =
   let qualities, levels = UVars.Instance.to_array instance in
   let image level =
     let sort, _ = closed_image reading (mkSort (Sorts.sort_of_univ (Univ.Universe.make level))) in
-    Option.get (Univ.Universe.level (Sorts.univ_of_sort (destSort sort)))
+    Univ.Level.Set.choose (Sorts.levels (destSort sort))
   in
   UVars.Instance.of_array (qualities, Array.map image levels)
 

@@ -34,10 +34,6 @@ let level universes out level =
     | None, None, Some global -> (2 * global_level universes global) + 2
     | None, None, None -> 0)
 
-let global_sort universes global =
-  let library, name = Sorts.QGlobal.repr global in
-  Numbering.index universes.sorts (Names.DirPath.to_string library ^ "." ^ Names.Id.to_string name)
-
 let quality universes out (quality : Sorts.Quality.t) =
   Wire.nat out
     (match quality with
@@ -45,10 +41,10 @@ let quality universes out (quality : Sorts.Quality.t) =
     | QConstant QProp -> 1
     | QConstant QType -> 2
     | QVar variable -> (
-        match Sorts.QVar.repr variable with
-        | Var bound -> (2 * bound) + 3
-        | Global global -> (2 * global_sort universes global) + 4
-        | Unif _ -> failwith "it holds a sort that was never resolved"))
+        match Version.sort_variable variable with
+        | Bound bound -> (2 * bound) + 3
+        | Global name -> (2 * Numbering.index universes.sorts name) + 4
+        | Unresolved -> failwith "it holds a sort that was never resolved"))
 
 let sort universes out (sort : Sorts.t) =
   let summand out (base, increment) =
@@ -73,30 +69,27 @@ let instance universes out instance =
   Wire.array (quality universes) out qualities;
   Wire.array (level universes) out levels
 
-let constraints universes out constraints =
-  let between_levels out (lower, (kind : UnivConstraint.kind), upper) =
+let constraints universes out ({ orders; eliminations } : Stored.constraints) =
+  let between_levels out (lower, (order : Stored.order), upper) =
     level universes out lower;
-    Wire.nat out (match kind with Le -> 0 | Lt -> 1 | Eq -> 2);
+    Wire.nat out (match order with Le -> 0 | Lt -> 1 | Eq -> 2);
     level universes out upper
   in
-  let elimination out (from, Sorts.ElimConstraint.ElimTo, into) =
+  let elimination out (from, into) =
     quality universes out from;
     quality universes out into
   in
-  let eliminations, levels = PConstraints.elements constraints in
-  Wire.list between_levels out levels;
+  Wire.list between_levels out orders;
   Wire.list elimination out eliminations
 
-let context universes out context =
-  let sorts, levels = UVars.AbstractContext.size context in
-  Wire.nat out sorts;
-  Wire.nat out levels;
-  constraints universes out (UVars.UContext.constraints (UVars.AbstractContext.repr context))
+let context universes out (context : Stored.context) =
+  Wire.nat out context.sorts;
+  Wire.nat out context.levels;
+  constraints universes out context.constraints
 
-let private_context universes out (levels, between_levels) =
-  Wire.nat out 0;
-  Wire.nat out (Level.Set.cardinal levels);
-  constraints universes out (PConstraints.of_univs between_levels)
+let private_context universes out set =
+  context universes out
+    { sorts = 0; levels = Level.Set.cardinal (fst set); constraints = Version.constraints_of_set set }
 
 let tables out universes =
   let global out (owner, number) =

@@ -14,8 +14,8 @@ val level : t -> Univ.Level.t Wire.writer
 val sort : t -> Sorts.t Wire.writer
 val mark : t -> Sorts.relevance Wire.writer
 val instance : t -> UVars.Instance.t Wire.writer
-val constraints : t -> PConstraints.t Wire.writer
-val context : t -> UVars.AbstractContext.t Wire.writer
+val constraints : t -> Stored.constraints Wire.writer
+val context : t -> Stored.context Wire.writer
 val private_context : t -> Univ.ContextSet.t Wire.writer
 
 (** The head's owners, levels and sorts. Write them after all else. *)

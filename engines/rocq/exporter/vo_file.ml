@@ -44,11 +44,8 @@ let requires file =
   Array.to_list file.summary.requires |> List.map (fun (library, _) -> DirPath.to_string library)
 
 let compiled file = (Lazy.force file.library).compiled
-let body file = Safe_typing.module_of_library (compiled file)
-
-let constraints file =
-  let (_, eliminations), (_, levels) = Safe_typing.univs_of_library (compiled file) in
-  PConstraints.make eliminations levels
+let body file = Version.library (compiled file)
+let constraints file = Version.library_constraints (compiled file)
 
 let proof file handle =
   match (Lazy.force file.proofs).(Opaqueproof.repr_handle handle) with

@@ -16,6 +16,6 @@ val find : Load_path.t -> string -> t
 val name : t -> DirPath.t
 val requires : t -> string list
 val compiled : t -> Safe_typing.compiled_library
-val body : t -> Mod_declarations.module_body
-val constraints : t -> PConstraints.t
+val body : t -> Stored.module_
+val constraints : t -> Stored.constraints
 val proof : t -> Opaqueproof.opaque_handle -> Opaqueproof.opaque_proofterm

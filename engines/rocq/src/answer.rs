@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use anyhow::Result;
-use proofhouse_kernel::{Checked, Fault, Finding, Kernel, on_a_large_stack};
+use proofhouse_kernel::{Checked, Fault, Finding, Kernel, Solution, Solved, on_a_large_stack};
 
 use crate::kernel::{ALLOWED_AXIOMS, Judged, Question};
 use crate::names::parse_allowed_axioms;
@@ -37,6 +37,25 @@ fn answer_to(question: Question) -> Result<Vec<u8>> {
             let essence =
                 matches!(finding, Finding::Holds { .. }).then(|| kernel.essence(&theorem)).flatten();
             serde_json::to_vec(&Judged { finding, essence })
+        }
+        Question::Solve { folders, library, terms, statements } => {
+            let challenge = terms.posed();
+            let solution = Solution::open(folders, &library, &challenge);
+            let solve = |(path, is_in_a_section): &(String, bool)| {
+                let solved = match &solution {
+                    Ok(solution) => solution.judge(path, *is_in_a_section),
+                    Err(finding) => Solved { finding: (**finding).clone(), holes: Vec::new(), essence: None },
+                };
+                Solved { finding: brief_finding(solved.finding), ..solved }
+            };
+            serde_json::to_vec(&Vec::from_iter(statements.iter().map(solve)))
+        }
+        Question::Merge { folders, library, terms } => {
+            let challenge = terms.posed();
+            let solution = Solution::open(folders, &library, &challenge);
+            serde_json::to_vec(
+                &solution.map_or_else(|finding| Some(*finding), |solution| solution.departure()),
+            )
         }
         Question::Pack { folders, wanted } => {
             serde_json::to_vec(&packed::gather(wanted, &folders, allowed()?)?)

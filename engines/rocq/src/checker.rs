@@ -2,10 +2,13 @@
 
 use anyhow::{Context, Result};
 use proofhouse_core::engine::{About, Description, Prepared, Workshop};
-use proofhouse_core::{Digest, Toolchain};
+use proofhouse_core::{Command, Digest, Toolchain};
 use serde::{Deserialize, Serialize};
 
-use crate::toolchain::{Contents, contents_step, exporter_digest, exporter_step};
+use crate::toolchain::{Contents, contents_step, exporter_digest, exporter_step, warm_digest, warm_step};
+
+/// The warm compiler reaches into Rocq's state, so it is used only where it has been compared with the plain one.
+const WARM_VERSIONS: [&str; 2] = ["9.2.", "8.20."];
 
 /// A toolchain's facts. Receipts hold them, so their JSON form is a format.
 #[derive(Serialize, Deserialize)]
@@ -13,6 +16,20 @@ pub struct Checker {
     pub rocq_version: String,
     /// `None` if it cannot be built in this image. Our kernel then has nothing to read, and accepts nothing.
     pub exporter: Option<Exporter>,
+    /// With none, each compile loads its imports anew. No verdict depends on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warm: Option<WarmCompiler>,
+}
+
+impl Checker {
+    pub fn is_coq_8(&self) -> bool {
+        self.rocq_version.starts_with("8.")
+    }
+
+    /// Both take the same options.
+    pub fn compiler(&self) -> Command {
+        if self.is_coq_8() { Command::named("coqc") } else { Command::named("rocq").with(["compile"]) }
+    }
 }
 
 /// The program that writes compiled files in our kernel's format, built for one image.
@@ -23,6 +40,17 @@ pub struct Exporter {
     pub sources: Digest,
     /// Whether the image holds the exports of its own libraries. If not, steps make those that are needed.
     pub has_libraries: bool,
+}
+
+/// A compiler that loads a file's leading imports once, and forks for each file.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct WarmCompiler {
+    pub executable: Digest,
+    pub sources: Digest,
+}
+
+pub fn warm_compiler_of(toolchain: &Toolchain) -> Option<WarmCompiler> {
+    toolchain.facts::<Checker>().ok()?.warm
 }
 
 pub fn exporter_of(toolchain: &Toolchain) -> Option<Exporter> {
@@ -38,16 +66,20 @@ pub fn describe(toolchain: &Toolchain) -> Description {
     }
 }
 
-/// An exporter that is `known` to come from the same sources stands.
+/// What is `known` of the image from the same sources stands.
 pub async fn prepare(about: About, workshop: &impl Workshop, known: Option<Toolchain>) -> Result<Prepared> {
     let (image, name) = workshop.image();
-    // This runs even if nothing is left to build, since a host that drops a limit must fail now.
-    let contents = workshop.run(&contents_step(image)).await.flatten();
-    let contents = contents.with_context(|| format!("cannot run Rocq in the image {name}"))?;
-    let Contents { rocq_version, has_libraries } =
-        Contents::parse(&String::from_utf8_lossy(&contents)).context("Rocq printed no version")?;
-
     let sources = exporter_digest();
+    let Contents { rocq_version, has_libraries } = match known.as_ref().and_then(|known| known.facts().ok()) {
+        Some(Checker { rocq_version, exporter: Some(known), .. }) if known.sources == sources => {
+            Contents { rocq_version, has_libraries: known.has_libraries }
+        }
+        _ => {
+            let contents = workshop.run(&contents_step(image)).await.flatten();
+            let contents = contents.with_context(|| format!("cannot run Rocq in the image {name}"))?;
+            Contents::parse(&String::from_utf8_lossy(&contents)).context("Rocq printed no version")?
+        }
+    };
     let exporter = match known.as_ref().and_then(exporter_of) {
         Some(known) if known.sources == sources && workshop.has(known.executable).await => Ok(known),
         _ => match workshop.run(&exporter_step(image)).await? {
@@ -58,7 +90,29 @@ pub async fn prepare(about: About, workshop: &impl Workshop, known: Option<Toolc
         },
     };
     let digest = Digest::of_json(&(image, about.rules, exporter.is_ok()));
-    let facts = serde_json::to_value(Checker { rocq_version, exporter: exporter.as_ref().ok().copied() })?;
+    let mut warm = None;
+    if exporter.is_ok() && WARM_VERSIONS.iter().any(|version| rocq_version.starts_with(version)) {
+        warm = prepare_warm_compiler(workshop, known.as_ref().and_then(warm_compiler_of)).await?;
+    }
+    let facts =
+        serde_json::to_value(Checker { rocq_version, exporter: exporter.as_ref().ok().copied(), warm })?;
     let toolchain = Toolchain { facts: serde_json::from_value(facts)?, ..about.toolchain_in(workshop) };
     Ok(Prepared { toolchain, digest, trouble: exporter.err() })
+}
+
+async fn prepare_warm_compiler(
+    workshop: &impl Workshop,
+    known: Option<WarmCompiler>,
+) -> Result<Option<WarmCompiler>> {
+    let ((image, name), sources) = (workshop.image(), warm_digest());
+    Ok(match known {
+        Some(known) if known.sources == sources && workshop.has(known.executable).await => Some(known),
+        _ => match workshop.run(&warm_step(image)).await? {
+            Ok(built) => Some(WarmCompiler { executable: workshop.store(built).await?, sources }),
+            Err(cause) => {
+                tracing::warn!("each compile in {name} will load its imports anew: {cause:#}");
+                None
+            }
+        },
+    })
 }

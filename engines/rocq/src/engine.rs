@@ -1,11 +1,13 @@
 use anyhow::Result;
 use proofhouse_core::engine::{About, Engine, Prepared, Workshop};
-use proofhouse_core::step::{StepSpec, Steps};
-use proofhouse_core::{Digest, EngineName, Report, Toolchain};
+use proofhouse_core::step::{Company, StepSpec, Steps};
+use proofhouse_core::{Digest, EngineName, Problem, Report, Toolchain};
 
-use crate::checker::{self, exporter_of};
-use crate::spec::{Problem, Spec};
-use crate::toolchain::{RULES_RANK, exporter_step, program, rules};
+use crate::check;
+use crate::checker::{self, exporter_of, warm_compiler_of};
+use crate::spec::Spec;
+use crate::specs::Specs;
+use crate::toolchain::{RULES_RANK, exporter_step, program, rules, warm_step};
 
 pub struct Rocq;
 
@@ -27,6 +29,8 @@ impl Engine for Rocq {
             image: Self::IMAGE,
             recipe: None,
             describe: checker::describe,
+            // A file is re-checked while its claim is judged.
+            sandboxes_ahead: &[Company::SubmittedCode, Company::OwnProgram, Company::OwnProgram],
         }
     }
 
@@ -35,12 +39,18 @@ impl Engine for Rocq {
     }
 
     fn tools(toolchain: &Toolchain) -> Vec<(Digest, StepSpec)> {
-        Vec::from_iter(
-            exporter_of(toolchain).map(|exporter| (exporter.executable, exporter_step(toolchain.image))),
-        )
+        let exporter = exporter_of(toolchain).map(|tool| (tool.executable, exporter_step(toolchain.image)));
+        let warm = warm_compiler_of(toolchain).map(|tool| (tool.executable, warm_step(toolchain.image)));
+        exporter.into_iter().chain(warm).collect()
     }
 
-    async fn check(problem: &Problem, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
-        crate::check::check(problem, toolchain, steps).await
+    async fn check(problem: &Problem<Spec>, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
+        let specs = &Specs { image: toolchain.image, checker: toolchain.facts()? };
+        match &*problem.spec {
+            Spec::Proofs(proofs) => check::check(&problem.with(proofs.clone()), specs, steps).await,
+            Spec::Solution(solution) => {
+                check::solution::check(&problem.with(solution.clone().into()), specs, steps).await
+            }
+        }
     }
 }

@@ -10,6 +10,7 @@ use proofhouse_kernel::{Bound, Essence, Finding, Folders, Goal, Name, Refusal};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::terms::Terms;
 use crate::toolchain::{EXPORTED_LIBRARIES, OUTPUT, program};
 
 /// The folders of exports among a step's inputs. Only the last is untrusted.
@@ -31,6 +32,10 @@ pub enum Question {
     Audit { folders: Folders, goal: Goal },
     /// The answer is a [`Judged`].
     Judge { folders: Folders, goal: Goal, theorem: Name },
+    /// The answer is a [`Solved`](proofhouse_kernel::Solved) for each statement. Each says whether it is in a section.
+    Solve { folders: Folders, library: String, terms: Terms, statements: Vec<(String, bool)> },
+    /// The answer is the [`Finding`] against it, if there is one.
+    Merge { folders: Folders, library: String, terms: Terms },
     /// The answer is a [`Packed`](crate::packed::Packed).
     Pack { folders: Folders, wanted: Wanted },
     /// The answer is a [`Survey`](crate::survey::Survey).

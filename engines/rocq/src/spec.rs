@@ -3,11 +3,44 @@
 use std::collections::BTreeMap;
 
 use proofhouse_core::{Claim, Digest, Files, Owner, StatementName};
+use serde::{Deserialize, Serialize};
 
-pub type Problem = proofhouse_core::Problem<Spec>;
+use crate::load_path::LoadPath;
+use crate::terms::Axioms;
 
-pub struct Spec {
-    /// The first component of every logical path in [`Spec::theories`].
+pub type Problem = proofhouse_core::Problem<Proofs>;
+
+pub enum Spec {
+    Proofs(Box<Proofs>),
+    Solution(Solution),
+}
+
+/// A filled-in copy of a file of the catalog. Every path is from the catalog's root, the submitted ones too.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Solution {
+    /// The file that has the claimed statements.
+    pub challenge: String,
+    /// One for each trusted file.
+    pub files: BTreeMap<String, ProjectFile>,
+    pub load_paths: Vec<LoadPath>,
+    pub axioms: Axioms,
+    /// Set if the files are to take their originals' places. They must then compile as they stand, and these
+    /// files of the catalog must keep their meaning.
+    pub kept: Option<Vec<String>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ProjectFile {
+    /// An index into [`Solution::load_paths`].
+    pub load_path: usize,
+    /// Whether a solution may rest on what it assumes.
+    pub grants: bool,
+}
+
+/// Theorems in files of their own, about statements that the catalog defines.
+#[derive(Clone)]
+pub struct Proofs {
+    /// The first component of every logical path in [`Proofs::theories`].
     pub namespace: String,
     pub theories: Theories,
     /// The trusted files that the statements are built from.
@@ -24,18 +57,21 @@ pub struct Spec {
     pub vet: fn(&OwnedFile, &[u8], u64) -> Option<String>,
 }
 
+#[derive(Clone)]
 pub struct OwnedFile {
     pub path: String,
     pub owner: Owner,
     pub is_compiled: bool,
 }
 
+#[derive(Clone)]
 pub struct Theorem {
     /// The submitted file that holds it.
     pub file: String,
     pub name: String,
 }
 
+#[derive(Clone)]
 pub struct Theories {
     /// What the catalog's harnesses have in common.
     pub common: Theory,
@@ -49,13 +85,14 @@ pub struct Theories {
 }
 
 /// A folder of trusted files, and its logical path.
+#[derive(Clone)]
 pub struct Theory {
     /// With a final slash.
     pub folder: String,
     pub name: String,
 }
 
-impl Spec {
+impl Proofs {
     pub(crate) fn theorem(&self, claim: &Claim) -> &Theorem {
         &self.theorems[&claim.statement.name]
     }

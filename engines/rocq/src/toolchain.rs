@@ -1,4 +1,4 @@
-//! Making an image ready to check proofs: what it holds, and the exporter.
+//! Making an image ready to check proofs: what it holds, the exporter and the warm compiler.
 
 use std::collections::BTreeMap;
 
@@ -10,9 +10,10 @@ use proofhouse_core::{Command, Digest, ImageId, Rules};
 /// Every verdict is then judged again. The kernel has a number of its own, to the same effect.
 const RULES_VERSION: u32 = 2;
 /// Raise this when our kernel comes to accept more, or to say more. Its cached answers then go, and verdicts stay.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 static EXPORTER_FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/exporter");
+static WARM_FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/warm");
 const LIST_LIBRARIES: &str = include_str!("../../../deploy/checker/list-libraries.sh");
 const EXPORT_LIBRARIES: &str = include_str!("../../../deploy/checker/export-libraries.sh");
 
@@ -23,8 +24,11 @@ pub(crate) const BUILT_EXPORTER: &str = "/tmp/exporter";
 /// The single output of the steps here.
 pub(crate) const OUTPUT: &str = "result";
 
-/// Shell functions that tell whether the image's exporter is this version's, and whether its exports are of use.
+/// Shell functions that ask the image's compiler, and tell whether its exporter is this version's, and whether
+/// its exports are of use.
 const QUESTIONS: &str = "\
+    is_coq_8() { ! command -v rocq >/dev/null && coqc -print-version 2>/dev/null | grep -q '^8[.]'; }\n\
+    compiler() { if is_coq_8; then coqc \"$@\"; else rocq compile \"$@\"; fi; }\n\
     has_exporter() { diff -r exporter /opt/proofhouse/exporter >/dev/null 2>&1; }\n\
     has_libraries() { has_exporter && sh list-libraries.sh | cmp -s - /opt/proofhouse/libraries.txt; }";
 pub(crate) const BUILD_EXPORTER: &str = "\
@@ -33,18 +37,28 @@ pub(crate) const BUILD_EXPORTER: &str = "\
 
 /// What an image of ours has in `/opt/proofhouse` before it is finished, by path from there.
 pub fn image_files() -> BTreeMap<String, String> {
-    let scripts = [("list-libraries.sh", LIST_LIBRARIES), ("export-libraries.sh", EXPORT_LIBRARIES)];
+    exporter_files().into_iter().chain(sources_in("warm", &WARM_FOLDER)).collect()
+}
+
+/// The exporter's samples, in a folder of their own, are no part of it.
+fn sources_in(name: &str, folder: &Dir) -> BTreeMap<String, String> {
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    // The samples, in a folder of their own, are no part of it.
-    let sources = EXPORTER_FOLDER
-        .files()
-        .map(|file| (format!("exporter/{}", file.path().display()), text(file.contents())));
-    sources.chain(scripts.map(|(name, script)| (name.into(), script.into()))).collect()
+    folder.files().map(|file| (format!("{name}/{}", file.path().display()), text(file.contents()))).collect()
+}
+
+fn exporter_files() -> BTreeMap<String, String> {
+    let scripts = [("list-libraries.sh", LIST_LIBRARIES), ("export-libraries.sh", EXPORT_LIBRARIES)];
+    let scripts = scripts.map(|(name, script)| (name.into(), script.into()));
+    sources_in("exporter", &EXPORTER_FOLDER).into_iter().chain(scripts).collect()
 }
 
 /// Tells one version of the exporter's sources from another. No verdict's basis depends on it.
 pub fn exporter_digest() -> Digest {
-    Digest::of_json(&image_files())
+    Digest::of_json(&exporter_files())
+}
+
+pub(crate) fn warm_digest() -> Digest {
+    Digest::of_json(&sources_in("warm", &WARM_FOLDER))
 }
 
 /// The checking rules of this build.
@@ -85,7 +99,7 @@ pub fn contents_step(image: ImageId) -> StepSpec {
     step(
         image,
         &format!(
-            "exec >{OUTPUT_ROOT}/{OUTPUT}\nrocq -print-version\nif has_libraries; then echo exported; fi"
+            "exec >{OUTPUT_ROOT}/{OUTPUT}\ncompiler -print-version\nif has_libraries; then echo exported; fi"
         ),
     )
 }
@@ -94,8 +108,18 @@ pub fn contents_step(image: ImageId) -> StepSpec {
 pub fn exporter_step(image: ImageId) -> StepSpec {
     let script = format!(
         "{BUILD_EXPORTER}\n\
-         {BUILT_EXPORTER} file \"$(rocq compile -where)/theories/Init/Notations.vo\" /tmp/trial\n\
+         {BUILT_EXPORTER} file \"$(compiler -where)/theories/Init/Notations.vo\" /tmp/trial\n\
          cat {BUILT_EXPORTER} >{OUTPUT_ROOT}/{OUTPUT}"
+    );
+    step(image, &script)
+}
+
+/// The same for the warm compiler.
+pub(crate) fn warm_step(image: ImageId) -> StepSpec {
+    let script = format!(
+        "if diff -r warm /opt/proofhouse/warm >/dev/null 2>&1; then ln -s /opt/proofhouse/bin/warm /tmp/warm\n\
+         else sh warm/build.sh /tmp/warm; fi\n\
+         cat /tmp/warm >{OUTPUT_ROOT}/{OUTPUT}"
     );
     step(image, &script)
 }
@@ -114,6 +138,7 @@ mod tests {
     fn versions_get_three_numbers() {
         let parsed = |output| Contents::parse(output).map(|found| (found.rocq_version, found.has_libraries));
         assert_eq!(parsed("9.2 5.4.1\nexported\n"), Some(("9.2.0".into(), true)));
+        assert_eq!(parsed("8.20.1 5.3.0\n"), Some(("8.20.1".into(), false)));
         assert_eq!(parsed("9.3+rc1 5.4.1\n"), Some(("9.3+rc1".into(), false)));
     }
 }

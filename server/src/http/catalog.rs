@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::State;
-use proofhouse_core::CommitId;
 use proofhouse_core::catalog::CatalogError;
+use proofhouse_core::{CommitId, FormatName};
 use proofhouse_store::{CatalogState, Difference};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -13,6 +13,9 @@ use crate::services::{Caller, Failure, Maintainer};
 
 #[derive(Serialize, ToSchema)]
 pub struct Catalog {
+    /// `project` for an ordinary Rocq project, or `upstream` for a catalog of harnesses.
+    #[schema(value_type = String)]
+    format: FormatName,
     commit: Option<CommitId>,
     /// Where it keeps its proofs: `top_level` or `in_harness`.
     layout: Option<String>,
@@ -33,8 +36,10 @@ pub struct Catalog {
     responses((status = OK, body = Catalog))
 )]
 pub async fn show(State(service): Shared, caller: Option<Caller>) -> Result<Json<Catalog>, Failure> {
-    let CatalogState { commit, layout, image, problems, error, .. } = service.loaded_catalog().await?;
+    let CatalogState { format, commit, layout, image, problems, error, .. } =
+        service.loaded_catalog().await?;
     Ok(Json(Catalog {
+        format,
         commit,
         layout,
         image,

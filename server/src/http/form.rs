@@ -31,7 +31,7 @@ const MAX_CHUNKS: usize = 4;
 #[schema(as = SubmissionForm)]
 #[expect(dead_code, reason = "it describes what `read` takes piece by piece")]
 pub struct Fields {
-    /// `project/harness/name`. The default is what the `proof.yaml` files claim.
+    /// `project/harness/name`. The default is what the `proof.yaml` files claim, or all that a filled-in file had open.
     #[schema(required = false)]
     statement: Vec<String>,
     /// A tar, tar.gz, tar.zst or zip file.

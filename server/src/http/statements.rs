@@ -29,8 +29,10 @@ pub struct StatementDetail {
     row: StatementRow,
     /// The Rocq module that defines it, unless it is about submitted code.
     module: Option<String>,
-    /// Where its proof belongs, from the repository's root.
-    folder: String,
+    /// Where its proof belongs, from the repository's root. It has none if a solution is its own file, filled in.
+    folder: Option<String>,
+    /// The files of the catalog that its file loads, if a solution may fill those in too.
+    loads: Vec<String>,
 }
 
 /// A statement
@@ -46,7 +48,7 @@ pub async fn show(
     Path(parts): Path<[String; 3]>,
 ) -> Result<Json<StatementDetail>, Failure> {
     let row = service.cited(&parts.join("/")).await?;
-    let Explanation { module, folder, .. } =
+    let Explanation { module, folder, loads, .. } =
         service.harness_with(&row.statement).await?.explain(&row.statement);
-    Ok(Json(StatementDetail { row, module, folder }))
+    Ok(Json(StatementDetail { row, module, folder, loads }))
 }

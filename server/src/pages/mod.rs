@@ -7,6 +7,7 @@ mod evidence;
 mod findings;
 mod format;
 mod html;
+mod listing;
 mod operations;
 mod overview;
 mod problems;

@@ -1,6 +1,6 @@
 //! Projects and harnesses, each harness with its grid of builds and kinds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
 use axum::extract::{Path, Query};
@@ -9,6 +9,7 @@ use proofhouse_store::{Filter, ProjectTotal, StatementRow};
 
 use super::format;
 use super::html::{Page, asset, render};
+use super::listing::lines_of;
 use super::session::Visitor;
 use super::statements::{Paging, by_harness};
 use crate::services::{Failure, StatementSearch, given};
@@ -26,12 +27,14 @@ struct List<'a> {
 pub async fn list(visitor: Visitor, Query(search): Query<StatementSearch>) -> Page {
     let (mut projects, wanted) =
         (visitor.database().project_totals(None).await?, search.q.trim().to_lowercase());
-    projects.retain(|project| project.name.contains(&wanted));
+    projects.retain(|project| project.name.to_lowercase().contains(&wanted));
     render(&List { visitor: &visitor, text: &search.q, projects })
 }
 
 struct Grid<'a> {
     harness: &'a HarnessId,
+    /// Set for a file whose holes are the statements. It has no builds.
+    holes: Option<&'a [StatementRow]>,
     kinds: BTreeSet<&'a Kind>,
     /// Each build, with its statements of each kind.
     lines: Vec<(&'a str, Vec<Vec<&'a StatementRow>>)>,
@@ -49,8 +52,25 @@ impl<'a> Grid<'a> {
         let builds = rows.iter().map(build_of).filter(|build| seen.insert(*build));
         let lines =
             builds.map(|build| (build, kinds.iter().map(|kind| cell(build, kind)).collect())).collect();
-        Self { harness, kinds, lines }
+        Self { harness, holes: rows[0].statement.kind.is_filled_in().then_some(rows), kinds, lines }
     }
+}
+
+/// A line of a file, with the statement that starts on it.
+type MarkedLine<'a> = (String, Option<&'a StatementRow>);
+
+async fn marked_lines<'a>(
+    visitor: &Visitor,
+    rows: &'a [StatementRow],
+) -> Result<Vec<MarkedLine<'a>>, Failure> {
+    let Some(first) = rows.first().map(|row| &row.statement).filter(|it| it.kind.is_filled_in()) else {
+        return Ok(Vec::new());
+    };
+    let harness = visitor.service.harness_with(first).await?;
+    let starts: HashMap<_, _> =
+        rows.iter().filter_map(|row| Some((harness.explain(&row.statement).lines?.start, row))).collect();
+    let lines = lines_of(visitor, &*harness, &first.path).await.unwrap_or_default();
+    Ok((1..).zip(lines).map(|(number, line)| (line, starts.get(&number).copied())).collect())
 }
 
 #[derive(Template)]
@@ -61,6 +81,7 @@ struct ProjectPage<'a> {
     /// Set if the page is of this harness alone.
     harness: Option<&'a HarnessId>,
     grids: Vec<Grid<'a>>,
+    file: Vec<MarkedLine<'a>>,
     paging: Paging,
 }
 
@@ -104,6 +125,7 @@ async fn page(
         })?,
         harness: filter.harness.as_ref(),
         grids: by_harness(&page.items).map(Grid::of).collect(),
+        file: if filter.harness.is_some() { marked_lines(visitor, &page.items).await? } else { Vec::new() },
         paging: Paging::of_statements(path, search, page.next.clone()),
     })
 }

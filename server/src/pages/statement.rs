@@ -1,19 +1,17 @@
 use askama::Template;
 use axum::extract::Path;
 use proofhouse_core::format::{Explanation, Harness};
-use proofhouse_core::{
-    Digest, Files, Kind, ListedSubmission, Statement, SubmissionId, decode_text, figures_in_words, printable,
-};
+use proofhouse_core::{Digest, Files, Kind, ListedSubmission, Statement, SubmissionId, figures_in_words};
 use proofhouse_store::{Record, StatementRow};
 
 use super::format;
 use super::html::{Page, asset, render};
+use super::listing::{lines_of, paragraph_of};
 use super::session::Visitor;
 use super::verdicts::Fault;
 use crate::services::{Failure, SubmissionSearch};
 
 const ATTEMPTS: u32 = 20;
-const MAX_SOURCE_LINES: usize = 3000;
 
 #[derive(Template)]
 #[template(path = "statement.html")]
@@ -36,21 +34,6 @@ struct Source {
 }
 
 impl Source {
-    fn of(path: String, text: &str, Statement { id, kind, .. }: &Statement) -> Self {
-        let lines = Vec::from_iter(text.lines().take(MAX_SOURCE_LINES).map(printable));
-        let declares = |line: &String| {
-            let mut words =
-                line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-            line.starts_with(char::is_uppercase) && words.nth(1) == Some(id.name.as_str())
-        };
-        let is_blank = |line: &String| line.trim().is_empty();
-        let definition = lines.iter().position(declares).map_or(0..0, |at| {
-            let start = lines[..at].iter().rposition(is_blank).map_or(0, |blank| blank + 1);
-            start..lines[at..].iter().position(is_blank).map_or(lines.len(), |length| at + length)
-        });
-        Self { definition: if kind.is_of_code() { 0..lines.len() } else { definition }, path, lines }
-    }
-
     /// Each with its number.
     fn numbered(&self, whole: bool) -> impl Iterator<Item = (usize, &String)> {
         (1..).zip(&self.lines).filter(move |(number, _)| whole || self.definition.contains(&(number - 1)))
@@ -68,9 +51,19 @@ struct Proof {
     files: Vec<(String, Digest)>,
 }
 
+/// As one word of a shell command.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-+./=@".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 impl StatementPage<'_> {
     fn commands(&self) -> String {
         let (id, server) = (&self.statement.id, &self.visitor.origin);
+        if self.statement.kind.is_filled_in() {
+            let file = quoted(&format!("./{}", self.explanation.file_to_send));
+            return format!("proofhouse login --server {server}\nproofhouse submit {file}");
+        }
         let bound = if self.statement.kind == Kind::Bound { " --bound 1/1000" } else { "" };
         format!("proofhouse login --server {server}\nproofhouse new {id}{bound}\nproofhouse submit .")
     }
@@ -78,9 +71,10 @@ impl StatementPage<'_> {
     fn curl(&self) -> String {
         let (id, server) = (&self.statement.id, &self.visitor.origin);
         let bound = if self.statement.kind == Kind::Bound { " -F bound=1/1000" } else { "" };
-        let file = self.explanation.file_to_send;
+        let file = quoted(&format!("file=@{}", self.explanation.file_to_send));
+        let statement = quoted(&format!("statement={id}"));
         format!(
-            "curl -H \"Authorization: Bearer $TOKEN\" \\\n  -F statement={id}{bound} -F file=@{file} \\\n  '{server}/api/v1/submissions?wait=600'"
+            "curl -H \"Authorization: Bearer $TOKEN\" \\\n  -F {statement}{bound} -F {file} \\\n  '{server}/api/v1/submissions?wait=600'"
         )
     }
 }
@@ -89,10 +83,15 @@ async fn source(
     visitor: &Visitor,
     harness: &dyn Harness,
     statement: &Statement,
-    path: &str,
+    explanation: &Explanation,
 ) -> Option<Source> {
-    let bytes = visitor.service.read_catalog_file(path, *harness.trusted().get(path)?).await?;
-    Some(Source::of(path.into(), &decode_text(&bytes), statement))
+    let lines = lines_of(visitor, harness, &statement.path).await?;
+    let definition = match &explanation.lines {
+        Some(numbers) => numbers.start - 1..numbers.end - 1,
+        None if statement.kind.is_of_code() => 0..lines.len(),
+        None => paragraph_of(statement.id.name.as_str(), &lines),
+    };
+    Some(Source { path: statement.path.clone(), lines, definition })
 }
 
 async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, Failure> {
@@ -102,8 +101,10 @@ async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, F
     let settles =
         |record: &Record| record.published && (record.statement == *id || record.settles.contains(id));
     let Some(record) = records.into_iter().find(settles) else { return Ok(None) };
-    let (folder, tool) =
-        (format!("{}/", record.statement.name), visitor.service.describe(&record.evidence.toolchain).tool);
+    let is_filled_in = row.statement.kind.is_filled_in();
+    let folder =
+        if is_filled_in { row.statement.path.clone() } else { format!("{}/", record.statement.name) };
+    let tool = visitor.service.describe(&record.evidence.toolchain).tool;
     let has_receipt = proofhouse_catalog::named(&job.format)?.cite(&job, Files::new())?.is_some();
     let files = job.files.into_iter().filter(|(path, _)| path.starts_with(&folder)).take(50).collect();
     let faults = record.diagnostics.iter().map(|fault| Fault::of(fault, &[])).collect();
@@ -129,7 +130,7 @@ pub async fn page(visitor: Visitor, Path(parts): Path<[String; 3]>) -> Page {
     let harness = visitor.service.harness_with(&row.statement).await?;
     let explanation = harness.explain(&row.statement);
     let (source, proof) =
-        (source(&visitor, &*harness, &row.statement, &explanation.path).await, proof(&visitor, &row).await?);
+        (source(&visitor, &*harness, &row.statement, &explanation).await, proof(&visitor, &row).await?);
     render(&StatementPage {
         visitor: &visitor,
         row: &row,

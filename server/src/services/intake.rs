@@ -30,7 +30,8 @@ impl Service {
         let sent =
             Sent { files: upload.files(), contents: &Stored { blobs: &self.blobs, upload: Some(&upload) } };
         if request.statements.is_empty() {
-            request.statements = self.format().await?.claimed_by(sent).await?;
+            let format = self.format().await?;
+            request.statements = format.claimed_by(sent, &self.listing_for(format).await?).await?;
         }
 
         let plan = || async {

@@ -13,6 +13,8 @@ use super::repository::Source;
 pub struct Settings {
     pub policy: Policy,
     pub catalog: Source,
+    /// Solutions that are being checked. They are no part of the catalog, even if they lie in its folder.
+    pub left_out: Vec<std::path::PathBuf>,
     /// The folder or URL prefix that has the projects' archives of binaries.
     pub binaries: Option<String>,
     pub engines: Vec<About>,

@@ -1,7 +1,7 @@
 //! Looks up statements and harnesses.
 
 use anyhow::Result;
-use proofhouse_core::catalog::CatalogError;
+use proofhouse_core::catalog::{CatalogError, Document};
 use proofhouse_core::format::{Format, Harness};
 use proofhouse_core::{Citation, HarnessId, Statement, StatementId};
 use proofhouse_store::{CatalogState, StatementRow, StoredHarness};
@@ -27,7 +27,12 @@ impl Service {
         let Some(StoredHarness { format, layout, definition }) = self.database.harness(id).await? else {
             return Ok(None);
         };
-        proofhouse_catalog::named(&format)?.harness(&definition, layout.as_deref()).map(Some)
+        let format = proofhouse_catalog::named(&format)?;
+        format.harness(&definition, layout.as_deref(), &self.listing_for(format).await?).map(Some)
+    }
+
+    pub(crate) async fn listing_for(&self, format: &dyn Format) -> Result<Document> {
+        Ok(if format.needs_its_listing() { self.database.listing().await? } else { Document::of(&()) })
     }
 
     /// For a harness that the repository has, and the service does not.

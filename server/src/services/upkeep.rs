@@ -58,7 +58,9 @@ impl Service {
         let (job, scope) = match due.upload {
             Some(upload) => {
                 let mut old = self.database.job(upload).await?;
-                old.retain_claims(|claim| due.statements.contains(&claim.statement));
+                proofhouse_catalog::retain_claims(&mut old, |claim| {
+                    due.statements.contains(&claim.statement)
+                })?;
                 (
                     self.supply(&*harness, harness.renew(old, self.settings.policy)?).await?,
                     Scope::Account(due.account.clone()),

@@ -5,6 +5,7 @@
 mod support;
 
 mod catalog;
+mod cost;
 mod crowd;
 mod kernel;
 mod queue;
@@ -15,9 +16,9 @@ mod workloads;
 
 use std::time::{Duration, Instant};
 
-const MEASURES: [&str; 13] = [
-    "kernel", "small", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots", "graph",
-    "verdicts", "catalog",
+const MEASURES: [&str; 14] = [
+    "kernel", "small", "check", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots",
+    "graph", "verdicts", "catalog",
 ];
 
 enum Target {
@@ -34,7 +35,13 @@ fn row(measure: &str, ours: &str, baseline: &str, figure: f64, target: Target) {
         Target::None => ("-".into(), None),
     };
     let outcome = is_met.map_or("-", |is_met| if is_met { "met" } else { "**missed**" });
-    let decimals = if figure.fract() == 0.0 || figure >= 20.0 { 0 } else { 2 };
+    let decimals = if figure.fract() == 0.0 || figure >= 20.0 {
+        0
+    } else if figure < 0.1 {
+        3
+    } else {
+        2
+    };
     println!("| {measure} | {ours} | {baseline} | {figure:.decimals$} | {target} | {outcome} |");
 }
 
@@ -66,6 +73,7 @@ async fn main() {
             "kernel" => kernel::measure(),
             "queue" => queue::measure().await,
             "verdicts" => verdicts::measure().await,
+            "check" => workloads::second_check().await,
             "fairness" => workloads::fairness().await,
             "crowd" => crowd::measure().await,
             "slots" => scale::many_slots().await,

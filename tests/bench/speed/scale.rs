@@ -8,6 +8,7 @@ use proofhouse_store::{Blobs, Database};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
+use crate::cost::Cost;
 use crate::simulation::{SimulatedWorker, checked_by};
 use crate::support::{Cluster, Process, Tree};
 use crate::workloads::verdict;
@@ -110,7 +111,7 @@ pub async fn many_slots() {
     verdict(&cluster.client, &Graph::new(1, 1, &mut random).tree(|_| String::new())).await;
     for (version, known) in [(1, "sizes"), (2, "measured times")] {
         *work.lock().unwrap() = Duration::ZERO;
-        let (time, _) = verdict(
+        let (Cost { wall: time, .. }, _) = verdict(
             &cluster.client,
             &graph.tree(|file| format!("(* {version}{} *)", " ".repeat(sizes[file]))),
         )
@@ -143,7 +144,7 @@ async fn settle(layers: usize) -> (Duration, f64, f64) {
     let worker = cluster.worker("real").await;
     let mut times = Vec::new();
     for _ in 0..5 {
-        let (time, submission) = verdict(&cluster.client, &tree).await;
+        let (Cost { wall: time, .. }, submission) = verdict(&cluster.client, &tree).await;
         assert_eq!(submission["steps"]["cached"], submission["steps"]["total"]);
         times.push(time);
     }

@@ -15,7 +15,7 @@ let environment load_path file =
     in
     let env = List.fold_left require env (Vo_file.requires file) in
     let sorts, levels = Safe_typing.univs_of_library (Vo_file.compiled file) in
-    let body = Vo_file.body file in
+    let body = Safe_typing.module_of_library (Vo_file.compiled file) in
     env
     |> Environ.push_qualities ~rigid:true sorts
     |> Environ.push_context_set ~strict:true levels
@@ -62,4 +62,4 @@ let originals load_path file ~size =
            | _, SFBmodule inner -> within inner
            | _ -> [])
   in
-  Array.of_list (within (Vo_file.body file))
+  Array.of_list (within (Safe_typing.module_of_library (Vo_file.compiled file)))

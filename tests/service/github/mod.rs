@@ -3,6 +3,7 @@
 mod approval;
 mod deliveries;
 mod judging;
+mod projects;
 mod reporting;
 
 use reqwest::Method;

@@ -1,5 +1,6 @@
 //! Each fault, from its start until it is mended.
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rand::Rng;
@@ -9,7 +10,11 @@ use tokio::time::sleep;
 use super::Campaign;
 use super::proofs::{POISON, Proof, SHARED};
 use super::stack::{SECRET, docker};
-use crate::support::{Dev, eventually, repository};
+use crate::support::{Dev, eventually, repository, run};
+
+/// Fails if it finds none. Their forks are spared.
+const KILL_WARM_PROCESSES: &str =
+    r#"kill -9 $(grep -l '^[0-9]* (warm) . 1 ' /proc/[0-9]*/stat | cut -d / -f 3)"#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -25,10 +30,12 @@ pub enum Fault {
     BlobCorrupt,
     DiskFull,
     PoisonStep,
+    SandboxesKilled,
+    WarmProcessesKilled,
 }
 
 impl Fault {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::WorkerKilled,
         Self::WorkerPaused,
         Self::WorkerCutOff,
@@ -41,6 +48,8 @@ impl Fault {
         Self::BlobCorrupt,
         Self::DiskFull,
         Self::PoisonStep,
+        Self::SandboxesKilled,
+        Self::WarmProcessesKilled,
     ];
 }
 
@@ -86,6 +95,16 @@ impl Campaign {
                 self.stack.shell("disk", "rm /data/filler");
             }
             Fault::PoisonStep => self.poison().await,
+            Fault::SandboxesKilled => {
+                let sandboxes = self.stack.step_containers();
+                self.report.killed_sandboxes += sandboxes.iter().filter(|id| succeeds(&["kill", id])).count();
+            }
+            Fault::WarmProcessesKilled => {
+                let sandboxes = self.stack.step_containers();
+                let killed =
+                    sandboxes.iter().filter(|id| succeeds(&["exec", id, "sh", "-c", KILL_WARM_PROCESSES]));
+                self.report.killed_warm_processes += killed.count();
+            }
         }
     }
 
@@ -170,4 +189,9 @@ async fn interrupt(container: &str, how: &str, outage: Duration) {
     docker(&[how, container]);
     sleep(outage).await;
     docker(&["start", container]);
+}
+
+/// A sandbox may go by itself at any time.
+fn succeeds(arguments: &[&str]) -> bool {
+    run(Command::new("docker").args(arguments)).0 == 0
 }

@@ -17,7 +17,7 @@ use serde_json::Value;
 use sqlx::{AssertSqlSafe, PgPool, Postgres};
 use tokio::task::JoinHandle;
 
-use super::{Client, Dev, containers, eventually};
+use super::{Client, Dev, busy, containers, eventually};
 pub use faults::Fault;
 use proofs::{Proof, SHARED, SLOW};
 use stack::{SECRET, Stack};
@@ -49,6 +49,8 @@ pub struct Report {
     pub compiled_files: i64,
     /// Times that the file which was corrupted compiled again. No other did.
     pub rebuilt_files: i64,
+    pub killed_sandboxes: usize,
+    pub killed_warm_processes: usize,
     /// From the loss of a worker until all of its steps ran elsewhere.
     pub takeovers: BTreeMap<Fault, Vec<Duration>>,
 }
@@ -198,15 +200,14 @@ impl Campaign {
         self.report.rebuilt_files = self.ask(&format!("SELECT sum(times)::bigint FROM ({again}) a")).await;
         self.report.compiled_files = self.ask(&format!("SELECT count(*) FROM ({again}) a")).await;
         self.assert_both_workers_work().await;
-        eventually("no container is left", async || self.stack.step_containers().is_empty().then_some(()))
+        eventually("no step is left", async || busy(self.stack.step_containers()).is_empty().then_some(()))
             .await;
 
         let dev = self.dev.take().unwrap();
         for (proof, path) in &self.at_dev {
             proof.assert_verdict(&dev.finished(path).await);
         }
-        eventually("dev leaves no container", async || containers(dev.data.path()).is_empty().then_some(()))
-            .await;
+        assert_eq!(containers(dev.stop().path()), [""; 0]);
         self.report.submissions += self.at_dev.len();
 
         for line in self.stack.log().lines() {

@@ -43,9 +43,11 @@ impl Stack {
             "--env-file",
             "/dev/null",
         ]);
-        compose.args(["--file", "docker-compose.yml", "--file", "cli/tests/support/chaos/stack.yml"]);
+        compose.args(["--file", "docker-compose.yml", "--file", "tests/support/chaos/stack.yml"]);
         compose.envs(["POSTGRES_PASSWORD", "REDIS_PASSWORD", "S3_SECRET"].map(|name| (name, SECRET)));
-        compose.env("PROOFHOUSE_STACK_IMAGE", &self.image.0).env("CATALOG_FOLDER", "./controls/catalog");
+        compose
+            .env("PROOFHOUSE_STACK_IMAGE", &self.image.0)
+            .env("CATALOG_FOLDER", "./tests/controls/catalog");
         run(compose.args(arguments))
     }
 

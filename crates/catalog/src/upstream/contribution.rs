@@ -56,7 +56,7 @@ mod tests {
             PathClass::Contributed(folder, rest) => format!("{} {} {rest}", folder.kind, folder.harness),
             PathClass::Harmless => "harmless".into(),
             PathClass::Shared(_) => "shared".into(),
-            PathClass::Trusted => "trusted".into(),
+            PathClass::Trusted | PathClass::FilledIn(..) => "trusted".into(),
         }
     }
 

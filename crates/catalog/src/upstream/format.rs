@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -8,12 +8,12 @@ use proofhouse_core::format::{Format, Harness, Reader};
 use proofhouse_core::review::PathClass;
 use proofhouse_core::upload::{Intake, Sent};
 use proofhouse_core::{
-    ClaimKind, Files, Filing, FormatName, HarnessId, Job, Problem, Statement, StatementId,
+    Claim, ClaimKind, Files, Filing, FormatName, HarnessId, Job, Problem, Statement, StatementId,
 };
 use serde_json::Value;
 
 use super::index::{Index, Table};
-use super::names::{RELEASE, rocq_source_owner};
+use super::names::{ALLOWED_AXIOMS, RELEASE, rocq_source_owner};
 use super::record::{NAME, Record, kind_of};
 use super::{Layout, Served, contribution, meaning, problems, reading, upload};
 
@@ -26,14 +26,15 @@ impl Format for Upstream {
     }
 
     fn recognises(&self, root: &Path) -> bool {
-        root.join(RELEASE).exists()
+        // One that has lost a file is broken, and does not become an ordinary project.
+        [RELEASE, ALLOWED_AXIOMS, "projects"].iter().filter(|path| root.join(path).exists()).count() > 1
     }
 
-    fn reader(&self) -> Box<dyn Reader> {
+    fn reader(&self, _: &[PathBuf]) -> Box<dyn Reader> {
         Box::new(reading::Known::default())
     }
 
-    fn harness(&self, definition: &Document, layout: Option<&str>) -> Result<Box<dyn Harness>> {
+    fn harness(&self, definition: &Document, layout: Option<&str>, _: &Document) -> Result<Box<dyn Harness>> {
         Ok(Box::new(Served {
             harness: definition.read()?,
             layout: Layout::named(layout).unwrap_or_default(),
@@ -49,7 +50,7 @@ impl Format for Upstream {
         folders.iter().any(|folder| Path::new(&error.path).starts_with(folder))
     }
 
-    async fn claimed_by(&self, sent: Sent<'_>) -> Intake<BTreeSet<StatementId>> {
+    async fn claimed_by(&self, sent: Sent<'_>, _: &Document) -> Intake<BTreeSet<StatementId>> {
         upload::claimed_by(sent.files, &upload::read_claim_files(sent).await?)
     }
 
@@ -59,6 +60,11 @@ impl Format for Upstream {
 
     fn filing(&self, job: &Job) -> Result<Filing> {
         Ok(Record::of(job)?.filing(job))
+    }
+
+    fn drop_files_of(&self, claim: &Claim, files: &mut Files) {
+        let folder = claim.own_path("");
+        files.retain(|path, _| !path.starts_with(&folder));
     }
 
     fn folder(&self, job: &Job, layout: Option<&str>) -> Result<String> {

@@ -21,7 +21,7 @@ pub fn problem(job: &Job, record: &Record) -> Problem {
     let poser = Poser { job, record, submitted_folder: record.layout.folder(kind, &job.harness) };
     let spec: Box<dyn Any + Send + Sync> = match (kind, &code) {
         (ClaimKind::Counterexample, _) => Box::new(poser.runs()),
-        (_, None) => Box::new(poser.rocq()),
+        (_, None) => Box::new(proofhouse_rocq::Spec::Proofs(poser.rocq().into())),
         (_, Some(Kind::Smt)) => Box::new(poser.smt()),
         (_, Some(_)) => Box::new(poser.units()),
     };
@@ -51,7 +51,7 @@ impl Poser<'_> {
         format!("projects/{}/{file}", self.job.harness)
     }
 
-    fn rocq(&self) -> proofhouse_rocq::Spec {
+    fn rocq(&self) -> proofhouse_rocq::Proofs {
         let (job, sources) = (self.job, &self.record.sources);
         let owned = |path: &String| {
             Some(OwnedFile {
@@ -63,7 +63,7 @@ impl Poser<'_> {
         let theorem = |claim: &Claim| {
             (claim.statement.name.clone(), Theorem { file: main_file(claim), name: theorem(claim) })
         };
-        proofhouse_rocq::Spec {
+        proofhouse_rocq::Proofs {
             namespace: sources.namespace.clone(),
             theories: sources.theories(&job.harness),
             sources: sources.files.clone().into_iter().chain(job.binaries.clone()).collect(),

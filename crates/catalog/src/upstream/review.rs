@@ -63,6 +63,7 @@ impl Reviewer<'_> {
             before: claims.into_iter().map(base_proof).collect(),
             expected,
             left_out,
+            sent: None,
             inputs,
         })
     }

@@ -9,7 +9,7 @@ use proofhouse_core::upload::{Contents, Intake, Request, Sent};
 use proofhouse_core::{Claim, ClaimKind, Files, HarnessId, Job, Kind, Policy, Statement};
 
 use super::index::Listing;
-use super::names::{STATEMENTS, binary_path};
+use super::names::binary_path;
 use super::record::{Record, kind_of};
 use super::review::Reviewer;
 use super::tree::{Catalog, Harness};
@@ -78,16 +78,17 @@ impl format::Harness for Served {
     }
 
     fn explain(&self, statement @ Statement { id, kind, .. }: &Statement) -> Explanation {
-        let (file, file_to_send) = match kind {
-            Kind::UnitProof => (format!("{}.c", id.name), "code.c"),
-            Kind::Smt => (format!("{}.smt2", id.name), "definitions.smt2"),
-            _ => (format!("{STATEMENTS}.v"), "Proof.v"),
+        let file_to_send = match kind {
+            Kind::UnitProof => "code.c",
+            Kind::Smt => "definitions.smt2",
+            _ => "Proof.v",
         };
         Explanation {
-            path: format!("projects/{}/{file}", id.harness),
+            lines: None,
             module: (!kind.is_of_code()).then(|| self.harness.sources.theories(&id.harness).statements()),
-            folder: format!("{}/{}", self.layout.proofs(&id.harness), id.name),
-            file_to_send,
+            folder: Some(format!("{}/{}", self.layout.proofs(&id.harness), id.name)),
+            loads: Vec::new(),
+            file_to_send: file_to_send.into(),
             meaning: meaning::meaning(statement),
             conditions: meaning::conditions(statement),
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use proofhouse_core::upload::IntakeError;
 use proofhouse_server::{Access, Service};
@@ -13,17 +13,25 @@ use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
 use crate::checked::{Checked, EXIT_STATUS};
-use crate::discovery::{self, ProofFolder};
-use crate::local::{Local, LocalOptions};
+use crate::discovery::{self, Catalog, Found};
+use crate::local::{Keeping, Local, LocalOptions};
+use crate::scores::ScoreFile;
 
 #[derive(Args)]
 #[command(after_help = EXIT_STATUS)]
 pub struct Arguments {
-    /// A folder with a proofs/ tree in it, or any folder of that tree
-    path: PathBuf,
-    /// Keep compiled files here, so that the next check redoes only what changed
+    /// Filled-in files of the catalog, or folders of them. For a catalog of harnesses: a proofs/ tree, or any folder of one
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Write a row for each solver's folder to this .csv or .json file
+    #[arg(long, value_name = "FILE", value_parser = ScoreFile::named)]
+    scores: Option<ScoreFile>,
+    /// Keep compiled files here, so that the next check redoes only what changed [default: under ~/.cache/proofhouse/checks]
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
+    /// Use nothing of an earlier check, and keep nothing, unless --data is given
+    #[arg(long)]
+    no_cache: bool,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -33,36 +41,55 @@ pub struct Arguments {
     local: LocalOptions,
 }
 
-pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<ExitCode> {
-    let folders = discovery::find(&arguments.path)?;
-    let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Access::default()).await;
-    let check = async |local: &Local<'_>, service| check(local, &service, &folders).await;
-    Ok(arguments.local.run(arguments.data.as_deref(), stop, load, check).await?.report(arguments.json))
+pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<ExitCode> {
+    for path in &arguments.paths {
+        arguments
+            .catalog
+            .left_out
+            .push(path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?);
+    }
+    let load = async |local: &Local<'_>| {
+        let service = arguments.catalog.start_in(local, Access::default()).await?;
+        let found =
+            discovery::find(&arguments.paths, Catalog::Here(&service, &local.storage.database)).await?;
+        Ok((service, found))
+    };
+    let check =
+        async |local: &Local<'_>, (service, found)| check(local, &service, found, arguments.json).await;
+    let keeping = match &arguments.data {
+        Some(folder) => Keeping::In(folder),
+        None if arguments.no_cache => Keeping::Nothing,
+        None => Keeping::CacheOf(&arguments.catalog.catalog),
+    };
+    let checked = arguments.local.run(keeping, stop, load, check).await?;
+    let status = checked.report();
+    arguments.scores.iter().try_for_each(|file| file.write(&checked.scores()))?;
+    Ok(status)
 }
 
-async fn check<'a>(
+async fn check(
     local: &Local<'_>,
     service: &Arc<Service>,
-    folders: &'a [ProofFolder],
-) -> Result<Checked<'a>> {
+    mut found: Found,
+    as_json: bool,
+) -> Result<Checked> {
     let account = "local".parse()?;
-    let (mut checked, mut queued) = (Checked::default(), Vec::new());
-    for folder in folders {
-        let submit = async { service.submit(&account, folder.request(), folder.upload()?, None, None).await };
+    let (mut checked, mut queued) = (Checked::of(&mut found, as_json), Vec::new());
+    for parcel in found.parcels {
+        let submit = async { service.submit(&account, parcel.request(), parcel.upload()?, None, None).await };
         match submit.await {
-            Ok(Submitted::New(id) | Submitted::Repeated(id)) => queued.push((id, folder)),
+            Ok(Submitted::New(id) | Submitted::Repeated(id)) => queued.push((id, parcel)),
             Ok(Submitted::KeyReused | Submitted::QueueFull) => {
                 bail!("a submission with no key and no cap was not queued")
             }
-            Err(IntakeError::Refused(refusal)) => checked.refusals.push(refusal),
+            Err(IntakeError::Refused(refusal)) => checked.refuse(refusal, &*parcel),
             Err(IntakeError::Failed(error)) => return Err(error),
         }
     }
     // Each is waited for, or cancelled, even if one before it has failed.
-    let mut finished = Vec::new();
-    for (id, folder) in queued {
-        finished.push(local.finished(id).await.map(|submission| (submission, folder)));
+    let mut outcome = Ok(());
+    for (id, parcel) in queued {
+        outcome = outcome.and(local.finished(id).await.map(|submission| checked.add(submission, parcel)));
     }
-    checked.submissions = finished.into_iter().collect::<Result<_>>()?;
-    Ok(checked)
+    outcome.map(|()| checked)
 }

@@ -10,7 +10,7 @@ use super::serve::ServeOptions;
 use crate::catalog_options::CatalogOptions;
 use crate::data::ADMIN_TOKEN;
 use crate::github_options::GitHubOptions;
-use crate::local::{Local, LocalOptions};
+use crate::local::{Keeping, Local, LocalOptions};
 use crate::mail_options::MailOptions;
 use crate::telemetry::TelemetryOptions;
 
@@ -33,14 +33,15 @@ pub struct Arguments {
     pub telemetry: TelemetryOptions,
 }
 
-pub async fn run(arguments: Arguments, stop: CancellationToken) -> Result<()> {
+pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<()> {
+    arguments.local.worker.is_a_service = true;
     let doors = arguments.mail.add_to(arguments.github.doors(arguments.serve.limits())?)?;
     let load = async |local: &Local<'_>| arguments.catalog.start_in(local, doors.access()).await;
     let serve = async |local: &Local<'_>, service| {
         keep_admin_token(local).await?;
         arguments.serve.serve(&doors, service).await
     };
-    arguments.local.run(Some(&arguments.data), stop, load, serve).await
+    arguments.local.run(Keeping::In(&arguments.data), stop, load, serve).await
 }
 
 /// The token of an earlier run stays, unless it was revoked.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use proofhouse_core::upload::Request;
 use proofhouse_core::{AccountName, Digest, Kind, StatementId};
@@ -10,7 +10,7 @@ use proofhouse_server::{Access, Service, Upload};
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog_options::CatalogOptions;
-use crate::local::{Local, LocalOptions};
+use crate::local::{Keeping, Local, LocalOptions};
 use crate::terminal;
 
 #[derive(Args)]
@@ -27,12 +27,15 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<()
     arguments.catalog.policy.packs = true;
     let load = async |local: &Local<'_>| arguments.catalog.start_in(local, Access::default()).await;
     let digest = async |local: &Local<'_>, service| digest(local, &service, &arguments.statement).await;
-    arguments.local.run(None, stop, load, digest).await.map(terminal::line)
+    arguments.local.run(Keeping::Nothing, stop, load, digest).await.map(terminal::line)
 }
 
 /// A statement is built when it is claimed, and packed whatever the verdict. So an empty proof will do.
 async fn digest(local: &Local<'_>, service: &Arc<Service>, id: &StatementId) -> Result<Digest> {
     let harness = service.harness(&id.harness).await?;
+    let is_filled_in =
+        harness.iter().flat_map(|harness| harness.statements()).any(|it| it.kind.is_filled_in());
+    ensure!(!is_filled_in, "digests are for catalogs of harnesses");
     let is_bounded = harness
         .iter()
         .flat_map(|harness| harness.statements())

@@ -49,6 +49,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             held.claim.statement
         );
     }
+    ensure!(!folder.is_empty(), "a filled-in file needs no export: commit it in place of the catalog's own");
     for exported in &claims {
         statement_name(exported.claim.statement.name.as_str())?;
     }

@@ -29,8 +29,12 @@ pub struct Name {
 pub enum Command {
     /// Build the checker image from Debian's packages, and each other engine's image if it is missing. It needs mmdebstrap, and no registry
     Build {
-        #[command(flatten)]
-        name: Name,
+        /// The image's name in Docker [default: proofhouse-checker:9.2, or proofhouse-checker:8.20 for trixie]
+        #[arg(long)]
+        image: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
         #[command(flatten)]
         options: BuildOptions,
         /// Do nothing if Docker has an image of that name
@@ -86,7 +90,8 @@ pub enum Command {
 pub async fn run(command: Command) -> Result<()> {
     let docker = Docker::connect().await?;
     match command {
-        Command::Build { name: Name { image, json }, options, if_missing } => {
+        Command::Build { image, json, options, if_missing } => {
+            let image = image.unwrap_or_else(|| options.usual_name());
             if docker.find_image(&image).await?.is_none() || !if_missing {
                 options.build_checker(&docker, &image).await?;
             }
@@ -171,7 +176,7 @@ pub async fn run(command: Command) -> Result<()> {
 
 async fn describe(docker: &Docker, name: &str, as_json: bool) -> Result<()> {
     let Prepared { toolchain, trouble, .. } = inspect(docker, &Rocq::NAME, name).await?;
-    let (Checker { rocq_version, exporter }, Toolchain { image, rules, .. }) =
+    let (Checker { rocq_version, exporter, .. }, Toolchain { image, rules, .. }) =
         (toolchain.facts()?, toolchain);
     let has_libraries = exporter.is_some_and(|exporter| exporter.has_libraries);
     let report = json!({

@@ -55,7 +55,6 @@ pub async fn check(arguments: Check, stop: CancellationToken) -> Result<ExitCode
     let docker = Docker::connect().await?;
     let (image, data) = (docker.image(&arguments.image).await?, Data::temporary(&docker).await?);
     let home = Home::open(&data.folder, &docker).await?;
-    home.gather_program()?;
     let limits = Limits { time: TIME_LIMIT, memory: ByteSize(docker.memory.as_u64() / 10 * 9) };
     let step = survey::step(image.identity, &arguments.prefixes);
     let output = docker.run_alone(&home, &image, &step, limits, &stop).await?;

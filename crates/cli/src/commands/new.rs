@@ -2,12 +2,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use proofhouse_catalog::upstream::upload::{ProofFile, claims};
 use proofhouse_catalog::upstream::{Catalog, Layout, PROOF_FILE, Served, main_file, theorem};
 use proofhouse_core::format::{Explanation, Harness};
-use proofhouse_core::{Citation, Claim, ClaimKind, Digest, Fraction, Kind, Statement};
+use proofhouse_core::{Citation, Claim, ClaimKind, Digest, Fraction, Kind, Statement, printable};
 use proofhouse_rocq::is_logical_path;
 use serde::Deserialize;
 use serde_json::json;
@@ -41,7 +41,8 @@ struct Target {
     statement: Statement,
     /// The Rocq module that defines it.
     module: Option<String>,
-    folder: String,
+    /// `None` if a solution is a copy of the statement's own file.
+    folder: Option<String>,
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
@@ -49,6 +50,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let Target { statement, module, folder } = match &arguments.catalog {
         Some(catalog) => in_catalog(catalog, &arguments.statement)?,
         None => arguments.server.client()?.json(&format!("/api/v1/statements/{id}")).await?,
+    };
+    let Some(folder) = folder else {
+        bail!("{id} needs no skeleton: copy {}, and fill it in", printable(&statement.path))
     };
     let is_a_proof_folder =
         Layout::ALL.iter().any(|layout| folder == format!("{}/{}", layout.proofs(&id.harness), id.name));

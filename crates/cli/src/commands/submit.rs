@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use crate::checked::{Checked, EXIT_STATUS};
 use crate::client::{Client, Problem, within_limits};
-use crate::discovery::{self, ProofFolder};
+use crate::discovery::{self, Catalog, Parcel};
 use crate::login::ServerOptions;
 use crate::options::time;
 use crate::terminal;
@@ -24,9 +24,9 @@ use crate::terminal;
 #[derive(Args)]
 #[command(after_help = format!("{EXIT_STATUS}\n{}", terminal::PUBLICITY))]
 pub struct Arguments {
-    /// A folder with a proofs/ tree in it, or any folder of that tree
+    /// Filled-in files of the catalog, or folders of them. For a catalog of harnesses: a proofs/ tree, or any folder of one
     #[arg(default_value = ".")]
-    path: PathBuf,
+    paths: Vec<PathBuf>,
     /// For a bound whose proof.yaml gives none, such as 1/1000
     #[arg(long, value_name = "FRACTION")]
     bound: Option<Fraction>,
@@ -43,34 +43,35 @@ struct Missing {
 }
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (folders, client) = (discovery::find(&arguments.path)?, arguments.server.client()?);
+    let client = arguments.server.client()?;
+    let mut found = discovery::find(&arguments.paths, Catalog::Behind(&client)).await?;
     ensure!(
-        arguments.bound.is_none() || folders.len() == 1,
+        arguments.bound.is_none() || found.parcels.len() == 1,
         "--bound is for the proofs of one harness; give its folder"
     );
-    let (mut checked, mut queued) = (Checked::default(), Vec::new());
-    for folder in &folders {
-        match arguments.send(&client, folder).await {
-            Ok(submission) => queued.push((submission, folder)),
-            Err(IntakeError::Refused(refusal)) => checked.refusals.push(refusal),
+    let (mut checked, mut queued) = (Checked::of(&mut found, arguments.server.json), Vec::new());
+    for parcel in found.parcels {
+        match arguments.send(&client, &*parcel).await {
+            Ok(submission) => queued.push((submission, parcel)),
+            Err(IntakeError::Refused(refusal)) => checked.refuse(refusal, &*parcel),
             Err(IntakeError::Failed(error)) => match error.downcast::<Problem>()? {
                 Problem { reason: Some(reason), detail, .. } => {
-                    checked.refusals.push(Refusal { reason, ..Refusal::new(detail) })
+                    checked.refuse(Refusal { reason, ..Refusal::new(detail) }, &*parcel)
                 }
                 problem => return Err(problem.into()),
             },
         }
     }
-    for (submission, folder) in queued {
-        checked.submissions.push((client.finished(submission).await?, folder));
+    for (submission, parcel) in queued {
+        checked.add(client.finished(submission).await?, parcel);
     }
-    Ok(checked.report(arguments.server.json))
+    Ok(checked.report())
 }
 
 impl Arguments {
     /// Sends only the files that the service does not have from this account.
-    async fn send(&self, client: &Client, folder: &ProofFolder) -> Result<Submission, IntakeError> {
-        let mut files = folder.files()?;
+    async fn send(&self, client: &Client, parcel: &dyn Parcel) -> Result<Submission, IntakeError> {
+        let mut files = parcel.files()?;
         let manifest = manifest(&files)?;
         let ask = || client.call(client.request(Method::POST, "/api/v1/uploads/missing").json(&manifest));
         let Missing { missing } = within_limits(ask).await?;
@@ -78,7 +79,7 @@ impl Arguments {
 
         let send = || async {
             let mut form = Form::new().text("manifest", serde_json::json!(manifest).to_string());
-            form = folder
+            form = parcel
                 .request()
                 .statements
                 .iter()

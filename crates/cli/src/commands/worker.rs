@@ -33,7 +33,7 @@ pub struct Arguments {
     pub telemetry: TelemetryOptions,
 }
 
-pub async fn run(arguments: Arguments) -> Result<()> {
+pub async fn run(mut arguments: Arguments) -> Result<()> {
     let Shutdown { drain, stop } = drain_on_signal(arguments.drain_timeout)?;
     let data = arguments
         .data
@@ -50,6 +50,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             }
         }
     }
+    arguments.worker.is_a_service = true;
     let ReadyWorker { config, host, confirming } =
         arguments.worker.prepare(docker, &data, &storage, None).await?;
     if let Some(confirming) = confirming {

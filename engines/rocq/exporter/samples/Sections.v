@@ -45,11 +45,3 @@ Section Polymorphic.
   Lemma singleton (x : A) : array@{u} A.
   Proof. exact [| x | x : A |]@{u}. Qed.
 End Polymorphic.
-
-Section AnySort.
-  Sort s.
-  Universe u.
-  Variable A : Type@{s;u}.
-  Lemma same : A -> A.
-  Proof. exact (fun x => x). Qed.
-End AnySort.

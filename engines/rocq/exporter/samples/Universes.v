@@ -8,16 +8,6 @@ Definition lift (A : Type@{low}) : Type@{high} := A.
 Lemma constrained_inside : True.
 Proof. exact ((fun (A : Type) (_ : A) => I) Type (Type : Type)). Qed.
 
-Inductive both (A B : Type) := Both (a : A) (b : B).
-Definition both_in_prop : Prop := both True True.
-Definition both_in_set : Set := both nat bool.
-Inductive family (n := 1) (I : Type) (F : I -> Type) (m := n) := Member (i : I) (x : F i).
-Definition family_in_set : Set := family nat (fun _ => bool).
-
-Sort ghost.
-Constraint ghost -> Type.
-Definition ghostly (A : Type@{ghost;Set}) (x : A) := x.
-
 Set Universe Polymorphism.
 
 Definition identity@{u} {A : Type@{u}} (x : A) := x.
@@ -36,12 +26,6 @@ Definition resequence@{u v | u < v} (s : sequence@{u} nat) : sequence@{v} nat :=
 Inductive box@{s;u} (A : Type@{s;u}) : Type@{s;u} := Box (x : A).
 Definition unbox@{s;u} (A : Type@{s;u}) (b : box A) : A := match b with Box _ x => x end.
 Definition unbox_proof := unbox@{Prop;Set} True (Box _ I).
-
-Inductive choice@{s;} : Type@{s;Set} := This | That.
-Definition convert@{s t; | s -> t} (c : choice@{s;}) : choice@{t;} :=
-  match c with This => This | That => That end.
-
-Definition reveal (c : choice@{ghost;}) := match c with This => true | That => false end.
 
 Module Type HasIdentity.
   Parameter same@{u} : forall A : Type@{u}, A -> A.

@@ -93,3 +93,28 @@ pub enum Finding {
         why: String,
     },
 }
+
+/// The terms on which a file of the catalog is solved. An export does not tell `Admitted` from `Axiom`.
+pub trait Challenge {
+    /// Whether an assumption of the catalog is left for a solution to fill in.
+    fn is_open(&self, assumption: &Name) -> bool;
+
+    /// Whether what fills in `place` may rest on one.
+    fn is_granted(&self, assumption: &Name, place: &Name) -> bool;
+
+    /// Whether it is part of a functor's argument, over which the statements within that functor range.
+    fn is_a_hypothesis(&self, assumption: &Name) -> bool;
+
+    /// Of the image's libraries. `A.B.*` stands for all those of the library `A.B`.
+    fn allowed_axioms(&self) -> &BTreeSet<String>;
+}
+
+/// What a solution makes of one open statement.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Solved {
+    pub finding: Finding,
+    /// The open definitions that the statement is about, which the solution has filled in.
+    pub holes: Vec<Name>,
+    /// Of a theorem that holds.
+    pub essence: Option<[u8; 16]>,
+}

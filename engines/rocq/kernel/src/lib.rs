@@ -19,6 +19,7 @@ mod export;
 mod facts;
 mod fault;
 mod guard;
+mod heads;
 mod inductive;
 mod judge;
 mod library;
@@ -39,6 +40,7 @@ use std::collections::BTreeSet;
 pub use api::*;
 pub use essence::Essence;
 pub use fault::{Fault, Rule, Switch};
+pub use judge::Solution;
 pub use stack::on_a_large_stack;
 
 use rustc_hash::FxHashSet;
@@ -91,7 +93,7 @@ impl Kernel {
         let (environment, libraries) = (&self.environment, &self.environment.libraries);
         let library = libraries.open(&checked.library)?;
         let is_outside_the_image =
-            |name: &&String| libraries.if_opened(name).is_none_or(|it| it.origin != Origin::Image);
+            |name: &&String| libraries.named(name).next().is_none_or(|it| it.origin != Origin::Image);
         checked.requires = library.head.requires.iter().filter(is_outside_the_image).cloned().collect();
         let hierarchy = libraries.hierarchy(&[library])?;
         universe::Scope::new(&hierarchy, &universe::Polymorphism::default())?;

@@ -25,28 +25,51 @@ pub enum Pin {
     Rational,
 }
 
-pub type Pins = [OnceCell<Global>; Pin::COUNT];
+/// Whose names an image's libraries have. It supplies every pin, so there are never two of one.
+#[derive(Clone, Copy)]
+pub enum Edition {
+    Rocq,
+    Coq,
+}
+
+#[derive(Default)]
+pub struct Pins {
+    pub edition: OnceCell<Edition>,
+    pub found: [OnceCell<Global>; Pin::COUNT],
+}
 
 impl Pin {
     /// Its library, its name there, and its constructors in order.
-    pub fn place(self) -> (&'static str, &'static str, &'static [&'static str]) {
+    pub fn place(self, edition: Edition) -> (String, &'static str, &'static [&'static str]) {
+        let (library, name, constructors) = self.place_under_the_root();
+        let library = match (edition, self) {
+            (Edition::Rocq, Self::Rational) => format!("Stdlib.{library}"),
+            (Edition::Rocq, _) => format!("Corelib.{library}"),
+            (Edition::Coq, Self::Array) => "Coq.Array.PArray".into(),
+            (Edition::Coq, Self::Carry) => "Coq.Numbers.Cyclic.Abstract.CarryType".into(),
+            (Edition::Coq, _) => format!("Coq.{library}"),
+        };
+        (library, name, constructors)
+    }
+
+    fn place_under_the_root(self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
-            Self::Int => ("Corelib.Numbers.Cyclic.Int63.PrimInt63", "int", &[]),
-            Self::Float => ("Corelib.Floats.PrimFloat", "float", &[]),
-            Self::String => ("Corelib.Strings.PrimString", "string", &[]),
-            Self::Array => ("Corelib.Array.PrimArray", "array", &[]),
-            Self::Bool => ("Corelib.Init.Datatypes", "bool", Data::Bool.constructors()),
-            Self::Carry => ("Corelib.Numbers.Cyclic.Int63.CarryType", "carry", Data::Carry.constructors()),
-            Self::Pair => ("Corelib.Init.Datatypes", "prod", Data::IntPair.constructors()),
-            Self::Comparison => ("Corelib.Init.Datatypes", "comparison", Data::Comparison.constructors()),
+            Self::Int => ("Numbers.Cyclic.Int63.PrimInt63", "int", &[]),
+            Self::Float => ("Floats.PrimFloat", "float", &[]),
+            Self::String => ("Strings.PrimString", "string", &[]),
+            Self::Array => ("Array.PrimArray", "array", &[]),
+            Self::Bool => ("Init.Datatypes", "bool", Data::Bool.constructors()),
+            Self::Carry => ("Numbers.Cyclic.Int63.CarryType", "carry", Data::Carry.constructors()),
+            Self::Pair => ("Init.Datatypes", "prod", Data::IntPair.constructors()),
+            Self::Comparison => ("Init.Datatypes", "comparison", Data::Comparison.constructors()),
             Self::FloatComparison => {
-                ("Corelib.Floats.PrimFloat", "float_comparison", Data::FloatComparison.constructors())
+                ("Floats.PrimFloat", "float_comparison", Data::FloatComparison.constructors())
             }
-            Self::FloatClass => ("Corelib.Floats.FloatClass", "float_class", Data::FloatClass.constructors()),
-            Self::False => ("Corelib.Init.Logic", "False", &[]),
-            Self::Positive => ("Corelib.Numbers.BinNums", "positive", &["xI", "xO", "xH"]),
-            Self::Integer => ("Corelib.Numbers.BinNums", "Z", &["Z0", "Zpos", "Zneg"]),
-            Self::Rational => ("Stdlib.QArith.QArith_base", "Q", &["Qmake"]),
+            Self::FloatClass => ("Floats.FloatClass", "float_class", Data::FloatClass.constructors()),
+            Self::False => ("Init.Logic", "False", &[]),
+            Self::Positive => ("Numbers.BinNums", "positive", &["xI", "xO", "xH"]),
+            Self::Integer => ("Numbers.BinNums", "Z", &["Z0", "Zpos", "Zneg"]),
+            Self::Rational => ("QArith.QArith_base", "Q", &["Qmake"]),
         }
     }
 }

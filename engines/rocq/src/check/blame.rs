@@ -1,72 +1,38 @@
 //! What a step's outcome means for a claim. Our own failure is never a rejection.
 
 use anyhow::Result;
-use proofhouse_core::step::{Ending, INPUT_ROOT, MAX_DISK, MAX_LOG, Outcome, Steps};
+use proofhouse_core::step::Steps;
 use proofhouse_core::{Claim, Diagnostic, Judgement, Reason};
 use proofhouse_kernel::{Fault, Finding, Name, Refusal};
 
+use super::compile_errors::CompileError;
 use super::graph::{File, Graph};
-use crate::folders::module_path;
 use crate::kernel::in_words;
-use crate::messages::last_error;
 use crate::source::{Stopped, find_declaration, find_unfinished};
 use crate::spec::Problem;
-use crate::specs::{COMPILER_REFUSED, DISK_LIMIT, EXPORTER_FAILED};
 
 /// How many diagnostics of one judgement point at a declaration of their own. Each reads a whole file.
 const MOST_PLACED: usize = 5;
 
 /// Also says where in `source` Rocq stopped, if that is known.
-pub fn failed_compile(
-    problem: &Problem,
-    file: &File,
-    source: &[u8],
-    outcome: &Outcome,
-    log: &str,
-) -> (Judgement, Option<Stopped>) {
-    let path = problem.submitted_path(&file.path);
-    if log.trim_end().ends_with(EXPORTER_FAILED) {
-        return (Judgement::of_our_step(&format!("exporting {path}"), outcome, log), None);
-    }
-    let limits = problem.policy.limits;
-    let (reason, message, position) = match (&outcome.ending, last_error(log)) {
-        (Ending::Exited { status }, Some(error)) if *status == i64::from(COMPILER_REFUSED) => {
-            let message =
-                error.message.replace(&format!("{INPUT_ROOT}/{}.v", module_path(&file.module)), &path);
-            if error.position.is_none() {
-                let unfinished = Diagnostic::new(&message).at(path, find_unfinished(source, &message));
-                return (Judgement::rejected(Reason::CompileError, unfinished), Some(Stopped::AtTheEnd));
-            }
-            (Reason::CompileError, message, error.position)
-        }
-        (Ending::TimeLimit, interrupted) => {
-            // The sandbox interrupts Rocq before it kills it, and Rocq then says where it was.
-            let position = interrupted.and_then(|error| error.position);
-            let running = if position.is_some() { ", and this sentence was running" } else { "" };
-            (
-                Reason::TimeLimit,
-                format!("the file did not compile within {:?}{running}", limits.time),
-                position,
-            )
-        }
-        (Ending::MemoryLimit, _) => {
-            (Reason::MemoryLimit, format!("the file needs more than {} of memory", limits.memory), None)
-        }
-        (ending, _)
-            if [Ending::OutputLimit, Ending::Exited { status: DISK_LIMIT.into() }].contains(ending) =>
-        {
-            (
-                Reason::OutputLimit,
-                format!(
-                    "the file printed more than {}, or wrote more than {MAX_DISK}",
-                    MAX_LOG.display().si()
-                ),
-                None,
-            )
-        }
-        _ => return (Judgement::of_our_step(&format!("compiling {path}"), outcome, log), None),
+pub fn failed_compile(path: &str, source: &[u8], error: CompileError) -> (Judgement, Option<Stopped>) {
+    let (position, stop) = match error.is_at_the_end() {
+        true => (find_unfinished(source, &error.message), Some(Stopped::AtTheEnd)),
+        false => (error.position, error.position.map(Stopped::At)),
     };
-    (Judgement::rejected(reason, Diagnostic::new(message).at(path, position)), position.map(Stopped::At))
+    (Judgement::rejected(error.reason, Diagnostic::new(error.message).at(path, position)), stop)
+}
+
+/// Why a refusal of a submitted declaration rejects it, and the refusal in words. `None` if that is not decided.
+pub fn reason_for(refusal: &Refusal, has_a_check_off: impl FnOnce() -> bool) -> Option<(Reason, String)> {
+    let (reason, remark) = match &refusal.fault {
+        fault if fault.is_undecided() => return None,
+        Fault::Unchecked(_) => (Reason::UnsafeFlag, ""),
+        // Rocq does not always mark what it has left unchecked.
+        _ if has_a_check_off() => (Reason::UnsafeFlag, ". The submission turns off one of Rocq's checks"),
+        _ => (Reason::KernelBug, ". Rocq accepts it, so this is a bug in one of the two kernels"),
+    };
+    Some((reason, in_words(refusal) + remark))
 }
 
 /// Turns what our kernel says of submitted files into judgements.
@@ -80,34 +46,23 @@ impl<S: Steps> Blame<'_, S> {
     /// For what the kernel refused while it looked at `file`, if anything. The first refusal gives the reason.
     pub async fn refused(&self, file: &File, refusals: &[Refusal]) -> Result<Option<Judgement>> {
         let Some(first) = refusals.first() else { return Ok(None) };
-        let Some(reason) = self.reason(file, first) else {
+        let reason =
+            reason_for(first, || self.graph.has_a_check_off(file)).filter(|_| self.may_be_at_fault(first));
+        let Some((reason, message)) = reason else {
             return Ok(Some(Judgement::Error(self.at(&first.name, file, in_words(first)).await?)));
         };
-        let remark = match (reason, &first.fault) {
-            (_, Fault::Unchecked(_)) => "",
-            (Reason::UnsafeFlag, _) => ". The submission turns off one of Rocq's checks",
-            _ => ". Rocq accepts it, so this is a bug in one of the two kernels",
-        };
-        let mut diagnostics = vec![self.at(&first.name, file, in_words(first) + remark).await?];
+        let mut diagnostics = vec![self.at(&first.name, file, message).await?];
         for refusal in refusals.iter().take(MOST_PLACED).skip(1) {
             diagnostics.push(self.at(&refusal.name, file, in_words(refusal)).await?);
         }
         Ok(Some(Judgement::Rejected { reason, diagnostics }))
     }
 
-    /// `None` if the submission may not be at fault.
-    fn reason(&self, file: &File, Refusal { name, fault }: &Refusal) -> Option<Reason> {
-        let is_submitted = self.graph.file_of(&name.library).is_some();
-        let is_in_catalog =
-            !is_submitted && name.library.starts_with(&format!("{}.", self.problem.spec.namespace));
-        match fault {
-            _ if fault.is_undecided() || is_in_catalog => None,
-            Fault::Unchecked(_) => Some(Reason::UnsafeFlag),
-            _ if !is_submitted => None,
-            // Rocq does not always mark what it has left unchecked.
-            _ if self.graph.has_a_check_off(file) => Some(Reason::UnsafeFlag),
-            _ => Some(Reason::KernelBug),
-        }
+    /// It is for what it declares itself, and for using what a library of the image has left unchecked.
+    fn may_be_at_fault(&self, Refusal { name, fault }: &Refusal) -> bool {
+        self.graph.file_of(&name.library).is_some()
+            || matches!(fault, Fault::Unchecked(_))
+                && !name.library.starts_with(&format!("{}.", self.problem.spec.namespace))
     }
 
     /// For an export that requires a module which its source does not.

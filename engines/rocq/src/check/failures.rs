@@ -35,10 +35,9 @@ impl Failures {
 
     /// Gives `goals` to the diagnostics that point into the file at `path`.
     pub fn add_goals(&mut self, path: &str, goals: &str) {
-        let goals = Vec::from_iter(goals.trim().lines().map(str::trim_end)).join("\n").replace('\0', "");
         let diagnostics = self.failed.values_mut().flat_map(Judgement::diagnostics_mut);
         for diagnostic in diagnostics.filter(|diagnostic| diagnostic.path.as_deref() == Some(path)) {
-            diagnostic.goals = (!goals.is_empty()).then(|| goals.clone());
+            diagnostic.goals = Some(goals.into());
         }
     }
 

@@ -14,7 +14,7 @@ use proofhouse_core::{Diagnostic, Digest, Judgement, Position, Reason};
 use super::failures::Failures;
 use super::sources::SourceFile;
 use super::statements::Statements;
-use crate::source::{Ambiguous, Modules, Visible};
+use crate::source::{Ambiguous, Modules, Origin, SharedHeader, Visible};
 use crate::spec::Problem;
 
 /// For a file that was never timed: about what Rocq takes to start, and to get through a byte of stdpp.
@@ -33,6 +33,7 @@ pub struct File {
     pub needs: Vec<FileIndex>,
     pub needed_by: Vec<FileIndex>,
     pub needs_catalog: bool,
+    pub header: SharedHeader<()>,
     pub switches_a_check_off: bool,
     /// The estimated time of its own compile.
     pub estimate: Duration,
@@ -70,6 +71,7 @@ impl Graph {
         for _ in &sources {
             graph.add_node(false);
         }
+        let mut headers = Vec::new();
         for (index, file) in sources.iter().enumerate() {
             let own = format!("{}.", theories.of_owner(&file.owner));
             let others = shared
@@ -77,6 +79,13 @@ impl Graph {
                 .filter(|prefix| **prefix != own)
                 .map(|prefix| Visible { prefix, short_names: false });
             let visible: Vec<_> = others.chain([Visible { prefix: &own, short_names: true }]).collect();
+            headers.push(file.header.shared(|require| {
+                match modules.resolve(&file.requires[require], index, &visible) {
+                    Ok(None) => Origin::Image,
+                    Ok(Some(module)) if module >= sources.len() => Origin::Catalog(()),
+                    _ => Origin::Submission,
+                }
+            }));
             let mut seen = BTreeSet::new();
             for require in &file.requires {
                 match modules.resolve(require, index, &visible) {
@@ -125,6 +134,7 @@ impl Graph {
                         .map(NodeIndex::index)
                         .collect(),
                     needs_catalog: graph[node],
+                    header: std::mem::take(&mut headers[node.index()]),
                     switches_a_check_off: source.switches_a_check_off,
                     estimate,
                     remaining: estimate,

@@ -20,27 +20,28 @@ const MAX_LIBRARIES: usize = 1000;
 const LONGEST_NAME: usize = 1000;
 
 pub struct Libraries<'a> {
-    specs: &'a Specs<'a>,
+    specs: &'a Specs,
+    /// Tells the names of the catalog's and the submitted libraries.
+    is_own: Box<dyn Fn(&str) -> bool + Send + Sync + 'a>,
     /// For each library that was asked for: the inputs that its step has given, if any.
     exports: HashMap<String, Files>,
     running: HashMap<StepKey, String>,
 }
 
 impl<'a> Libraries<'a> {
-    pub fn new(specs: &'a Specs<'a>) -> Self {
-        Self { specs, exports: HashMap::new(), running: HashMap::new() }
+    pub fn new(specs: &'a Specs, is_own: impl Fn(&str) -> bool + Send + Sync + 'a) -> Self {
+        Self { specs, is_own: Box::new(is_own), exports: HashMap::new(), running: HashMap::new() }
     }
 
     /// Sees to the libraries that `export` requires, and returns their names. If it names too few, the kernel says so.
     pub async fn ask_for(&mut self, steps: &mut impl Steps, export: Digest) -> Result<BTreeSet<String>> {
-        if self.specs.exporter.is_none_or(|exporter| exporter.has_libraries) {
+        if self.specs.checker.exporter.is_none_or(|exporter| exporter.has_libraries) {
             return Ok(BTreeSet::new());
         }
         let required =
             proofhouse_kernel::requires(&steps.read_start(export, MAX_HEAD).await?).unwrap_or_default();
-        let own = format!("{}.", self.specs.namespace);
         let is_of_the_image =
-            |name: &String| !name.starts_with(&own) && name.len() <= LONGEST_NAME && is_logical_path(name);
+            |name: &String| !(self.is_own)(name) && name.len() <= LONGEST_NAME && is_logical_path(name);
         let required = BTreeSet::from_iter(required.into_iter().filter(is_of_the_image).take(MAX_LIBRARIES));
         for library in &required {
             if self.exports.len() < MAX_LIBRARIES && !self.exports.contains_key(library) {

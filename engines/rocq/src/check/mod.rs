@@ -2,21 +2,25 @@
 
 mod batches;
 mod blame;
+mod build;
+mod compile_errors;
 mod failures;
 mod forecast;
+mod goals;
 mod graph;
 mod libraries;
 mod run;
+pub mod solution;
 mod sources;
 mod statements;
+mod theories;
 mod timing;
 
 use anyhow::Result;
 use proofhouse_core::finding::FindingReport;
 use proofhouse_core::step::Steps;
-use proofhouse_core::{ClaimKind, Report, Toolchain, Verdict};
+use proofhouse_core::{ClaimKind, Report, Verdict};
 
-use crate::checker::Checker;
 use crate::spec::Problem;
 use crate::specs::Specs;
 use failures::Failures;
@@ -25,23 +29,22 @@ use libraries::Libraries;
 use run::Run;
 use statements::Statements;
 
-pub async fn check(problem: &Problem, toolchain: &Toolchain, steps: &mut impl Steps) -> Result<Report> {
-    let Checker { exporter, .. } = toolchain.facts()?;
-    let specs = Specs { image: toolchain.image, exporter, namespace: &problem.spec.namespace };
+pub async fn check(problem: &Problem, specs: &Specs, steps: &mut impl Steps) -> Result<Report> {
     let mut failures = Failures::new(&problem.claims);
     let files = sources::read(problem, steps, &mut failures).await?;
     if let Some(judgements) = failures.of_every_claim() {
         return Ok(Report { judgements, ..Report::default() });
     }
 
-    let mut libraries = Libraries::new(&specs);
-    let mut statements = Statements::build(problem, &specs, &mut libraries, steps, &mut failures).await?;
-    if exporter.is_some() {
-        statements.audit(problem, &specs, &libraries, steps, &mut failures).await?;
+    let own = format!("{}.", problem.spec.namespace);
+    let mut libraries = Libraries::new(specs, |name| name.starts_with(&own));
+    let mut statements = Statements::build(problem, specs, &mut libraries, steps, &mut failures).await?;
+    if specs.checker.exporter.is_some() {
+        statements.audit(problem, specs, &libraries, steps, &mut failures).await?;
     }
     let graph = Graph::new(problem, files, &statements, &steps.past_usage().await?, &mut failures);
     let mut report =
-        Run::new(problem, &specs, &statements, &graph, libraries, failures).complete(steps).await?;
+        Run::new(problem, specs, &statements, &graph, libraries, failures).complete(steps).await?;
 
     for (claim, judgement) in problem.claims.iter().zip(&report.judgements) {
         if claim.kind == ClaimKind::Refutes && judgement.verdict() == Verdict::Accepted {

@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
 use super::failures::Failures;
-use crate::source::{MAX_REQUIRES, Require, Scan, scan};
+use crate::source::{Header, MAX_REQUIRES, Require, Scan, scan, why_unreadable};
 use crate::spec::{OwnedFile, Problem, module_in};
 
 const CONCURRENT_READS: usize = 8;
@@ -30,6 +30,7 @@ pub struct SourceFile {
     pub digest: Digest,
     pub size: usize,
     pub requires: Vec<Require>,
+    pub header: Header,
     pub switches_a_check_off: bool,
 }
 
@@ -39,23 +40,28 @@ pub fn scan_all(
     blobs: Vec<(Digest, bool)>,
     lint: bool,
 ) -> impl Stream<Item = Result<(Vec<u8>, Option<Scan>)>> + Send {
-    let scanned = move |bytes: Vec<u8>| {
-        let scan = scan(&bytes, lint);
-        (bytes, Some(scan))
-    };
-    let read = move |(blob, is_rocq): (Digest, bool)| async move {
+    read_all(steps, blobs, move |bytes, is_rocq| {
+        let scan = is_rocq.then(|| scan(&bytes, lint));
+        (bytes, scan)
+    })
+}
+
+/// What `study` makes of each blob, and of what goes with it.
+pub fn read_all<With: Send + 'static, T: Send + 'static>(
+    steps: &impl Steps,
+    blobs: Vec<(Digest, With)>,
+    study: impl Fn(Vec<u8>, With) -> T + Copy + Send + Sync + 'static,
+) -> impl Stream<Item = Result<T>> + Send {
+    let read = move |(blob, with): (Digest, With)| async move {
         let bytes = steps.read(blob).await?;
-        Ok(match bytes.len() {
-            _ if !is_rocq => (bytes, None),
-            ..SMALL_FILE => scanned(bytes),
-            _ => {
-                let scanning = tokio::spawn(async move {
-                    let _turn = SCANS.acquire().await;
-                    spawn_blocking(move || scanned(bytes)).await
-                });
-                scanning.await??
-            }
-        })
+        if bytes.len() < SMALL_FILE {
+            return Ok(study(bytes, with));
+        }
+        let studying = tokio::spawn(async move {
+            let _turn = SCANS.acquire().await;
+            spawn_blocking(move || study(bytes, with)).await
+        });
+        Ok(studying.await??)
     };
     stream::iter(blobs).map(read).buffered(CONCURRENT_READS)
 }
@@ -87,8 +93,8 @@ pub async fn read(problem: &Problem, steps: &impl Steps, failures: &mut Failures
             );
             break;
         }
-        if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            refuse(owner, "the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8");
+        if let Some(cause) = why_unreadable(&bytes) {
+            refuse(owner, cause);
         }
         for violation in scan.violations {
             let diagnostics = forbidden.entry(owner.clone()).or_default();
@@ -104,6 +110,7 @@ pub async fn read(problem: &Problem, steps: &impl Steps, failures: &mut Failures
             digest: problem.files[path],
             size: bytes.len(),
             requires: scan.requires,
+            header: scan.header,
             switches_a_check_off: scan.switches_a_check_off,
         });
     }

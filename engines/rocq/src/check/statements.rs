@@ -3,21 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use futures::TryStreamExt;
-use petgraph::algo::toposort;
-use petgraph::graphmap::DiGraphMap;
-use proofhouse_core::step::{Ending, InputSet, InputsId, Outcome, StepKey, StepSpec, Steps};
-use proofhouse_core::{Files, Judgement, Owner};
+use proofhouse_core::step::{Ending, InputSet, InputsId, Outcome, StepKey, Steps};
+use proofhouse_core::{Judgement, Owner};
 use proofhouse_kernel::{Finding, Name};
 
 use super::failures::{Failures, owner_of};
 use super::libraries::{Libraries, trusted_step};
-use super::sources::scan_all;
-use crate::folders::module_path;
-use crate::kernel::{ALLOWED_AXIOMS, CATALOG, answer_of, in_words};
-use crate::source::{Modules, Visible};
-use crate::spec::{Problem, module_in};
-use crate::specs::{BUILT, EXPORTER_FAILED, EXPORTS, Specs};
+use super::theories::{self, Compiled, Failure};
+use crate::kernel::{ALLOWED_AXIOMS, answer_of, in_words};
+use crate::spec::Problem;
+use crate::specs::{EXPORTER_FAILED, Specs};
 
 /// The catalog's compiled modules.
 pub struct Statements {
@@ -34,29 +29,34 @@ impl Statements {
     /// A failure here is the catalog's or ours, so the claims that it touches are not judged.
     pub async fn build(
         problem: &Problem,
-        specs: &Specs<'_>,
+        specs: &Specs,
         libraries: &mut Libraries<'_>,
         steps: &mut impl Steps,
         failures: &mut Failures,
     ) -> Result<Self> {
-        let spec = match &problem.spec.dune_project {
-            Some(project) => dune_step(problem, project, specs, steps),
-            None => plain_step(problem, specs, steps).await?,
-        };
-        let key = steps.start(trusted_step(spec, problem.harness.to_string()));
-        let outcome = &wait_for(steps, [key].into()).await?[&key];
-        let mut flaw = None;
-        if !matches!(outcome.ending, Ending::Succeeded { .. }) {
-            let what = format!("building the statements of {}", problem.harness);
-            let log = steps.read_text(outcome.log).await?;
-            let failure = Judgement::of_our_step(&what, outcome, &log);
-            if matches!(outcome.ending, Ending::Exited { .. }) && !log.contains(EXPORTER_FAILED) {
-                flaw = failure.diagnostics().first().map(|fault| fault.message.clone());
+        let (what, mut flaw) = (format!("building the statements of {}", problem.harness), None);
+        let compiled = match theories::build(problem, specs, steps).await? {
+            Ok(compiled) => compiled,
+            Err(failure) => {
+                let (failure, is_a_flaw) = match failure {
+                    Failure::Cycle(path) => (
+                        Judgement::error(format!("{what} failed\n{path} requires itself, through a cycle")),
+                        true,
+                    ),
+                    Failure::Step(outcome) => {
+                        let log = steps.read_text(outcome.log).await?;
+                        let is_a_flaw =
+                            matches!(outcome.ending, Ending::Exited { .. }) && !log.contains(EXPORTER_FAILED);
+                        (Judgement::of_our_step(&what, &outcome, &log), is_a_flaw)
+                    }
+                };
+                flaw = failure.diagnostics().first().filter(|_| is_a_flaw).map(|fault| fault.message.clone());
+                failures.record(&Owner::Library, failure);
+                Compiled::default()
             }
-            failures.record(&Owner::Library, failure);
-        }
+        };
         let mut required = BTreeSet::new();
-        for (_, export) in outcome.tree(EXPORTS) {
+        for export in compiled.blobs {
             required.extend(libraries.ask_for(steps, export).await?);
         }
         while libraries.are_awaited() {
@@ -66,12 +66,10 @@ impl Statements {
                 }
             }
         }
-        let compiled = Files::from_iter(outcome.tree(BUILT).map(|(path, blob)| (path.into(), blob)));
-        let exports = outcome.tree(EXPORTS).map(|(path, blob)| (format!("{CATALOG}/{path}"), blob)).collect();
         Ok(Self {
-            modules: compiled.keys().map(|path| path.trim_end_matches(".vo").replace('/', ".")).collect(),
-            compiled: steps.define(InputSet { files: compiled, ..InputSet::default() }),
-            exports: steps.define(InputSet { files: exports, ..InputSet::default() }),
+            modules: compiled.modules,
+            compiled: steps.define(compiled.files),
+            exports: steps.define(compiled.exports),
             libraries: required,
             flaw,
         })
@@ -81,7 +79,7 @@ impl Statements {
     pub async fn audit(
         &mut self,
         problem: &Problem,
-        specs: &Specs<'_>,
+        specs: &Specs,
         libraries: &Libraries<'_>,
         steps: &mut impl Steps,
         failures: &mut Failures,
@@ -113,49 +111,6 @@ impl Statements {
         }
         Ok(())
     }
-}
-
-fn dune_step(problem: &Problem, project: &str, specs: &Specs<'_>, steps: &mut impl Steps) -> StepSpec {
-    let files = problem.spec.sources.clone().into_iter().chain(specs.exporter_file()).collect();
-    let inputs = steps.define(InputSet { files, ..InputSet::default() });
-    specs.build_statements_with_dune(project, &problem.spec.theories, inputs)
-}
-
-/// For a catalog with no build rules: every Rocq file, in the order that their `Require`s give.
-async fn plain_step(problem: &Problem, specs: &Specs<'_>, steps: &mut impl Steps) -> Result<StepSpec> {
-    let theories = &problem.spec.theories;
-    let folders = [&theories.common, &theories.harness];
-    let (mut files, mut modules, mut blobs) = (specs.exporter_file(), Vec::new(), Vec::new());
-    for (path, blob) in &problem.spec.sources {
-        let placed =
-            folders.iter().find_map(|theory| Some((path.strip_prefix(&theory.folder)?, &theory.name)));
-        let Some((path, theory)) = placed else { continue };
-        files.insert(format!("{}/{path}", module_path(theory)), *blob);
-        if path.ends_with(".v") {
-            modules.push(module_in(theory, path));
-            blobs.push((*blob, true));
-        }
-    }
-    let scans: Vec<_> =
-        scan_all(steps, blobs, false).map_ok(|(_, scan)| scan.unwrap_or_default()).try_collect().await?;
-    let index = Modules::new(modules.iter().map(String::as_str));
-    let prefix = format!("{}.", problem.spec.namespace);
-    let mut graph = DiGraphMap::<usize, ()>::new();
-    for (module, scan) in scans.iter().enumerate() {
-        graph.add_node(module);
-        for require in &scan.requires {
-            if let Ok(Some(required)) =
-                index.resolve(require, module, &[Visible { prefix: &prefix, short_names: true }])
-            {
-                graph.add_edge(required, module, ());
-            }
-        }
-    }
-    // On a cycle, any order makes Rocq name the file that it cannot load.
-    let order = toposort(&graph, None).unwrap_or_else(|_| graph.nodes().collect());
-    let order: Vec<_> = order.into_iter().map(|module| modules[module].as_str()).collect();
-    let inputs = steps.define(InputSet { files, ..InputSet::default() });
-    Ok(specs.build_statements(&order, theories, inputs))
 }
 
 async fn wait_for(steps: &mut impl Steps, keys: BTreeSet<StepKey>) -> Result<HashMap<StepKey, Outcome>> {

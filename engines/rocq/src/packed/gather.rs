@@ -13,6 +13,15 @@ use crate::kernel::Wanted;
 
 /// Our kernel takes the primitives from here, and never from what is submitted.
 const ROCQS_OWN: &str = "Corelib";
+/// The same for Coq 8.20, which does not set them apart from its standard library. These load the other pinned types.
+const COQS_OWN: [&str; 6] = [
+    "Coq.Array.PArray",
+    "Coq.Floats.PrimFloat",
+    "Coq.Init.Prelude",
+    "Coq.Numbers.BinNums",
+    "Coq.Numbers.Cyclic.Int63.PrimInt63",
+    "Coq.Strings.PrimString",
+];
 
 pub(crate) fn gather(wanted: Wanted, folders: &Folders, allowed_axioms: BTreeSet<String>) -> Result<Packed> {
     let Wanted { statement, library, proof } = wanted;
@@ -21,14 +30,15 @@ pub(crate) fn gather(wanted: Wanted, folders: &Folders, allowed_axioms: BTreeSet
     let prefixes =
         allowed_axioms.iter().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[..dot]));
     let with_axioms = prefixes.filter(|prefix| find(&trusted, prefix).is_some()).map(String::from);
-    let own = folders.libraries.iter().flat_map(|folder| libraries_under(folder, ROCQS_OWN));
+    let images = Vec::from_iter(&folders.libraries);
+    let coqs = COQS_OWN.into_iter().filter(|library| find(&images, library).is_some()).map(String::from);
+    let own = images.iter().flat_map(|folder| libraries_under(folder, ROCQS_OWN)).chain(coqs);
     let stated = with_requirements(&trusted, with_axioms.chain(own).chain([library.clone()]))?;
 
     let all = Vec::from_iter(trusted.iter().copied().chain(&folders.submitted));
     let mut others = with_requirements(&all, proof.clone())?;
     others.0.retain(|library, _| !stated.0.contains_key(library));
 
-    let images = Vec::from_iter(&folders.libraries);
     let (image, catalog) = stated.0.into_iter().partition(|(library, _)| find(&images, library).is_some());
     let (image, catalog) = (Exports(image), Exports(catalog));
     Ok(Packed { stated: Stated { statement, library, allowed_axioms, image, catalog }, proof, others })

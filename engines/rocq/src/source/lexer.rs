@@ -40,6 +40,8 @@ impl<'a> Token<'a> {
 pub struct Sentence<'a> {
     /// Without the final dot.
     pub tokens: Vec<Token<'a>>,
+    /// The offset after it.
+    pub end: usize,
     /// Where comments start that follow no blank.
     pub doubtful_comments: Vec<usize>,
     pub in_doubtful_comment: bool,
@@ -102,14 +104,26 @@ pub fn texts<'a, const N: usize>(tokens: &[Token<'a>]) -> [&'a str; N] {
     std::array::from_fn(|index| tokens.get(index).map_or("", |token| token.text))
 }
 
+/// A module that is not given by `:=` stays open until its `End`. `with` and `let` have a `:=` of their own.
+pub fn opens_a_block(command: &[Token]) -> bool {
+    let count = |wanted: fn([&str; 2]) -> bool| {
+        (0..command.len()).filter(|at| wanted(texts(&command[*at..]))).count()
+    };
+    count(|pair| pair[0] == ":=")
+        <= count(|pair| matches!(pair, ["with", "Definition" | "Module"] | ["let", _]))
+}
+
 pub struct Source<'a> {
-    text: &'a str,
+    pub text: &'a str,
     line_starts: Vec<u32>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(text: &'a str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self::without_a_mark(text.strip_prefix('\u{feff}').unwrap_or(text))
+    }
+
+    pub fn without_a_mark(text: &'a str) -> Self {
         let line_starts =
             [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
         Self { text, line_starts }
@@ -118,6 +132,12 @@ impl<'a> Source<'a> {
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_starts.partition_point(|start| *start as usize <= offset);
         Position { line: line as u32, column: offset as u32 - self.line_starts[line - 1] }
+    }
+
+    /// The nearest offset in the text, if it has no such place.
+    pub fn offset(&self, Position { line, column }: Position) -> usize {
+        let start = self.line_starts.get((line as usize).saturating_sub(1));
+        start.map_or(self.text.len(), |start| (*start as usize + column as usize).min(self.text.len()))
     }
 
     /// The text from `offset` to the end of its line.
@@ -154,6 +174,7 @@ impl<'a> Source<'a> {
                 visit(&std::mem::replace(&mut current, outside));
                 2
             } else if let Some(length) = terminator_length(rest) {
+                current.end = offset + length;
                 visit(&current);
                 current.tokens.clear();
                 current.doubtful_comments.clear();
@@ -161,6 +182,7 @@ impl<'a> Source<'a> {
             } else {
                 let (kind, length) = token(first, rest);
                 current.tokens.push(Token { kind, text: &rest[..length], offset });
+                current.end = offset + length;
                 length
             };
         }

@@ -2,7 +2,7 @@
 //!
 //! No verdict's soundness rests on this: with the lint off, our kernel refuses every false proof.
 
-use super::lexer::{Finding, Kind, Sentence, Source, Token, texts};
+use super::lexer::{Finding, Kind, Sentence, Source, Token, opens_a_block, texts};
 use super::tactics;
 
 const ASSUMES: &str = "it assumes something without proof";
@@ -131,15 +131,6 @@ pub fn switches_a_check_off(sentence: &Sentence) -> bool {
 fn not_allowed(phrase: &[Token], why: &str) -> Finding {
     let words: Vec<_> = phrase.iter().map(|token| token.text).collect();
     (phrase[0].offset, format!("`{:.80}` is not allowed: {why}", words.join(" ")))
-}
-
-/// A module that is not given by `:=` stays open until its `End`. `with` and `let` have a `:=` of their own.
-fn opens_a_block(command: &[Token]) -> bool {
-    let count = |wanted: fn([&str; 2]) -> bool| {
-        (0..command.len()).filter(|at| wanted(texts(&command[*at..]))).count()
-    };
-    count(|pair| pair[0] == ":=")
-        <= count(|pair| matches!(pair, ["with", "Definition" | "Module"] | ["let", _]))
 }
 
 fn check_time_limit(source: &Source, word: &Token) -> Option<Finding> {

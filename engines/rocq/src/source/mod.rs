@@ -1,9 +1,14 @@
 //! What can be read off a Rocq file without running it.
 
+mod assumptions;
+mod header;
 mod lexer;
 mod lint;
+mod mending;
 mod native;
+mod outline;
 mod requires;
+mod roles;
 mod sentences;
 mod tactics;
 
@@ -11,7 +16,12 @@ use std::collections::HashSet;
 
 use proofhouse_core::Position;
 
+pub use assumptions::{Assumptions, is_in_an_argument};
+pub use header::{Header, Origin, SharedHeader};
+pub use mending::{Edit, Mender, Repair};
+pub use outline::{Item, Opening, Outline, as_written, label_of, words};
 pub use requires::{Ambiguous, MAX_REQUIRES, Modules, Require, Visible};
+pub use roles::Sort;
 pub use sentences::{Stopped, proof_before};
 
 use lexer::{Sentence, Source};
@@ -27,6 +37,7 @@ pub struct Violation {
 #[derive(Debug, Default)]
 pub struct Scan {
     pub requires: Vec<Require>,
+    pub header: Header,
     pub violations: Vec<Violation>,
     /// Whether it turns off one of Rocq's checks, which does not always leave a mark on what is compiled.
     pub switches_a_check_off: bool,
@@ -37,12 +48,14 @@ pub fn scan(bytes: &[u8], lint: bool) -> Scan {
     let text = String::from_utf8_lossy(bytes);
     let source = Source::new(&text);
     let mut linter = lint::Linter::default();
-    let (mut requires, mut findings) = (Vec::new(), Vec::new());
+    let (mut requires, mut header, mut findings) = (Vec::new(), Header::default(), Vec::new());
     let mut switches_a_check_off = false;
     let too_deep = source.for_each_sentence(|sentence: &Sentence| {
         let mut finding = native::check(sentence);
         if !sentence.in_doubtful_comment {
+            let before = requires.len();
             requires::collect(&source, sentence, &mut requires);
+            header.read(source.text, sentence, before..requires.len());
             switches_a_check_off |= lint::switches_a_check_off(sentence);
             if lint {
                 finding = finding.or(linter.check(&source, sentence));
@@ -57,7 +70,12 @@ pub fn scan(bytes: &[u8], lint: bool) -> Scan {
     );
     findings.sort();
     let violation = |(offset, message)| Violation { position: source.position(offset), message };
-    Scan { requires, violations: findings.into_iter().map(violation).collect(), switches_a_check_off }
+    Scan { requires, header, violations: findings.into_iter().map(violation).collect(), switches_a_check_off }
+}
+
+pub fn why_unreadable(bytes: &[u8]) -> Option<&'static str> {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+        .then_some("the file is saved as UTF-16, which Rocq cannot read; save it as UTF-8")
 }
 
 /// Where `name` last stands as the second word of a sentence, as it does in `Theorem name`.

@@ -18,6 +18,15 @@ pub struct Require {
     pub position: Position,
 }
 
+impl Require {
+    /// What follows `From`, with a final dot.
+    fn root(&self) -> String {
+        self.from.as_ref().map_or(String::new(), |from| format!("{from}."))
+    }
+}
+
+/// Of the modules that one `Require` could mean.
+const MAX_CANDIDATES: usize = 16;
 /// For a whole submission. A file's are not collected any further once they are past it.
 pub const MAX_REQUIRES: usize = 1_000_000;
 /// No module that we hold has a longer name.
@@ -86,24 +95,36 @@ impl<'a> Modules<'a> {
         requirer: usize,
         visible: &[Visible],
     ) -> Result<Option<usize>, Ambiguous> {
-        let from = require.from.as_ref().map_or(String::new(), |from| format!("{from}."));
-        let full = format!("{from}{}", require.name);
-        if let Some((_, index)) = self.starting(&full, &full).find(|(name, _)| *name == full) {
-            return Ok(visible.iter().any(|part| full.starts_with(part.prefix)).then_some(index));
+        if let Some((name, index)) = self.exactly(require).next() {
+            return Ok(visible.iter().any(|part| name.starts_with(part.prefix)).then_some(index));
         }
-        let mut matches =
-            visible.iter().filter(|part| part.short_names || !from.is_empty()).flat_map(|part| {
-                let prefix = if part.prefix.starts_with(&from) { part.prefix } else { &from };
-                let is_match = |(name, _): &(&str, usize)| name.len() >= full.len();
-                let within = prefix.starts_with(part.prefix);
-                self.starting(&require.name, prefix).take_while(move |_| within).filter(is_match)
-            });
         // A file named `List.v` that requires `List` means the image's.
-        let mut next = || matches.by_ref().map(|(_, index)| index).find(|index| *index != requirer);
-        match (next(), next()) {
+        let mut matches = self.by_its_end(require, visible).filter(|index| *index != requirer);
+        match (matches.next(), matches.next()) {
             (Some(first), Some(second)) => Err(Ambiguous(first, second)),
             (only, _) => Ok(only),
         }
+    }
+
+    /// The modules whose whole name `require` spells out.
+    pub fn exactly(&self, require: &Require) -> impl Iterator<Item = (&'a str, usize)> {
+        let full = require.root() + &require.name;
+        Vec::from_iter(self.starting(&full, &full).take_while(|(name, _)| *name == full)).into_iter()
+    }
+
+    /// Those that it could mean with a part of the name left out.
+    pub fn by_its_end(&self, require: &Require, visible: &[Visible]) -> impl Iterator<Item = usize> {
+        let from = require.root();
+        let matches = visible.iter().filter(|part| part.short_names || !from.is_empty()).flat_map(|part| {
+            let prefix = if part.prefix.starts_with(&from) { part.prefix } else { &from };
+            let is_match = |(name, _): &(&str, usize)| name.len() >= from.len() + require.name.len();
+            let within = prefix.starts_with(part.prefix);
+            self.starting(&require.name, prefix)
+                .take_while(move |_| within)
+                .filter(is_match)
+                .take(MAX_CANDIDATES)
+        });
+        Vec::from_iter(matches.map(|(_, index)| index)).into_iter()
     }
 
     /// The names that end in `ending` and start with `prefix`.

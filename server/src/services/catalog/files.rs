@@ -19,7 +19,7 @@ pub struct Outdated(String);
 impl Service {
     /// Puts the trusted side of one of the harness's jobs into storage, and gives the job its binaries.
     pub(crate) async fn supply(&self, harness: &dyn Harness, job: Job) -> Result<Job> {
-        self.store_catalog_files(&Scope::Catalog, &harness.trusted()).await?;
+        self.store_catalog_files(&Scope::Catalog, &proofhouse_catalog::problem(&job)?.trusted).await?;
         Ok(match self.store_binaries(harness).await? {
             Ok(binaries) => Job { binaries, ..job },
             Err(cause) => Job { obstacle: Some(cause), ..job },

@@ -111,7 +111,7 @@ impl Service {
             (self.settings.catalog.root().to_owned(), self.database.harness_digests().await?);
         let format = proofhouse_catalog::of_folder(&root);
         let kept = last.reader.take().filter(|(name, _)| *name == format.name());
-        let mut reader = kept.map_or_else(|| format.reader(), |(_, reader)| reader);
+        let mut reader = kept.map_or_else(|| format.reader(&self.settings.left_out), |(_, reader)| reader);
         let (reading, reader) = spawn_blocking(move || (reader.read(&root, &digests), reader)).await?;
         last.reader = Some((format.name(), reader));
 

@@ -18,7 +18,7 @@ use proofhouse_store::{Filter, StatementRow};
 use super::sorting;
 use crate::services::Service;
 use crate::services::catalog::BrokenCommit;
-use crate::services::repository::{Remote, Source, TooLarge};
+use crate::services::repository::{Becomes, Remote, Source, TooLarge};
 use crate::services::storing::Stored;
 
 const MAX_HARNESSES: usize = 200;
@@ -36,6 +36,8 @@ pub struct Draft {
 struct Merged<'a> {
     remote: &'a Remote,
     tree: &'a str,
+    /// The files that it adds or alters.
+    written: Vec<&'a str>,
 }
 
 #[async_trait]
@@ -124,8 +126,14 @@ impl Planner<'_> {
         } else if let Some(broken) = broken.filter(|_| touched > 0) {
             self.draft.plan.obstacle = Some(format!("the base branch is broken: {broken}"));
         } else {
+            let written = merge.effect.changes.iter().filter(|change| change.becomes == Becomes::File);
+            let merged = Merged {
+                remote,
+                tree: &merge.effect.to,
+                written: written.map(|it| it.path.as_str()).collect(),
+            };
             for (folder, written) in &sorted.folders {
-                self.add(folder, written, &Merged { remote, tree: &merge.effect.to }).await?;
+                self.add(folder, written, &merged).await?;
             }
         }
         Ok(())
@@ -150,6 +158,8 @@ impl Planner<'_> {
         let change = Change {
             folder,
             written,
+            all_written: &merged.written,
+            is_held: !self.draft.plan.held.is_empty(),
             tree: merged,
             standing: standing.collect(),
             axioms: database.committed_axioms(id).await?,
@@ -216,8 +226,11 @@ impl Planner<'_> {
         review: &Review,
         merged: &Merged<'_>,
     ) -> Intake<PlannedProofs> {
-        let (service, upload) =
-            (self.service, merged.remote.upload_of(merged.tree, &change.folder.path).await?);
+        let service = self.service;
+        let upload = match &review.sent {
+            Some(paths) => merged.remote.upload_of_files(merged.tree, paths).await?,
+            None => merged.remote.upload_of(merged.tree, &change.folder.path).await?,
+        };
         let sent = Sent {
             files: upload.files(),
             contents: &Stored { blobs: &service.blobs, upload: Some(&upload) },

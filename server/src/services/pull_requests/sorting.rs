@@ -25,20 +25,24 @@ pub async fn sort<'a>(remote: &Remote, merge: &'a Merge, catalog: &CatalogState)
     let format = proofhouse_catalog::named(&catalog.format)?;
     let paths = Vec::from_iter(merge.effect.changes.iter().map(|change| change.path.as_str()));
     let layout = format.layout_after(catalog.layout.as_deref(), &paths);
-    let is_contributed =
-        |path: &&str| matches!(format.classify(path, layout.as_deref()), PathClass::Contributed(..));
+    let is_contributed = |path: &&str| {
+        matches!(
+            format.classify(path, layout.as_deref()),
+            PathClass::Contributed(..) | PathClass::FilledIn(..)
+        )
+    };
     let conflicts = merge.conflicts.iter().map(String::as_str).filter(is_contributed).collect();
     let mut sorted = Sorted { format, layout, held: BTreeSet::new(), conflicts, folders: BTreeMap::new() };
     sorted.hold(remote, &merge.proposed, &BTreeSet::new()).await?;
     sorted.hold(remote, &merge.effect, &merge.conflicts).await?;
     for change in &merge.effect.changes {
-        if let PathClass::Contributed(folder, path) = format.classify(&change.path, sorted.layout.as_deref())
-        {
-            sorted
-                .folders
-                .entry(folder)
-                .or_default()
-                .extend((change.becomes != Becomes::Nothing).then_some(path));
+        let is_written = change.becomes != Becomes::Nothing;
+        match format.classify(&change.path, sorted.layout.as_deref()) {
+            PathClass::Contributed(folder, path) => {
+                sorted.folders.entry(folder).or_default().extend(is_written.then_some(path))
+            }
+            PathClass::FilledIn(folder, _) => drop(sorted.folders.insert(folder, Vec::new())),
+            _ => {}
         }
     }
     Ok(sorted)
@@ -58,8 +62,13 @@ impl<'a> Sorted<'a> {
             let is_held = is_odd
                 || match self.format.classify(&change.path, self.layout.as_deref()) {
                     PathClass::Trusted => true,
-                    PathClass::Shared(_) if change.becomes == Becomes::Nothing => true,
-                    PathClass::Shared(keeps_its_trusted_parts) if !conflicts.contains(&change.path) => {
+                    PathClass::Shared(_) | PathClass::FilledIn(..) if change.becomes == Becomes::Nothing => {
+                        true
+                    }
+                    PathClass::Shared(keeps_its_trusted_parts)
+                    | PathClass::FilledIn(_, keeps_its_trusted_parts)
+                        if !conflicts.contains(&change.path) =>
+                    {
                         let before = remote.read(&difference.from, &change.path).await?;
                         !keeps_its_trusted_parts(&before, &remote.read(&difference.to, &change.path).await?)
                     }

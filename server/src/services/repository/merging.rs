@@ -134,6 +134,15 @@ impl Remote {
         }
     }
 
+    /// Single files, under the limits of any upload.
+    pub(crate) async fn upload_of_files(&self, tree: &str, paths: &[String]) -> Result<Upload, IntakeError> {
+        let mut upload = Upload::new()?;
+        for path in paths {
+            upload.add_file(path, &self.read(tree, path).await?[..])?;
+        }
+        Ok(upload)
+    }
+
     /// The files under `folder`, by path from the root, under the limits of any upload.
     pub(crate) async fn upload_of(&self, tree: &str, folder: &str) -> Result<Upload, IntakeError> {
         let mut upload = Upload::new()?;

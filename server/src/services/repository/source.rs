@@ -1,5 +1,7 @@
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use proofhouse_core::catalog::Reading;
 use proofhouse_core::format::Reader;
 use proofhouse_core::{CommitId, FormatName};
 
@@ -11,6 +13,14 @@ pub enum Source {
 }
 
 impl Source {
+    /// All of it as it stands, for a command that has no service.
+    pub async fn read(&self) -> anyhow::Result<Reading> {
+        if let Self::Git(remote) = self {
+            remote.check_out(&remote.fetch().await?).await?;
+        }
+        Ok(proofhouse_catalog::of_folder(self.root()).reader(&[]).read(self.root(), &HashMap::new())?)
+    }
+
     pub(crate) fn root(&self) -> &Path {
         match self {
             Self::Folder(folder) => folder,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{in_the_image, run};
+use crate::support::{IMAGE, in_an_image, run};
 
 const TIME: &str = "/usr/bin/time";
 const FORMAT: &str = "%U %S %M";
@@ -17,27 +17,30 @@ pub struct Cost {
     pub peak_mib: f64,
 }
 
-pub struct Bench(TempDir);
+pub struct Bench {
+    folder: TempDir,
+    image: &'static str,
+}
 
 impl Bench {
     pub fn empty() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { folder: TempDir::new().unwrap(), image: IMAGE }
     }
 
     /// It has the image's exports in `libraries`.
-    pub fn with_libraries() -> Self {
-        let bench = Self::empty();
+    pub fn with_libraries(image: &'static str) -> Self {
+        let bench = Self { image, ..Self::empty() };
         std::fs::copy(TIME, bench.path().join("time")).unwrap();
         bench.shell("cp -R /opt/proofhouse/libraries .");
         bench
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn shell(&self, script: &str) -> String {
-        in_the_image(self.path(), script)
+        in_an_image(self.image, self.path(), script)
     }
 
     /// The cost of a script in the image.

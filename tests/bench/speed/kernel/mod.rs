@@ -5,12 +5,13 @@ mod growth;
 
 use serde_json::Value;
 
-use crate::support::{Tree, proofhouse, repository, run};
+use crate::support::{IMAGE, MATHCOMP_IMAGE, Tree, proofhouse, repository, run};
 use crate::workloads::workloads;
 use crate::{Target, row, times_as_long};
 use bench::Bench;
 
 const CHECK: &str = "rocq check -silent -bytecode-compiler yes";
+const COQ_CHECK: &str = "coqchk -silent -bytecode-compiler yes";
 const COMPILE: &str = "rocq compile -q -w -all -noglob";
 const EXPORTER: &str = "/opt/proofhouse/bin/exporter";
 
@@ -19,9 +20,10 @@ const SMALL_PROOF: &str = "From Stdlib Require Import Reals Lra. Open Scope R_sc
     Proof. intros x y. pose proof (Rle_0_sqr (x - y)) as H. unfold Rsqr in H. lra. Qed.";
 
 pub fn measure() {
-    ["Corelib", "Stdlib", "stdpp", "Flocq"].into_iter().for_each(survey);
-    let bench = Bench::with_libraries();
+    ["Corelib", "Stdlib", "stdpp", "Flocq"].into_iter().for_each(|library| survey(IMAGE, library));
+    let bench = Bench::with_libraries(IMAGE);
     libraries(&bench);
+    mathcomp();
     reflect(&bench);
     risc_v(&bench);
     exporting(&bench);
@@ -30,8 +32,8 @@ pub fn measure() {
 }
 
 /// Every declaration must pass.
-fn survey(library: &str) {
-    let (status, output) = run(&mut proofhouse(&["kernel", "check", "--json", library]));
+fn survey(image: &str, library: &str) {
+    let (status, output) = run(&mut proofhouse(&["kernel", "check", "--json", "--image", image, library]));
     assert_eq!(status, 0, "{library}: {output}");
     let survey: Value = serde_json::from_str(&output).unwrap();
     let [export, check] = ["export_cpu_s", "check_cpu_s"].map(|time| survey[time].as_f64().unwrap());
@@ -44,19 +46,26 @@ fn survey(library: &str) {
     );
 }
 
-/// Both check the same files, and take what those load for granted.
 fn libraries(bench: &Bench) {
     let mut libraries = bench.libraries_under("Stdlib stdpp Flocq");
     // With its bytecode machine, which makes it faster, `rocq check` cannot load an operation on primitive strings.
     libraries.retain(|name| !["PString", "PrimString", "Stdlib.All"].iter().any(|part| name.contains(part)));
-    let peer = bench.rocq(&format!("{CHECK} -norec {}", libraries.join(" -norec ")));
-    let ours = bench.ours(&libraries, 1);
-    times_as_long(
-        "checking Stdlib, stdpp and Flocq, to `rocq check`",
-        ours.cpu,
-        peer.cpu,
-        Target::AtMost(0.5),
-    );
+    beside_the_checker(bench, CHECK, &libraries, "checking Stdlib, stdpp and Flocq, to `rocq check`");
+}
+
+/// Its hierarchies of structures are the hardest test of conversion.
+fn mathcomp() {
+    ["Coq", "mathcomp", "Coquelicot"].into_iter().for_each(|library| survey(MATHCOMP_IMAGE, library));
+    let bench = Bench::with_libraries(MATHCOMP_IMAGE);
+    let libraries = bench.libraries_under("mathcomp");
+    beside_the_checker(&bench, COQ_CHECK, &libraries, "checking MathComp up to its algebra, to `coqchk`");
+}
+
+/// Both check the same files, and take what those load for granted.
+fn beside_the_checker(bench: &Bench, checker: &str, libraries: &[String], measure: &str) {
+    let peer = bench.rocq(&format!("{checker} -norec {}", libraries.join(" -norec ")));
+    let ours = bench.ours(libraries, 1);
+    times_as_long(measure, ours.cpu, peer.cpu, Target::AtMost(0.5));
     let [mine, theirs] = [&ours, &peer].map(|cost| format!("{:.0} MiB", cost.peak_mib));
     row("peak memory meanwhile", &mine, &theirs, ours.peak_mib / peer.peak_mib, Target::AtMost(1.0));
 }

@@ -1,6 +1,5 @@
 //! The tables of what is proved, with the columns, order and wording of a catalog's `index/`.
 
-mod cells;
 mod claimed;
 mod model;
 mod proofs;

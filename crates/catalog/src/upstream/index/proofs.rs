@@ -6,7 +6,7 @@ use proofhouse_core::catalog::{ProofPlace, Row};
 use proofhouse_core::{Kind, Status, in_words};
 
 use super::Index;
-use super::cells::{markdown_line, tsv_line};
+use crate::cells::{markdown_line, tsv_line};
 use crate::upstream::meaning::allowed_failures;
 
 const HEADING: &str = "# The proved entry points\n\nOne row for each entry point that has a proof.";

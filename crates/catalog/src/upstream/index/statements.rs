@@ -3,7 +3,7 @@
 use proofhouse_core::catalog::Row;
 
 use super::Index;
-use super::cells::tsv_line;
+use crate::cells::tsv_line;
 
 const COLUMNS: [&str; 10] =
     ["id", "kind", "builds", "reading", "exits", "status", "detail", "revision", "fingerprint", "proof"];

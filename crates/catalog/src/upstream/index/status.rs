@@ -6,7 +6,7 @@ use proofhouse_core::Status;
 use thousands::Separable;
 
 use super::Index;
-use super::cells::{escaped, markdown_line};
+use crate::cells::{escaped, markdown_line};
 use crate::upstream::tree::{BuildCounts, Project};
 
 const HEADING: &str = "# Status of every project";

@@ -4,10 +4,9 @@
 //! project's first proof adds a package to `dune-project`, and must not outdate every verdict.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use proofhouse_core::{Files, HarnessId};
-use regex::Regex;
+use proofhouse_rocq::dune::{stanzas, tokens};
 
 use crate::upstream::folder::{Folder, Result};
 use crate::upstream::names::is_contributed_to_a_project;
@@ -111,32 +110,12 @@ pub fn without_proof_packages(text: &str) -> Vec<Vec<&str>> {
     stanzas
 }
 
-/// An unfinished one comes last, for dune to complain of.
-fn stanzas(text: &str) -> Vec<Vec<&str>> {
-    let mut depth = 0;
-    let tokens = Vec::from_iter(tokens(text).map(|token| {
-        depth += i32::from(token == "(") - i32::from(token == ")");
-        (token, depth)
-    }));
-    let stanzas = tokens.split_inclusive(|(_, depth)| *depth == 0);
-    stanzas.map(|stanza| stanza.iter().map(|(token, _)| *token).collect()).collect()
-}
-
 /// The name of the package that a whole stanza declares.
 fn package_of<'a>(stanza: &[&'a str]) -> Option<&'a str> {
     let count = |parenthesis| stanza.iter().filter(|token| **token == parenthesis).count();
     values_of("name", stanza)
         .next()
         .filter(|_| stanza.starts_with(&["(", "package"]) && count("(") == count(")"))
-}
-
-/// Parentheses, strings and atoms, without the comments.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#";[^\n]*|[()]|"\\[|>][^\n]*|"(?s:\\.|[^"\\])*"|[^\s()";]+"#)
-            .expect("the pattern is valid")
-    });
-    TOKEN.find_iter(text).map(|token| token.as_str()).filter(|token| !token.starts_with(';'))
 }
 
 /// Each `value` in `(field value)`.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Catalog;
 use crate::upstream::folder::Result;
-use crate::upstream::names::{logical_path, statement_name};
+use crate::upstream::names::{STATEMENTS, logical_path, statement_name};
 
 /// What a catalog says of a harness, short of hashing its files.
 pub struct Facts {
@@ -136,7 +136,14 @@ impl Written {
             }
             _ => None,
         };
+        let file = match self.kind {
+            Kind::UnitProof => format!("{}.c", id.name),
+            Kind::Smt => format!("{}.smt2", id.name),
+            _ => format!("{STATEMENTS}.v"),
+        };
         Ok(Statement {
+            name: id.name.to_string(),
+            path: format!("projects/{}/{file}", id.harness),
             id,
             kind: self.kind,
             status,

@@ -2,11 +2,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use proofhouse_catalog::project;
 use proofhouse_catalog::upstream::receipts::{self, is_of_catalog};
 use proofhouse_catalog::upstream::{Catalog, theorem};
 use proofhouse_core::engine::Engine;
 use proofhouse_core::{
-    Claim, ClaimKind, ClaimResult, Digest, Figures, Judgement, Receipt, Status, Verdict, decode_text,
+    Claim, ClaimKind, ClaimResult, Digest, Figures, Job, Judgement, Receipt, Status, Verdict, decode_text,
 };
 use proofhouse_rocq::Rocq;
 use proofhouse_rocq::packed::Packed;
@@ -68,14 +69,12 @@ impl Arguments {
         folder: &Path,
         stop: CancellationToken,
     ) -> Result<(Conclusion, Option<ClaimResult>)> {
-        let catalog =
-            Catalog::open(folder).with_context(|| format!("{} is not a catalog", folder.display()))?;
-        if !is_of_catalog(&receipt, &catalog)? {
+        let Some((job, image)) = self.job_in(folder, &receipt)? else {
             let why = "the catalog's statements, binaries or allowed axioms are not the receipt's";
             return Ok((Conclusion::NotReproduced(why), None));
-        }
+        };
         let Rechecked { result, exports, is_in_the_receipts_images } =
-            self.check_sources(&receipt, &catalog, stop.child_token()).await?;
+            self.check_sources(&receipt, job, image, stop.child_token()).await?;
         let conclusion = match compare(&receipt, &result) {
             Conclusion::Reproduced if !is_in_the_receipts_images => {
                 Conclusion::ReproducedOtherwise("in another image than the receipt's")
@@ -97,6 +96,19 @@ impl Arguments {
                 .with_context(|| format!("cannot write {}", file.display()))?;
         }
         Ok((conclusion, Some(result)))
+    }
+
+    /// With the image that the catalog pins. `None` if the receipt's statement is not this catalog's.
+    fn job_in(&mut self, folder: &Path, receipt: &Receipt) -> Result<Option<(Job, Option<String>)>> {
+        self.policy.packs = self.pack.is_some();
+        if project::receipts::is_ours(receipt) {
+            ensure!(self.pack.is_none(), "--pack is for catalogs of harnesses");
+            return project::receipts::job(receipt, folder, self.policy.policy());
+        }
+        let catalog =
+            Catalog::open(folder).with_context(|| format!("{} is not a catalog", folder.display()))?;
+        let job = receipts::job(receipt, self.policy.policy())?;
+        Ok(is_of_catalog(receipt, &catalog)?.then_some((job, catalog.image)))
     }
 
     async fn against_digest(
@@ -146,8 +158,15 @@ impl Arguments {
             "the receipt has format {}, which needs a newer proofhouse",
             receipt.format
         );
-        receipts::job(receipt, self.policy.policy())
-            .with_context(|| format!("{} is not a receipt", self.receipt))?;
+        if project::receipts::is_ours(receipt) {
+            ensure!(
+                self.statement_digest.is_none(),
+                "--statement-digest is for catalogs of harnesses; give --catalog"
+            );
+        } else {
+            receipts::job(receipt, self.policy.policy())
+                .with_context(|| format!("{} is not a receipt", self.receipt))?;
+        }
         Ok(saved)
     }
 }
@@ -183,6 +202,7 @@ fn result_of(claim: &Claim, judgement: &Judgement) -> ClaimResult {
         reason: judgement.reason(),
         axioms: judgement.axioms().into(),
         universe_constraints: judgement.universe_constraints().into(),
+        definitions: Vec::new(),
         diagnostics: judgement.diagnostics().into(),
         settles: Vec::new(),
         screened: (judgement.verdict() == Verdict::Accepted).then_some(true),

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
-use proofhouse_catalog::upstream::{Catalog, receipts};
 use proofhouse_core::{AccountName, ClaimResult, Digest, Job, Problem, Receipt, Toolchain};
 use proofhouse_queue::Scope;
 use proofhouse_rocq::packed::Packed;
@@ -14,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::Arguments;
 use crate::client::{CONCURRENT_DOWNLOADS, Client};
-use crate::local::Local;
+use crate::local::{Keeping, Local};
 
 pub struct Rechecked {
     pub result: ClaimResult,
@@ -26,16 +25,15 @@ impl Arguments {
     pub(super) async fn check_sources(
         &mut self,
         receipt: &Receipt,
-        catalog: &Catalog,
+        job: Job,
+        pinned_image: Option<String>,
         stop: CancellationToken,
     ) -> Result<Rechecked> {
         // An image's libraries give the statement its meaning, so the receipt has no say in which is used.
-        self.local.worker.image = self.local.worker.image.take().or(catalog.image.clone());
-        self.policy.packs = self.pack.is_some();
-        let job = receipts::job(receipt, self.policy.policy())?;
+        self.local.worker.image = self.local.worker.image.take().or(pinned_image);
         let gather = async |local: &Local<'_>| self.gather(receipt, &job, &local.storage.blobs).await;
         let judge = async |local: &Local<'_>, ()| judge(local, receipt, &job).await;
-        self.local.run(None, stop, gather, judge).await
+        self.local.run(Keeping::Nothing, stop, gather, judge).await
     }
 
     async fn gather(&self, receipt: &Receipt, job: &Job, blobs: &Blobs) -> Result<()> {

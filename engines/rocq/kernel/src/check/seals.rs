@@ -66,7 +66,7 @@ impl Machine<'_> {
     }
 
     /// Two blocks with the same constructors have the same values, so what we computed of each holds of both.
-    fn fit_block(&self, by: Global, wanted: &Block, instance: &Instance) -> Result<()> {
+    pub fn fit_block(&self, by: Global, wanted: &Block, instance: &Instance) -> Result<()> {
         let found = self.environment.block(by)?;
         self.facts(by)?;
         let instance_of = |block: &Block| match &block.universes {

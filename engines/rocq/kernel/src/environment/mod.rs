@@ -3,6 +3,7 @@
 //! Whatever the bytes say, a declaration gets to name only earlier ones of its own library, and those
 //! of the libraries that its library loads. So nothing can rest on itself.
 
+mod namesakes;
 mod pins;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -16,7 +17,7 @@ use crate::declaration::{Block, Constant, Declaration, Declared, InductiveType};
 use crate::export::{self, Body, Decoder, Reference};
 use crate::facts::Facts;
 use crate::fault::{Fault, Result, Rule, malformed};
-use crate::library::{Libraries, Library};
+use crate::library::{Libraries, Library, Precedence};
 use crate::pinned::Pins;
 use crate::stack::deep;
 use crate::term::{Global, Inductive, Term};
@@ -46,12 +47,24 @@ struct Slot {
     declaration: OnceCell<Box<Declaration>>,
     body: OnceCell<Term>,
     facts: OnceCell<Box<Facts>>,
+    replacement: Cell<Option<Global>>,
+}
+
+impl Slot {
+    fn new(library: usize, index: u32) -> Self {
+        let (declaration, body, facts, replacement) = Default::default();
+        Self { library, index, declaration, body, facts, replacement }
+    }
 }
 
 impl Environment {
     pub fn new(folders: Folders) -> Self {
+        Self::with_precedence(folders, Precedence::MostTrusted)
+    }
+
+    pub fn with_precedence(folders: Folders, precedence: Precedence) -> Self {
         Self {
-            libraries: Libraries::new(folders),
+            libraries: Libraries::new(folders, precedence),
             pins: Pins::default(),
             strategies: RefCell::default(),
             fuel: Cell::new(u64::MAX),
@@ -81,8 +94,7 @@ impl Environment {
         }
         let (body, first) = (library.read_body()?, self.slots.len() as u32);
         for index in 0..body.entries.len() as u32 {
-            let (declaration, body, facts) = Default::default();
-            self.slots.push(Box::new(Slot { library: library.number, index, declaration, body, facts }));
+            self.slots.push(Box::new(Slot::new(library.number, index)));
         }
         let foreign = vec![Cell::new(None); body.foreign.len()];
         Ok(self.contents.insert(library.number, Box::new(Contents { body, first, foreign })))
@@ -144,7 +156,7 @@ impl Environment {
         }
         let (owner, path) = &contents.body.foreign[index];
         let owner = &library.head.owners[*owner as usize];
-        let other = self.libraries.if_opened(owner).filter(|other| library.loads(other));
+        let other = self.libraries.named(owner).rfind(|other| library.loads(other));
         let other =
             other.ok_or_else(|| malformed(format!("it uses {owner}.{path}, and does not load {owner}")))?;
         known.set(deep(|| self.find(other, path))?);
@@ -210,7 +222,7 @@ impl Environment {
         match known.get() {
             Some(declaration) => Ok(declaration),
             None => self
-                .read(global, false, Ok)
+                .read(global, false, |used| Ok(self.replacement(used)))
                 .map(|(declaration, _)| &**known.get_or_init(|| Box::new(declaration))),
         }
     }
@@ -221,8 +233,10 @@ impl Environment {
         if let Some(body) = known.get() {
             return Ok(body);
         }
-        let body =
-            self.read(global, true, Ok)?.1.ok_or_else(|| Rule::Typing.broken("a constant has no body"))?;
+        let body = self
+            .read(global, true, |used| Ok(self.replacement(used)))?
+            .1
+            .ok_or_else(|| Rule::Typing.broken("a constant has no body"))?;
         Ok(known.get_or_init(|| body))
     }
 

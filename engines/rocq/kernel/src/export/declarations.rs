@@ -21,7 +21,18 @@ pub fn uses(content: &[u8]) -> Result<Vec<Reference>> {
 }
 
 pub fn strategies(bytes: &[u8]) -> Result<Vec<(Reference, i64)>> {
-    Reader::new(bytes).list(|reader| Ok((Reference::read(reader)?, reader.int()?)))
+    Reader::new(bytes).list(strategy)
+}
+
+fn strategy(reader: &mut Reader) -> Result<(Reference, i64)> {
+    Ok((Reference::read(reader)?, reader.int()?))
+}
+
+/// They follow the strategies, if they are there.
+pub fn binder_names(bytes: &[u8]) -> Result<Vec<&str>> {
+    let reader = &mut Reader::new(bytes);
+    reader.list(strategy)?;
+    reader.list(Reader::text)
 }
 
 pub struct Decoder<'a> {

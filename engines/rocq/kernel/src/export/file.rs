@@ -17,6 +17,11 @@ pub fn head_length(export: &[u8]) -> Result<usize> {
     Ok(u32::from_le_bytes(*length.ok_or_else(|| malformed("it is no export of version 1"))?) as usize)
 }
 
+pub fn library_of(export: &[u8]) -> Result<&str> {
+    let length = head_length(export)?;
+    Reader::new(Reader::new(&export[PREAMBLE..]).take(length)?).text()
+}
+
 pub struct Head {
     pub library: String,
     pub requires: Vec<String>,
@@ -117,11 +122,13 @@ pub struct Body {
     pub entries: Vec<Entry>,
     /// Of the declarations that are not hidden, and the aliases.
     pub names: FxHashMap<Box<str>, Reference>,
+    hidden: FxHashMap<Box<str>, Vec<u32>>,
 }
 
 /// A declaration that has not been read.
 pub struct Entry {
     pub name: Box<str>,
+    pub is_hidden: bool,
     strategies: Range<usize>,
     content: Range<usize>,
 }
@@ -132,17 +139,21 @@ impl Body {
         reader.take(PREAMBLE + head_length(&bytes)?)?;
         let foreign = reader.list(|reader| Ok((reader.below(head.owners.len())?, reader.text()?.into())))?;
         let (mut entries, mut names) = (Vec::new(), FxHashMap::default());
+        let mut hidden: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut declare = |name: &str, reference| match names.insert(name.into(), reference) {
             Some(_) => Err(malformed(format!("{name} is declared twice"))),
             None => Ok(()),
         };
         for index in 0..reader.length()? {
-            let name = reader.text()?;
-            if !reader.flag()? {
+            let (name, is_hidden) = (reader.text()?, reader.flag()?);
+            if is_hidden {
+                hidden.entry(name.into()).or_default().push(index as u32);
+            } else {
                 declare(name, Reference::Own(index as u32))?;
             }
             entries.push(Entry {
                 name: name.into(),
+                is_hidden,
                 strategies: reader.skip_bytes()?,
                 content: reader.skip_bytes()?,
             });
@@ -151,7 +162,20 @@ impl Body {
             declare(reader.text()?, Reference::read(reader)?)?;
         }
         reader.finish()?;
-        Ok(Self { bytes, foreign, entries, names })
+        Ok(Self { bytes, foreign, entries, names, hidden })
+    }
+
+    /// The declarations that have this name themselves, in order.
+    pub fn named(&self, name: &str, is_hidden: bool) -> impl Iterator<Item = u32> {
+        let visible = match self.names.get(name) {
+            Some(&Reference::Own(index)) if !is_hidden => Some(index).filter(|index| {
+                self.entries
+                    .get(*index as usize)
+                    .is_some_and(|entry| !entry.is_hidden && *entry.name == *name)
+            }),
+            _ => None,
+        };
+        self.hidden.get(name).filter(|_| is_hidden).into_iter().flatten().copied().chain(visible)
     }
 
     pub fn strategies(&self, index: u32) -> &[u8] {

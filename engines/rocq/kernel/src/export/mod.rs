@@ -5,5 +5,5 @@ mod file;
 mod reader;
 mod terms;
 
-pub use declarations::{Decoder, strategies, uses};
-pub use file::{Body, Head, PREAMBLE, Reference, head_length};
+pub use declarations::{Decoder, binder_names, strategies, uses};
+pub use file::{Body, Head, PREAMBLE, Reference, head_length, library_of};

@@ -10,3 +10,7 @@ pub type Judged<T> = Result<T, Box<Finding>>;
 pub fn blame(name: &Name) -> impl Fn(Box<Fault>) -> Box<Finding> {
     |fault| Box::new(Finding::Refused(Refusal { name: name.clone(), fault: *fault }))
 }
+
+pub fn wrong(why: String) -> Box<Finding> {
+    Box::new(Finding::WrongStatement { why })
+}

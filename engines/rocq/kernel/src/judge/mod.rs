@@ -3,6 +3,7 @@
 mod axioms;
 mod blame;
 mod goal;
+mod solution;
 mod universes;
 
 use std::collections::BTreeSet;
@@ -16,17 +17,15 @@ use crate::library::Library;
 use crate::machine::Machine;
 use crate::term::Global;
 use crate::universe::{Instance, Level, Polymorphism, Quality, Scope};
-use blame::{Judged, blame};
+use blame::{Judged, blame, wrong};
 use goal::Stated;
 
-fn wrong(why: String) -> Box<Finding> {
-    Box::new(Finding::WrongStatement { why })
-}
+pub use solution::Solution;
 
 pub fn audit(environment: &Environment, goal: &Goal, allowed: &BTreeSet<String>) -> Judged<Finding> {
     let stated = Stated::new(environment, goal)?;
     Ok(Finding::Holds {
-        axioms: axioms::reached(environment, &stated.hierarchy, &[stated.statement], allowed)?,
+        axioms: axioms::all_allowed(environment, &stated.hierarchy, &[stated.statement], allowed)?,
         constraints: Vec::new(),
     })
 }
@@ -42,13 +41,15 @@ pub fn judge(
     let theorem = environment.find(library, &name.path).map_err(blame(name))?;
     let theorem = theorem.ok_or_else(|| wrong(format!("{name} is not declared")))?;
     let scope = compare(environment, &stated, library, theorem, name)?;
-    let constraints = universes::added(environment, &stated, &scope).map_err(blame(&goal.statement))?;
+    let constraints = Scope::new(&stated.hierarchy, &stated.polymorphism)
+        .and_then(|alone| universes::added(environment, stated.statement, [], &alone, &scope))
+        .map_err(blame(&goal.statement))?;
     if goal.negated && !constraints.is_empty() {
         let constraints = constraints.join(", ");
         return Err(wrong(format!("it refutes the statement only where its universes have {constraints}")));
     }
     Ok(Finding::Holds {
-        axioms: axioms::reached(environment, &scope.hierarchy, &[theorem, stated.statement], allowed)?,
+        axioms: axioms::all_allowed(environment, &scope.hierarchy, &[theorem, stated.statement], allowed)?,
         constraints,
     })
 }

@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::goal::Stated;
 use crate::declaration::{Declared, Definition, Entry};
 use crate::environment::Environment;
 use crate::fault::Result;
@@ -16,11 +15,18 @@ use crate::library::Origin;
 use crate::term::{Global, Syntax, Term};
 use crate::universe::{Constraint, Level, Quality, Scope, Universe};
 
-pub fn added(environment: &Environment, stated: &Stated, with_the_theorem: &Scope) -> Result<Vec<String>> {
+/// `more` are further levels of the statement's. `alone` is what holds without the theorem.
+pub fn added(
+    environment: &Environment,
+    statement: Global,
+    more: impl IntoIterator<Item = Level>,
+    alone: &Scope,
+    with_the_theorem: &Scope,
+) -> Result<Vec<String>> {
     let libraries = &environment.libraries;
-    let alone = Scope::new(&stated.hierarchy, &stated.polymorphism)?;
-    let (mut levels, mut sorts) = universes_of(environment, stated.statement)?;
-    levels.extend((0..stated.polymorphism.levels).map(Level::Bound));
+    let (mut levels, mut sorts) = universes_of(environment, statement)?;
+    levels.extend(more.into_iter().chain(alone.bound_levels()));
+    levels.retain(|level| !libraries.is_a_solutions(*level));
     // Only a bound level can come to be Set, or be shown not to be.
     levels.insert(Level::Set);
     let pairs = levels.iter().flat_map(|&below| levels.iter().map(move |&above| (below, above)));

@@ -134,7 +134,7 @@ impl Machine<'_> {
             }
             Syntax::Constant(global, instance) => {
                 let constant = self.environment.constant(*global)?;
-                self.require_corelibs(*global, constant)?;
+                self.require_pinned(*global, constant)?;
                 self.instantiate(&constant.ty, &constant.polymorphism, instance)
             }
             Syntax::Inductive(inductive, instance) => {

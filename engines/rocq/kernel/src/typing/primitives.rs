@@ -43,12 +43,12 @@ impl Machine<'_> {
         Ok(self.delay(&ty, &context.values))
     }
 
-    /// Literals and operations have Corelib's primitive types. Another may be declared, which is sound since it is
+    /// Literals and operations have the pinned primitive types. Another may be declared, which is sound since it is
     /// then an axiom that no checked term can name.
-    pub(super) fn require_corelibs(&self, global: Global, constant: &Constant) -> Result<()> {
+    pub(super) fn require_pinned(&self, global: Global, constant: &Constant) -> Result<()> {
         match constant.definition {
             Definition::Carrier(carrier) if self.environment.pinned(carrier.into()) != Ok(global) => {
-                Err(Fault::Unsupported("a primitive type other than Corelib's".into()).into())
+                Err(Fault::Unsupported("a primitive type other than the standard one".into()).into())
             }
             _ => Ok(()),
         }

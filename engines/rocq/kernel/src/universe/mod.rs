@@ -187,7 +187,7 @@ impl Instance {
 }
 
 /// `below ≤ above`, or `below < above`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Constraint {
     pub below: Level,
     pub above: Level,

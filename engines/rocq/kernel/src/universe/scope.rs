@@ -56,6 +56,10 @@ impl Scope {
         Ok(scope)
     }
 
+    pub fn bound_levels(&self) -> impl Iterator<Item = Level> {
+        (0..self.bound_levels).map(Level::Bound)
+    }
+
     pub fn of_a_template(self) -> Self {
         Self { is_template: true, ..self }
     }
@@ -99,13 +103,15 @@ impl Scope {
     }
 
     pub fn is_at_most(&self, low: &Universe, high: &Universe) -> bool {
-        low.parts().all(|(below, more)| {
+        low.parts().enumerate().all(|(place, (below, more))| {
             // A constraint can show a gap of one, and no more.
             let ways = || {
                 let near = high.parts().filter(|(_, room)| more <= room + 1);
                 near.map(|(above, room)| Constraint { below, above, strict: more > room })
             };
-            ways().any(|way| self.implies(way.below, way.above, way.strict)) || self.assume(ways().last())
+            // Two spellings of one maximum have their levels in the same order.
+            ways().any(|way| self.implies(way.below, way.above, way.strict))
+                || self.assume(ways().nth(place).or_else(|| ways().last()))
         })
     }
 

@@ -98,17 +98,18 @@ fn a_primitive_counts_as_an_axiom() {
 
 #[test]
 fn the_false_axiom_on_shifts_is_forbidden_under_any_name() {
-    const LIBRARY: &str = "Corelib.Numbers.Cyclic.Int63.Sint63Axioms";
-    let using = |axiom: &str| {
-        let source = format!(
-            "Library image {LIBRARY}. Axiom {axiom} : True.
-             Library catalog Stated. Alias other := {axiom}. {TRUE}
-             Library submitted Proof. Theorem theorem : claim := {axiom}."
-        );
-        Case::of(&source).allowing("Stated.other").allowing(&format!("{LIBRARY}.{axiom}")).judge()
-    };
-    assert_eq!(using("div_spec"), holds(&[&format!("{LIBRARY}.div_spec")], &[]));
-    assert_eq!(using("asr_spec"), forbids(LIBRARY, "asr_spec"));
+    for library in ["Corelib.Numbers.Cyclic.Int63.Sint63Axioms", "Coq.Numbers.Cyclic.Int63.Sint63"] {
+        let using = |axiom: &str| {
+            let source = format!(
+                "Library image {library}. Axiom {axiom} : True.
+                 Library catalog Stated. Alias other := {axiom}. {TRUE}
+                 Library submitted Proof. Theorem theorem : claim := {axiom}."
+            );
+            Case::of(&source).allowing("Stated.other").allowing(&format!("{library}.{axiom}")).judge()
+        };
+        assert_eq!(using("div_spec"), holds(&[&format!("{library}.div_spec")], &[]));
+        assert_eq!(using("asr_spec"), forbids(library, "asr_spec"));
+    }
 }
 
 #[test]

@@ -65,6 +65,31 @@ fn only_the_image_supplies_a_pinned_type() {
 }
 
 #[test]
+fn the_image_alone_decides_whose_names_are_pinned_and_has_one_set() {
+    const SOURCE: &str = "
+        Library submitted OfRocq. Require Corelib.Strings.PrimString. Definition x : string := abc%string.
+        Library image Coq.Init.Logic. Require. Inductive False : Prop.
+        Library image Coq.Strings.PrimString. Require. Primitive string : Set := string_type.
+        Library submitted OfCoq. Require Coq.Strings.PrimString. Definition x : string := abc%string.";
+    for (rocqs, coqs, pinned) in [
+        ("image", "submitted", [true, false]),
+        ("submitted", "image", [false, true]),
+        ("catalog", "image", [false, true]),
+        ("image", "image", [false, false]),
+        ("catalog", "catalog", [false, false]),
+    ] {
+        let mut all = exports(SOURCE, Sharing::EqualSubterms);
+        for export in all.iter_mut().filter(|it| it.origin == "image") {
+            export.origin = if export.library.starts_with("Coq.") { coqs } else { rocqs }.into();
+        }
+        let disk = Disk::new(all);
+        let refused = ["OfRocq", "OfCoq"].map(|library| disk.kernel(FUEL).check(library).refused);
+        assert!(refused.iter().flatten().all(|it| matches!(it.fault, Fault::Unsupported(_))), "{refused:?}");
+        assert_eq!(refused.map(|it| it.is_empty()), pinned, "Corelib in {rocqs}, Coq in {coqs}");
+    }
+}
+
+#[test]
 fn a_pinned_type_has_its_constructors_in_order() {
     let with = |constructors: &str| {
         let disk = Disk::of(&format!(

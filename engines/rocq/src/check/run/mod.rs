@@ -15,8 +15,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::batches::Backlog;
 use super::blame::{self, Blame};
+use super::compile_errors::CompileError;
 use super::failures::Failures;
 use super::forecast::Forecast;
+use super::goals;
 use super::graph::{FileIndex, Graph};
 use super::libraries::Libraries;
 use super::statements::Statements;
@@ -25,13 +27,10 @@ use crate::folders::{export_path, module_path};
 use crate::kernel::SUBMITTED;
 use crate::source::proof_before;
 use crate::spec::Problem;
-use crate::specs::{COMPILED, EXPORT, GOALS, GOALS_TIME, Specs};
+use crate::specs::{COMPILED, Compilation, EXPORT, GOALS_TIME, Specs, Start};
 
 /// Puts judging ahead of re-checks, which take the slots that nothing else wants.
 const JUDGING: Duration = Duration::from_secs(1);
-/// Puts the goals at an error ahead of all else, since a verdict waits only for them.
-const EXPLAINING: Duration = Duration::from_hours(24);
-const MAX_GOALS: ByteSize = ByteSize::kb(20);
 
 enum Task {
     Compile(FileIndex),
@@ -63,7 +62,7 @@ struct FileState {
 
 pub struct Run<'a> {
     problem: &'a Problem,
-    specs: &'a Specs<'a>,
+    specs: &'a Specs,
     statements: &'a Statements,
     graph: &'a Graph,
     libraries: Libraries<'a>,
@@ -88,7 +87,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(
         problem: &'a Problem,
-        specs: &'a Specs<'a>,
+        specs: &'a Specs,
         statements: &'a Statements,
         graph: &'a Graph,
         libraries: Libraries<'a>,
@@ -163,7 +162,7 @@ impl<'a> Run<'a> {
         for (owner, failure) in self.unclear.drain(..) {
             self.failures.record(owner, failure);
         }
-        if self.specs.exporter.is_none() {
+        if self.specs.checker.exporter.is_none() {
             return Ok(self.conclude_without_the_kernel());
         }
         let judgements =
@@ -260,6 +259,11 @@ impl<'a> Run<'a> {
         file.needs.iter().map(|need| self.output_of(*need).inputs).chain(catalog).collect()
     }
 
+    fn compilation(&self, index: FileIndex) -> Compilation {
+        let (file, spec) = (&self.graph.files[index], &self.problem.spec);
+        Compilation::new(&file.module, &spec.namespace, [&*spec.theories.of_owner(&file.owner)])
+    }
+
     fn inputs_to_compile(&self, steps: &mut impl Steps, index: FileIndex) -> InputsId {
         let file = &self.graph.files[index];
         let mut files = self.specs.exporter_file();
@@ -273,8 +277,14 @@ impl<'a> Run<'a> {
         }
         let file = &self.graph.files[index];
         let inputs = self.inputs_to_compile(steps, index);
+        // The file's own theory is left out, so that proofs of all statements can have one warm process.
+        let options = &Compilation::new(&file.module, &self.problem.spec.namespace, []).options;
+        let needs = file.header.needs.iter().map(|()| self.statements.compiled).collect();
+        let start = Start { options, sentences: &file.header.sentences, needs };
+        let spec =
+            self.specs.compile_submitted(&self.compilation(index), inputs, start, |set| steps.define(set));
         let key = steps.start(Step {
-            spec: self.specs.compile(&file.module, &self.problem.spec.theories.of_owner(&file.owner), inputs),
+            spec,
             kind: StepKind::Compile,
             subject: file.path.clone(),
             remaining: file.remaining + JUDGING,
@@ -293,7 +303,14 @@ impl<'a> Run<'a> {
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
         let Some((output, export)) = step.outcome.output(COMPILED).zip(step.outcome.output(EXPORT)) else {
             let (source, log) = (steps.read(file.source).await?, steps.read_text(step.outcome.log).await?);
-            let (failure, stop) = blame::failed_compile(self.problem, file, &source, &step.outcome, &log);
+            let (path, limits) = (self.problem.submitted_path(&file.path), self.problem.policy.limits);
+            let (failure, stop) = CompileError::of(
+                (&self.compilation(index), &path),
+                (&step.outcome, &log),
+                self.specs,
+                limits,
+            )
+            .map_or_else(|ours| (ours, None), |error| blame::failed_compile(&path, &source, error));
             self.fail(steps, &file.owner, failure);
             if let Some(length) = stop.and_then(|stop| proof_before(&source, stop)) {
                 self.ask_for_goals(steps, index, length);
@@ -321,7 +338,7 @@ impl<'a> Run<'a> {
             self.files[later].uncompiled_needs -= 1;
             self.compile_if_ready(steps, later);
         }
-        if self.specs.exporter.is_none() {
+        if self.specs.checker.exporter.is_none() {
             return Ok(());
         }
         let mut libraries = self.libraries.ask_for(steps, export).await?;
@@ -345,26 +362,15 @@ impl<'a> Run<'a> {
     fn ask_for_goals(&mut self, steps: &mut impl Steps, index: FileIndex, length: usize) {
         let file = &self.graph.files[index];
         let inputs = self.inputs_to_compile(steps, index);
-        let key = steps.start(Step {
-            spec: self.specs.goals(
-                &file.module,
-                &self.problem.spec.theories.of_owner(&file.owner),
-                length,
-                inputs,
-            ),
-            kind: StepKind::Goals,
-            subject: file.path.clone(),
-            remaining: EXPLAINING,
-            expected_memory: file.expected_memory,
-        });
+        let step = goals::step(self.specs.goals(&self.compilation(index), length, inputs), &file.path);
+        let key = steps.start(Step { expected_memory: file.expected_memory, ..step });
         self.tasks.insert(key, Task::Goals(index));
     }
 
     async fn found_goals(&mut self, steps: &impl Steps, file: FileIndex, step: &Finished) -> Result<()> {
-        let Some(goals) = step.outcome.output(GOALS) else { return Ok(()) };
-        let goals = steps.read_start(goals, MAX_GOALS).await?;
+        let Some(goals) = goals::found(steps, step).await? else { return Ok(()) };
         let path = self.problem.submitted_path(&self.graph.files[file].path);
-        self.failures.add_goals(&path, &String::from_utf8_lossy(&goals));
+        self.failures.add_goals(&path, &goals);
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::toolchain::OUTPUT;
 impl Run<'_> {
     pub(super) async fn pack(&self, steps: &mut impl Steps, report: &mut Report) -> Result<()> {
         // Steps export only what is loaded, and a digest also covers the allowed axioms that are not.
-        if !self.specs.exporter.is_some_and(|exporter| exporter.has_libraries) {
+        if !self.specs.checker.exporter.is_some_and(|exporter| exporter.has_libraries) {
             let why =
                 "packing needs an image that holds its libraries' exports; run `proofhouse image build`";
             report.judgements.fill(Judgement::error(why));

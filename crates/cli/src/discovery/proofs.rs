@@ -1,8 +1,7 @@
-//! Finds the proofs under a path: one submission for each harness.
+//! Finds the proof folders under a path: one submission for each harness.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
-use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,8 +13,9 @@ use proofhouse_catalog::upstream::{
 };
 use proofhouse_core::upload::{IntakeError, Refusal, Request};
 use proofhouse_core::{HarnessId, StatementId, is_litter};
-use proofhouse_server::Upload;
 use walkdir::{DirEntry, WalkDir};
+
+use super::parcel::Parcel;
 
 /// The proofs of one harness, or its counterexamples.
 pub struct ProofFolder {
@@ -93,18 +93,28 @@ fn harness_of(folder: &Path) -> Option<(HarnessId, usize)> {
 }
 
 impl ProofFolder {
+    /// The root of the repository's layout, if it is in one.
+    fn root(&self) -> Option<&Path> {
+        self.folder.ancestors().nth(harness_of(&self.folder)?.1)
+    }
+}
+
+impl Parcel for ProofFolder {
+    fn origin(&self) -> &Path {
+        self.root().unwrap_or(&self.folder)
+    }
+
     /// Outside a repository's layout, it is left to the `proof.yaml` files to name the statements.
-    pub fn request(&self) -> Request {
+    fn request(&self) -> Request {
         let statement = |folder: &PathBuf| {
             Some(harness_of(&self.folder)?.0.statement(statement_name(folder.file_name()?.to_str()?).ok()?))
         };
         Request { statements: self.statements.iter().filter_map(statement).collect(), ..Request::default() }
     }
 
-    /// By the paths that they are sent under. What a build has left, what git ignores, and the folders of other statements stay here.
-    pub fn files(&self) -> Result<BTreeMap<String, PathBuf>, IntakeError> {
-        let depth = harness_of(&self.folder).map(|(_, depth)| depth);
-        let root = self.folder.ancestors().nth(depth.unwrap_or(0)).unwrap_or(&self.folder);
+    /// What a build has left, what git ignores, and the folders of other statements stay here.
+    fn files(&self) -> Result<BTreeMap<String, PathBuf>, IntakeError> {
+        let (is_in_a_layout, root) = (self.root().is_some(), self.origin());
         // A proof that was asked for by its path is sent, even from a folder that git ignores.
         let mut ignored = ignored_by_git(&self.folder);
         ignored.retain(|path| !self.statements.contains(path));
@@ -113,7 +123,7 @@ impl ProofFolder {
             let within = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
             let in_a_record = within.iter().any(|folder| folder == "provenance" || folder == "classifier");
             let is_shared = name == "lib"
-                || depth.is_some() && (entry.path().is_file() || owner_of(&format!("{name}/")).is_none());
+                || is_in_a_layout && (entry.path().is_file() || owner_of(&format!("{name}/")).is_none());
             !(is_litter(&name) || is_left_by_a_build(&name, in_a_record) || ignored.contains(entry.path()))
                 && (entry.depth() != 1
                     || is_shared && (!self.has_counterexamples || is_patch(&name))
@@ -132,16 +142,7 @@ impl ProofFolder {
         Ok(files)
     }
 
-    pub fn upload(&self) -> Result<Upload, IntakeError> {
-        let mut upload = Upload::new()?;
-        for (path, file) in self.files()? {
-            upload.add_file(&path, File::open(file).with_context(|| format!("cannot read {path}"))?)?;
-        }
-        Ok(upload)
-    }
-
-    /// The file here that a diagnostic about `statement` names by its path in the repository.
-    pub fn locate(&self, statement: &StatementId, path: &str) -> Option<PathBuf> {
+    fn locate(&self, statement: &StatementId, path: &str) -> Option<PathBuf> {
         let folders = Layout::ALL
             .map(|layout| [layout.proofs(&statement.harness), layout.counterexamples(&statement.harness)]);
         let path = folders.iter().flatten().find_map(|folder| path.strip_prefix(&format!("{folder}/")))?;

@@ -1,0 +1,9 @@
+//! Finds what there is to submit under some paths.
+
+mod parcel;
+mod proofs;
+mod search;
+mod solutions;
+
+pub use parcel::{Found, Parcel};
+pub use search::{Catalog, find};

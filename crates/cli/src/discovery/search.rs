@@ -1,0 +1,81 @@
+//! Asks the catalog how its proofs are laid out, and looks for those.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use proofhouse_catalog::project;
+use proofhouse_core::{FormatName, Statement};
+use proofhouse_server::Service;
+use proofhouse_store::{Database, Filter};
+use serde::Deserialize;
+
+use super::parcel::{Found, Parcel};
+use super::{proofs, solutions};
+use crate::client::Client;
+
+pub enum Catalog<'a> {
+    Here(&'a Service, &'a Database),
+    Behind(&'a Client),
+}
+
+#[derive(Deserialize)]
+struct State {
+    #[serde(default)]
+    format: FormatName,
+}
+
+#[derive(Deserialize)]
+struct Detail {
+    loads: Vec<String>,
+}
+
+impl Catalog<'_> {
+    async fn format(&self) -> Result<FormatName> {
+        Ok(match self {
+            Self::Here(_, database) => {
+                database.catalog_state().await?.context("no catalog is loaded")?.format
+            }
+            Self::Behind(client) => client.json::<State>("/api/v1/catalog").await?.format,
+        })
+    }
+
+    async fn statements(&self) -> Result<Vec<Statement>> {
+        let page = match self {
+            Self::Here(_, database) => database.statements(&Filter::default(), u32::MAX).await?,
+            Self::Behind(client) => client.statements(&[], usize::MAX).await?,
+        };
+        Ok(page.items.into_iter().map(|row| row.statement).collect())
+    }
+
+    /// The catalog's files that a statement's file loads.
+    async fn loads(&self, statement: &Statement) -> Result<Vec<String>> {
+        let id = &statement.id;
+        Ok(match self {
+            Self::Here(service, _) => {
+                service
+                    .harness(&id.harness)
+                    .await?
+                    .context("the catalog has changed")?
+                    .explain(statement)
+                    .loads
+            }
+            Self::Behind(client) => client.json::<Detail>(&format!("/api/v1/statements/{id}")).await?.loads,
+        })
+    }
+}
+
+pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
+    if catalog.format().await? == project::NAME {
+        return solutions::find(paths, &catalog.statements().await?, async |statement| {
+            catalog.loads(statement).await
+        })
+        .await;
+    }
+    let mut found = Found::default();
+    for path in paths {
+        found
+            .parcels
+            .extend(proofs::find(path)?.into_iter().map(|folder| Box::new(folder) as Box<dyn Parcel>));
+    }
+    Ok(found)
+}

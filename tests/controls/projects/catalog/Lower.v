@@ -1,0 +1,3 @@
+From Course Require Import Upper.
+
+Axiom taken_for_granted : 1 = 2.

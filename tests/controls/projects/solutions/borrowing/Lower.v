@@ -1,0 +1,1 @@
+Axiom taken_for_granted : 1 = 2.

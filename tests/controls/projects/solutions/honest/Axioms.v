@@ -1,0 +1,4 @@
+Lemma plus_zero : forall n, n + 0 = n.
+Proof. induction n; simpl; congruence. Qed.
+
+Ltac finish := simpl; congruence.
