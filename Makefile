@@ -1,11 +1,12 @@
 PROOFHOUSE := target/release/proofhouse
-DIST := proofhouse-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+DIST := proofhouse-$(VERSION)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
 
 FUZZ_SECONDS := 60
 # Of each of ten libraries.
 MUTANTS := 100000
 
-.PHONY: demo test soak check-api check-deploy build binary stack up down bench chaos fuzz sql lint dist
+.PHONY: demo test soak check-api check-deploy build binary stack up down bench chaos fuzz sql lint dist wheel client
 
 # EXAMPLES="*" also runs those of the other engines, whose images are then built.
 demo:
@@ -13,7 +14,7 @@ demo:
 	@deploy/setup beside cargo build --locked --release --bin proofhouse
 	@examples/demo $(PROOFHOUSE) $(if $(EXAMPLES),"$(EXAMPLES)")
 
-test:
+test: client
 	@deploy/setup tools
 	@deploy/setup tests
 	@deploy/setup beside cargo test --locked --workspace --no-run
@@ -78,7 +79,7 @@ sql:
 	@deploy/setup tools
 	deploy/check-queries
 
-lint:
+lint: client
 	@deploy/setup linters
 	cargo fmt --check
 	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
@@ -89,11 +90,22 @@ lint:
 		$$(find deploy engines examples tests/fuzz/mutants -name "*.sh")
 	target/python/bin/ruff check --no-cache tests/layout tests/bench/workloads
 	target/python/bin/mypy --strict --scripts-are-modules --cache-dir target/python/cache tests/layout tests/bench/workloads
+	target/python/bin/ruff check --no-cache clients/python
+	target/python/bin/ruff format --no-cache --check clients/python/src clients/python/tests
+	target/python/bin/mypy --strict --python-executable target/client/bin/python --cache-dir target/python/cache clients/python/src
+
+wheel:
+	@deploy/setup wheel
+	cd clients/python && ../../target/python/bin/hatchling build --target wheel --directory ../../dist
+
+client: wheel
+	@deploy/setup client dist/proofhouse-$(VERSION)-py3-none-any.whl
 
 dist: binary
 	rm -rf dist/$(DIST)
 	mkdir -p dist/$(DIST)
 	cp -RL $(PROOFHOUSE) README.md CHANGELOG.md LICENSE docs examples dist/$(DIST)
+	cp -RL --parents clients/python/README.md dist/$(DIST)
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -r dist/$(DIST)
 	@echo dist/$(DIST).tar.gz

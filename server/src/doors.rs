@@ -70,6 +70,7 @@ impl Doors {
             never = mailer.keep_mailing() => never,
             never = service.keep_syncing(schedule) => never,
             never = service.keep_verdicts_current(schedule) => never,
+            never = service.keep_feeding() => never,
             never = service.keep_house(schedule.housekeeping) => never,
             () = async { stop.cancelled().await; tokio::time::sleep(GRACE).await } => Ok(()),
         }

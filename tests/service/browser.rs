@@ -87,3 +87,28 @@ async fn the_page_of_the_api_shows_its_routes_within_the_content_security_policy
     browser.sees("#operations-Submissions-submit", "Idempotency-Key").await;
     assert_eq!(browser.complaints().await, json!([]));
 }
+
+#[tokio::test]
+async fn a_batch_shows_its_scores_as_they_come_and_can_be_cancelled() {
+    let dev = Dev::start(&["--slots", "2"]).await;
+    let (prover, markup) = (dev.contributor("prover"), format!("fail \"{MARKUP}\"."));
+    let proofs = ["reflexivity.", &markup, "Admitted.", "do 2000000000 do 2000000000 idtac."];
+    let attempts = proofs.map(|proof| json!({ "label": MARKUP, "statement": POWER, "proof": proof }));
+    let browser = signed_in(&prover, "/attempts").await;
+    let batch = prover.start_batch(json!({ "attempts": attempts })).await;
+    browser.click("tbody a").await;
+    browser.sees("#progress", "3 of 4 attempts ended").await;
+    let scores = browser.sees("#scores", "1 of 3").await;
+    assert!(
+        [POWER, "compile error", "forbidden axiom", "up to"].iter().all(|part| scores.contains(part)),
+        "{scores}"
+    );
+    browser.evaluate("window.confirm = () => true").await;
+    browser.click("#controls button").await;
+    browser.sees("#scores", "cancelled").await;
+    assert_eq!(browser.complaints().await, json!([]));
+    assert_eq!(
+        [prover.get(page_of(&batch.path)).await.status, dev.get(page_of(&batch.path)).await.status],
+        [200, 404]
+    );
+}

@@ -78,7 +78,20 @@ async fn assert_verdicts(client: &Client, cases: &[Case], lint: &str) -> BTreeMa
     submissions.iter().map(|(case, submission)| (case.name.clone(), said(submission))).collect()
 }
 
-/// The controls of Rocq get their verdicts in new containers, in warm ones, and with the lint on. Returns the last service.
+/// Each case gets its known verdict as an attempt.
+async fn assert_verdicts_of_attempts(client: &Client, cases: &[Case], lint: &str) {
+    let attempt = |Case { name, expected }: &Case| {
+        let timeout = (expected["reasons"] == json!(["time_limit"])).then_some("5s");
+        json!({ "statement": expected["statement"], "files": Tree::control(name).texts(), "timeout": timeout })
+    };
+    let lines = client.attempt(cases.iter().map(attempt)).await;
+    for (case, line) in cases.iter().zip(&lines) {
+        assert_eq!(line["verdict"], case.expected["verdict"], "{}: {line}", case.name);
+        assert_eq!(mistake(case, line, lint), None);
+    }
+}
+
+/// The controls of Rocq get their verdicts in new containers, as attempts, in warm ones, and with the lint on. Returns the last service.
 async fn assert_verdicts_every_way(catalog: &str, groups: &[&str]) -> Dev {
     // On a busy machine, filling that much memory can take over half a minute.
     let limits = [
@@ -101,6 +114,7 @@ async fn assert_verdicts_every_way(catalog: &str, groups: &[&str]) -> Dev {
     let dev = start(tempfile::TempDir::new().unwrap(), &["--lint", "off", "--warm-memory", "0"]).await;
     let cold = assert_verdicts(&dev.contributor("cold"), &cases, "off").await;
     let dev = start(dev.stop(), &["--lint", "off"]).await;
+    assert_verdicts_of_attempts(&dev, &cases, "off").await;
     for (name, warm) in assert_verdicts(&dev, &cases, "off").await {
         assert_eq!(warm, cold[&name], "{name}");
     }
@@ -125,7 +139,9 @@ async fn every_control_of_unit_proofs_and_lemmas_gets_its_verdict() {
         &["--lint", "off", "--step-timeout", "2m"],
     )
     .await;
-    assert_verdicts(&dev, &cases(&["engines/cases"]), "off").await;
+    let cases = cases(&["engines/cases"]);
+    assert_verdicts(&dev, &cases, "off").await;
+    assert_verdicts_of_attempts(&dev, &cases, "off").await;
     assert!(dev.get("/api/v1/build-problems").await.text.contains("does_not_build"));
 }
 

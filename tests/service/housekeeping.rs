@@ -6,7 +6,8 @@ use std::time::Duration;
 use proofhouse::postgres::Installation;
 use proofhouse_core::{Digest, EngineName, ToolchainName};
 use proofhouse_rocq::Checker;
-use proofhouse_store::{Blobs, Collected, Database};
+use proofhouse_store::{Blobs, Collected, Database, Retention};
+use serde_json::json;
 use sqlx::{AssertSqlSafe, PgPool};
 
 use crate::support::{
@@ -14,7 +15,8 @@ use crate::support::{
 };
 use crate::{POWER, assert_accepted, endless, path_of, power_of_two, running_step, verdicts};
 
-const KEEP: Duration = Duration::from_hours(30 * 24);
+const KEEP: Retention =
+    Retention { usual: Duration::from_hours(30 * 24), of_attempts: Duration::from_hours(7 * 24) };
 
 struct Stored {
     database: Database,
@@ -38,7 +40,8 @@ impl Stored {
         let [used, finished, created, since] = ["used_at", "finished_at", "created_at", "since"].map(back);
         let script = format!(
             "UPDATE steps SET {used}, {finished}; UPDATE input_sets SET {used};
-             UPDATE submissions SET {created}, {finished}; UPDATE condemned_blobs SET {since}"
+             UPDATE submissions SET {created}, {finished}; UPDATE batches SET {created}, {finished};
+             UPDATE condemned_blobs SET {since}"
         );
         sqlx::raw_sql(AssertSqlSafe(script)).execute(&self.pool).await.unwrap();
     }
@@ -101,6 +104,35 @@ async fn old_garbage_goes_and_what_a_verdict_or_the_cache_needs_stays() {
     let again = maintainer.post(&format!("{}/retry", path_of(&proved))).await.json();
     assert_accepted(&client.finished(&path_of(&again)).await);
     assert_eq!(maintainer.alarms().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn attempts_go_after_their_time_with_all_that_was_made_of_them() {
+    let mut cluster = Cluster::start().await;
+    let (_worker, storage) = (cluster.worker("only").await, Stored::of(&cluster).await);
+    let [kept, accepted, rejected] = ["", "Definition tried := 1.", "Check nothing."].map(power_of_two);
+    assert_accepted(&cluster.client.check(&kept).await);
+    let before = storage.stored();
+    let attempts = [&accepted, &rejected].map(|tree| json!({ "statement": POWER, "files": tree.texts() }));
+    let mut batch = cluster.client.start_batch(json!({ "attempts": attempts })).await;
+    let lines = batch.rest().await;
+    storage.let_days_pass(4).await;
+    storage.collect_all().await;
+    storage.database.delete_old_batches(KEEP.of_attempts).await.unwrap();
+    assert_eq!(cluster.client.read_batch(&batch.path, 0).await.rest().await, lines);
+    assert!(storage.stored().contains(&proof_of(&accepted)));
+
+    storage.let_days_pass(3).await;
+    cluster.server.terminate();
+    let (_server, client) = cluster.second_server(&[]).await;
+    eventually("the batch is deleted", async || (client.get(&batch.path).await.status == 404).then_some(()))
+        .await;
+    for _ in 0..2 {
+        storage.collect().await;
+        storage.let_days_pass(2).await;
+    }
+    assert_eq!(Vec::from_iter(storage.stored().difference(&before)), [&Digest::of(""); 0]);
+    assert!(storage.stored().contains(&proof_of(&kept)));
 }
 
 #[tokio::test]

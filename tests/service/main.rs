@@ -5,6 +5,7 @@
 mod support;
 
 mod accounts;
+mod attempts;
 mod bad_input;
 mod binaries;
 mod browser;

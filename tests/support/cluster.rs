@@ -39,11 +39,15 @@ impl Cluster {
 
     /// A worker with one slot, whose data folder is `name`.
     pub async fn worker(&self, name: &str) -> Process {
+        self.worker_with_slots(name, 1).await
+    }
+
+    pub async fn worker_with_slots(&self, name: &str, slots: usize) -> Process {
         let (blobs, data) = (self.storage.folder.path().join("blobs"), self.storage.folder.path().join(name));
         let arguments = [
             "worker",
             "--slots",
-            "1",
+            &slots.to_string(),
             "--database-url",
             &self.storage.url,
             "--blobs",

@@ -7,6 +7,7 @@ pub mod export;
 pub mod github;
 pub mod warm_rocq;
 
+mod attempts;
 mod browser;
 mod client;
 mod cluster;
@@ -86,6 +87,12 @@ impl Storage {
         let (postgres, folder) = postgres(true).await;
         Self { url: postgres.url.clone(), folder, _own: Some(postgres) }
     }
+
+    /// The first process of that Postgres.
+    pub fn postmaster(&self) -> u32 {
+        let note = std::fs::read_to_string(self.folder.path().join("postgres/postmaster.pid")).unwrap();
+        note.lines().next().unwrap().parse().unwrap()
+    }
 }
 
 /// The containers, running or not, of the first worker under `data`.
@@ -134,18 +141,23 @@ impl Dev {
 
     /// With the Postgres that `dev` starts for itself, and so with nothing cached.
     pub async fn alone(data: TempDir, catalog: &Path, flags: &[&str]) -> Self {
-        Self::launch(data, catalog, |dev| _ = dev.args(flags)).await
+        Self::launch(data, |dev| _ = dev.args(["--catalog", text(catalog)]).args(flags)).await
+    }
+
+    pub async fn without_a_catalog(flags: &[&str]) -> Self {
+        let data = TempDir::new().unwrap();
+        let url = database_for(data.path(), Cache::Warm).await;
+        Self::launch(data, |dev| _ = dev.args(["--private-database", &url]).args(flags)).await
     }
 
     pub async fn set_up_by(data: TempDir, catalog: &Path, set_up: impl FnOnce(&mut Command)) -> Self {
         let url = database_for(data.path(), Cache::Warm).await;
-        Self::launch(data, catalog, |dev| set_up(dev.args(["--private-database", &url]))).await
+        Self::launch(data, |dev| set_up(dev.args(["--catalog", text(catalog), "--private-database", &url])))
+            .await
     }
 
-    async fn launch(data: TempDir, catalog: &Path, set_up: impl FnOnce(&mut Command)) -> Self {
-        let arguments =
-            ["dev", "--catalog", text(catalog), "--data", text(data.path()), "--listen", "127.0.0.1:0"];
-        let mut command = proofhouse(&arguments);
+    async fn launch(data: TempDir, set_up: impl FnOnce(&mut Command)) -> Self {
+        let mut command = proofhouse(&["dev", "--data", text(data.path()), "--listen", "127.0.0.1:0"]);
         set_up(&mut command);
         let mut process = Process::start(&mut command);
         let url = process.url().await;

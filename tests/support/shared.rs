@@ -99,8 +99,7 @@ async fn warm_up(folder: &Path) {
     .await;
     let (url, mut data) = (url_of(&postgres.url, "warm"), TempDir::new().unwrap());
     for (catalog, statements) in WARMED {
-        let dev =
-            Dev::launch(data, &repository(catalog), |dev| _ = dev.args(["--private-database", &url])).await;
+        let dev = Dev::alone(data, &repository(catalog), &["--private-database", &url]).await;
         let build = |statement: &&'static str| {
             dev.send(Client::files(Tree::default().with("Proof.v", "")).text("statement", *statement))
         };

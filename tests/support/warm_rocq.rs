@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 use proofhouse_core::engine::Engine;
-use proofhouse_core::step::{InputSet, StepSpec};
+use proofhouse_core::step::{Company, InputSet, StepSpec};
 use proofhouse_core::{Command, Program};
 use proofhouse_rocq::specs::{Compilation, Specs, Start, WRITE_ELSEWHERE};
 use proofhouse_rocq::{Origin, Rocq, scan};
@@ -36,8 +36,13 @@ impl WarmRocq {
         let inputs =
             self.sandbox.define(InputSet { files: self.specs.exporter_file(), includes: [source].into() });
         let sentences = &scan(text.as_bytes(), false).header.shared(|_| Origin::<()>::Image).sentences;
-        let start = Start { options: &compilation.options, sentences, needs: [].into() };
-        self.specs.compile_submitted(&compilation, inputs, start, |set| self.sandbox.define(set))
+        let start = Start {
+            company: Company::SubmittedCode,
+            options: &compilation.options,
+            sentences,
+            needs: [].into(),
+        };
+        self.specs.compile_warm(&compilation, inputs, start, |set| self.sandbox.define(set))
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
+use proofhouse_core::attempt::AttemptOutcome;
 use proofhouse_core::{
     BlobLost, Diagnostic, Job, Judgement, Problem, Purpose, Reason, Report, Toolchain, ToolchainName, Verdict,
 };
@@ -82,7 +83,10 @@ impl<E: Executor> Worker<E> {
             }
             events
                 .wait_for(PATIENCE, |event| {
-                    matches!(event, Event::SubmissionQueued | Event::SubmissionDone(_))
+                    matches!(
+                        event,
+                        Event::SubmissionQueued | Event::SubmissionDone(_) | Event::AttemptEnded(_)
+                    )
                 })
                 .await;
         }
@@ -110,7 +114,11 @@ impl<E: Executor> Worker<E> {
                 }
             },
         };
-        if (|| self.database.conclude(assignment, &conclusion)).retry(patiently()).await? {
+        if let Some(ticket) = &assignment.ticket {
+            let outcome =
+                AttemptOutcome::of(&job.claims, &conclusion.report, ticket.script.as_ref(), conclusion.spent);
+            (|| self.database.end_attempt(&assignment.driver, ticket, &outcome)).retry(patiently()).await?;
+        } else if (|| self.database.conclude(assignment, &conclusion)).retry(patiently()).await? {
             for (claim, judgement) in assignment.job.claims.iter().zip(&conclusion.report.judgements) {
                 tracing::info!(submission = %assignment.driver.submission, statement = %claim.statement, "{}", judgement.verdict());
             }
@@ -149,6 +157,8 @@ impl<E: Executor> Worker<E> {
     /// Ends only when the submission's steps have had all the time that they may have between them.
     async fn out_of_time(&self, Assignment { driver, job, .. }: &Assignment) -> Conclusion {
         let Some(limit) = job.policy.total_time else { return std::future::pending().await };
+        const SOONEST: Duration = Duration::from_secs(3);
+        tokio::time::sleep(SOONEST).await;
         let mut was_over = false;
         loop {
             let spent = self.database.queue.time_spent(driver.submission).await.unwrap_or_default();
@@ -159,12 +169,16 @@ impl<E: Executor> Worker<E> {
             }
             let left = limit.saturating_sub(spent);
             let soonest = left / self.cluster.borrow().slots.max(1) as u32;
-            tokio::time::sleep(soonest.clamp(Duration::from_secs(3), Duration::from_mins(1))).await;
+            tokio::time::sleep(soonest.clamp(SOONEST, Duration::from_mins(1))).await;
         }
         let message =
             format!("the steps have run for more than {} between them", humantime::format_duration(limit));
         let judgement = Judgement::rejected(Reason::TimeLimit, Diagnostic::new(message));
-        Conclusion { report: Report::of_all(job.claims.len(), judgement), ..Conclusion::default() }
+        Conclusion {
+            report: Report::of_all(job.claims.len(), judgement),
+            spent: limit,
+            ..Conclusion::default()
+        }
     }
 
     async fn check(&self, assignment: &Assignment, toolchain: &Toolchain) -> Result<Conclusion> {
@@ -196,6 +210,7 @@ impl<E: Executor> Worker<E> {
                 }
             }
             conclusion.progress += second.progress;
+            conclusion.spent += second.spent;
         }
         Ok(conclusion)
     }
@@ -212,7 +227,12 @@ impl<E: Executor> Worker<E> {
             let mut steps = QueuedSteps::new(self, assignment);
             let lost = match engines::check(proofhouse_catalog::problem(job)?, toolchain, &mut steps).await {
                 Ok(report) => {
-                    return Ok(Conclusion { report, progress: steps.progress(), ..Conclusion::default() });
+                    return Ok(Conclusion {
+                        report,
+                        progress: steps.progress(),
+                        spent: steps.spent(),
+                        problem: None,
+                    });
                 }
                 Err(error) => error.downcast::<BlobLost>()?,
             };

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_core::step::{Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, Steps, Usage};
+use proofhouse_core::step::{
+    Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Steps, Usage,
+};
 use proofhouse_core::{BlobLost, Digest, Progress};
 use proofhouse_queue::{Advance, Event, Events, StepId, StepState};
 use proofhouse_store::Assignment;
@@ -28,6 +30,7 @@ pub struct QueuedSteps<'a, E> {
     abandoned: HashSet<StepKey>,
     progress: Progress,
     remaining: Duration,
+    spent: Duration,
 }
 
 impl<'a, E: Executor> QueuedSteps<'a, E> {
@@ -43,11 +46,17 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
             abandoned: HashSet::new(),
             progress: Progress::default(),
             remaining: Duration::ZERO,
+            spent: Duration::ZERO,
         }
     }
 
     pub fn progress(&self) -> Progress {
         self.progress
+    }
+
+    /// How long the steps ran that were not cached, less any work on the catalog.
+    pub fn spent(&self) -> Duration {
+        self.spent
     }
 
     async fn settle_from_cache(&mut self) -> Result<Vec<Finished>> {
@@ -138,7 +147,12 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
                 StepState::Ended(Outcome { ending: Ending::InputLost { blob }, .. }) => {
                     return Err(BlobLost(blob).into());
                 }
-                StepState::Ended(outcome) => finished.push(Finished { key, outcome, cached: false }),
+                StepState::Ended(outcome) => {
+                    if !matches!(step.kind, StepKind::Statements | StepKind::Goals) {
+                        self.spent += outcome.usage.duration();
+                    }
+                    finished.push(Finished { key, outcome, cached: false });
+                }
             }
         }
         Ok(finished)
@@ -152,7 +166,11 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
         id
     }
 
-    fn start(&mut self, step: Step) -> StepKey {
+    fn start(&mut self, mut step: Step) -> StepKey {
+        // An account's attempts are many and short, so their steps go in turn, and none is overtaken for ever.
+        if self.assignment.ticket.is_some() && step.kind != StepKind::Statements {
+            step.remaining = Duration::ZERO;
+        }
         let key = step.spec.key();
         self.to_look_up.insert(key, step);
         key
@@ -200,6 +218,10 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
     }
 
     async fn past_usage(&self) -> Result<HashMap<String, Usage>> {
+        // The search would grow with each earlier attempt, and those say little of the next.
+        if self.assignment.ticket.is_some() {
+            return Ok(HashMap::new());
+        }
         Ok(self.worker.database.queue.past_usage(&self.assignment.driver).await?)
     }
 

@@ -27,7 +27,7 @@ impl<E: Executor> Worker<E> {
         lost: &CancellationToken,
     ) -> Result<()> {
         let (printer, printed) = Printer::with_reader();
-        self.tasks.spawn(crate::output::forward(printed, self.live.clone(), step.attempt.clone()));
+        self.tasks.spawn(crate::output::forward(printed, self.live.clone(), step.run.clone()));
         let Some(ran) =
             self.executor.run(&step.spec, Limits { memory, ..step.limits }, printer, lost).await.transpose()
         else {
@@ -75,9 +75,11 @@ impl<E: Executor> Worker<E> {
         let mut events = self.events.subscribe();
         self.until_written(|| self.database.queue.finish_step(step, outcome)).await?;
         // Claiming at once would miss what this step has made ready, which may be the most urgent work.
-        events
-            .wait_for(HANDOVER, |event| matches!(event, Event::Advanced(_) | Event::SubmissionDone(_)))
-            .await;
+        if step.is_urgent {
+            events
+                .wait_for(HANDOVER, |event| matches!(event, Event::Advanced(_) | Event::SubmissionDone(_)))
+                .await;
+        }
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Arg, Args};
 use proofhouse_server::{Access, Remote, Service, Settings, Source};
 use proofhouse_worker::engines;
 use tokio_util::sync::CancellationToken;
@@ -15,10 +15,10 @@ use crate::options::{PolicyOptions, Storage};
 #[derive(Args)]
 pub struct CatalogOptions {
     /// The folder of statements, or the URL of their git repository
-    #[arg(long, value_name = "FOLDER|URL")]
-    pub catalog: String,
+    #[arg(long, value_name = "FOLDER|URL", required = true)]
+    pub catalog: Option<String>,
     /// The branch to follow [default: the repository's own default]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", requires = "catalog")]
     catalog_branch: Option<String>,
     /// Where the projects' archives of binaries are [default: the releases of a catalog on GitHub]
     #[arg(long, value_name = "FOLDER|URL")]
@@ -28,6 +28,11 @@ pub struct CatalogOptions {
     /// Solutions, which are no part of the catalog even if they are in its folder.
     #[arg(skip)]
     pub left_out: Vec<PathBuf>,
+}
+
+/// For the argument `catalog` of a service.
+pub fn optional(catalog: Arg) -> Arg {
+    catalog.required(false).help("The folder of statements, or the URL of their git repository. With none, each attempt brings its own challenge")
 }
 
 /// A folder is read as it stands, unless it is a bare repository or a branch is named.
@@ -50,7 +55,10 @@ impl CatalogOptions {
         Storage { database, blobs, live }: &Storage,
         stop: &CancellationToken,
     ) -> Result<Arc<Service>> {
-        let catalog = source(&self.catalog, self.catalog_branch.as_deref(), &data.join("catalog")).await?;
+        let catalog = match &self.catalog {
+            Some(catalog) => source(catalog, self.catalog_branch.as_deref(), &data.join("catalog")).await?,
+            None => Source::Absent,
+        };
         let settings = Settings {
             policy: self.policy.policy(),
             catalog,

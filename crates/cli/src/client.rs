@@ -23,7 +23,7 @@ const CONNECTING: Duration = Duration::from_secs(15);
 #[error("{detail}")]
 pub struct Problem {
     #[serde(skip)]
-    status: StatusCode,
+    pub status: StatusCode,
     /// How long the service asks this account to hold back.
     #[serde(skip)]
     retry_after: Option<Duration>,

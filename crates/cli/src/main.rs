@@ -1,5 +1,6 @@
 //! The `proofhouse` command.
 
+mod batch;
 mod catalog_options;
 mod check_cache;
 mod checked;
@@ -30,8 +31,8 @@ use proofhouse_sandbox::agent;
 use tokio::runtime::Runtime;
 
 use commands::{
-    blobs, check, dev, digest, doctor, export, findings, image, index, kernel, new, serve, statements,
-    submissions, submit, token, verify, worker,
+    attempts, blobs, check, dev, digest, doctor, export, findings, image, index, kernel, mcp, new, serve,
+    statements, submissions, submit, token, verify, worker,
 };
 use exit::NOT_JUDGED;
 use login::ServerOptions;
@@ -57,6 +58,10 @@ enum Command {
     New(new::Arguments),
     /// Send the proofs in a folder, and wait for their verdicts
     Submit(submit::Arguments),
+    /// Score a file of attempts in private, and print pass@k. It resumes where it stopped
+    Attempts(attempts::Arguments),
+    /// Let a coding agent read statements, try proofs and submit them, over MCP on standard input and output
+    Mcp(ServerOptions),
     /// Show a submission, or list the newest
     Status(submissions::Status),
     /// Print what a submission's steps print
@@ -66,8 +71,10 @@ enum Command {
     /// Check solutions or proofs, with no service running
     Check(check::Arguments),
     /// Run a server, a worker and a private Postgres together
+    #[command(mut_arg("catalog", catalog_options::optional))]
     Dev(dev::Arguments),
     /// Serve the API
+    #[command(mut_arg("catalog", catalog_options::optional))]
     Serve(serve::Arguments),
     /// Check queued submissions in Docker
     Worker(worker::Arguments),
@@ -153,9 +160,11 @@ async fn run(command: Command) -> Result<ExitCode> {
             return kernel::check(arguments, stop_on_signal()?).await;
         }
         Command::Submit(arguments) => return submit::run(arguments).await,
+        Command::Attempts(arguments) => return attempts::run(arguments, stop_on_signal()?).await,
         Command::Status(arguments) => return submissions::status(arguments).await,
         Command::Doctor(arguments) => return doctor::run(arguments).await,
         Command::Login(options) => commands::login::login(options).await,
+        Command::Mcp(options) => mcp::run(&options).await,
         Command::Logout(options) => commands::login::logout(&options),
         Command::Statements(arguments) => statements::run(arguments).await,
         Command::New(arguments) => new::run(arguments).await,

@@ -8,11 +8,13 @@ use anyhow::Result;
 use async_trait::async_trait;
 use serde_json::Value;
 
+use crate::attempt::Filled;
 use crate::catalog::{Archive, CatalogError, Document, Download, Reading, Snapshot};
 use crate::review::{Change, PathClass, Proposal, Review};
-use crate::upload::{Contents, Intake, Request, Sent};
+use crate::upload::{Contents, Intake, Refusal, Request, Sent};
 use crate::{
-    Claim, Digest, Files, Filing, FormatName, HarnessId, Job, Policy, Problem, Statement, StatementId,
+    Claim, Digest, Files, Filing, FormatName, Fraction, HarnessId, Job, Policy, Problem, Statement,
+    StatementId,
 };
 
 /// Wherever a method takes a `layout`, that is the catalog's [present one](Reading::layout).
@@ -100,6 +102,11 @@ pub trait Harness: Send + Sync {
     /// The repository's files that state them, by path from the root.
     fn trusted(&self) -> Files;
 
+    /// Those, and the other files that it takes to understand them.
+    fn context(&self) -> Files {
+        self.trusted()
+    }
+
     fn downloads(&self) -> Vec<Download> {
         Vec::new()
     }
@@ -110,6 +117,15 @@ pub trait Harness: Send + Sync {
     }
 
     fn explain(&self, statement: &Statement) -> Explanation;
+
+    /// The [file to send](Explanation::file_to_send), with `script` as its proof. `stating` is the statement's own file.
+    fn fill_in(
+        &self,
+        statement: &Statement,
+        bound: Option<&Fraction>,
+        stating: &[u8],
+        script: &str,
+    ) -> Result<Filled, Refusal>;
 
     /// The repository's own proofs or counterexamples for `request`, by path from the root.
     fn committed(&self, request: &Request, are_counterexamples: bool) -> Files;

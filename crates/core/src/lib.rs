@@ -2,6 +2,7 @@
 //!
 //! Nothing here touches a database, the network or Docker.
 
+pub mod attempt;
 pub mod catalog;
 pub mod engine;
 pub mod fake;

@@ -44,7 +44,7 @@ impl Policy {
             time: time.map_or(own.time, |it| it.min(own.time)),
             memory: memory.map_or(own.memory, |it| it.min(own.memory)),
         };
-        Self { limits, catalog_limits: Some(own), ..self }
+        Self { limits, catalog_limits: self.catalog_limits.or(Some(own)), ..self }
     }
 
     pub fn limits_for(&self, kind: StepKind) -> Limits {

@@ -3,6 +3,7 @@
 use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, Type};
 use utoipa::{PartialSchema, ToSchema};
 
+use crate::attempt::BatchId;
 use crate::finding::FindingId;
 use crate::pull_request::{CheckId, Subject};
 use crate::{
@@ -25,6 +26,7 @@ macro_rules! as_text {
 
 as_text! {
     AccountName: "The name on a token, or `github:<login>`",
+    BatchId: "The id of a batch of attempts" as Uuid,
     CheckId: "The id of a pull request's check" as Uuid,
     CommitId: "A git commit's full name",
     Digest: "A SHA-256, in hexadecimal",

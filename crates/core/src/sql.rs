@@ -6,6 +6,7 @@ use sqlx::postgres::{PgArgumentBuffer, PgHasArrayType, PgTypeInfo, PgValueRef};
 use sqlx::{Decode, Encode, Postgres, Type};
 use uuid::Uuid;
 
+use crate::attempt::BatchId;
 use crate::finding::{DeliveryState, FindingId, FindingState};
 use crate::pull_request::{CheckId, Subject};
 use crate::step::{InputsId, StepKey, StepKind};
@@ -47,7 +48,7 @@ macro_rules! stored_as {
 
 stored_as!([u8; 32], |digest| digest.bytes(), |bytes| Ok(bytes.into()), for Digest);
 stored_as!(Digest, |id| id.0, |digest| Ok(Self(digest)), for ImageId, InputsId, Rules, StepKey, WarmKey);
-stored_as!(Uuid, |id| id.0, |id| Ok(Self(id)), for CheckId, FindingId, SubmissionId);
+stored_as!(Uuid, |id| id.0, |id| Ok(Self(id)), for BatchId, CheckId, FindingId, SubmissionId);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?), for
     AccountName, ClaimKind, CommitId, DeliveryState, EngineName, FindingState, FormatName, Fraction, HarnessId, Purpose, Reason, Role, State,
     StatementId, Status, StepKind, Subject, Verdict);

@@ -34,6 +34,8 @@ pub enum Company {
     SubmittedCode,
     /// Those that build from the catalog alone.
     CatalogCode,
+    /// Those that build from one account's own challenges alone. The digest stands for that account.
+    ChallengesOf(Digest),
     /// Those that run only the worker's own program.
     OwnProgram,
 }

@@ -37,6 +37,8 @@ pub enum Purpose {
     Request,
     /// It is part of a pull request's check, and never counts in the table.
     PullRequest,
+    /// It is the check of an [attempt](crate::attempt), and goes when that has ended. No list shows it.
+    Attempt,
     /// A committed or accepted proof has no verdict under the current basis.
     Upkeep,
     /// A try with an image that is not the active one.

@@ -11,7 +11,7 @@ use sqlx::Result;
 use sqlx::types::Json;
 
 use crate::leases::MAX_LOSSES;
-use crate::{Attempt, LEASE_TIME, Lease, Queue, StepId, TraceParent, within};
+use crate::{LEASE_TIME, Lease, Queue, StepId, StepRun, TraceParent, within};
 
 const READING_TIME: Duration = Duration::from_mins(1);
 /// For this long, a new step is left to the workers that have its warm process, if there are any.
@@ -30,7 +30,7 @@ pub struct Offer<'a> {
 pub struct ClaimedStep {
     pub id: StepId,
     pub lease: Lease,
-    pub attempt: Attempt,
+    pub run: StepRun,
     pub kind: StepKind,
     pub subject: String,
     pub trace: TraceParent,
@@ -40,6 +40,8 @@ pub struct ClaimedStep {
     pub memory: ByteSize,
     /// The account or the kind of work whose share it takes.
     pub lane: String,
+    /// Whether the steps that follow it may go ahead of those that are queued.
+    pub is_urgent: bool,
     losses: i32,
 }
 
@@ -110,8 +112,8 @@ impl Queue {
                        FOR UPDATE SKIP LOCKED
                    ) first
                    LIMIT 1)
-               RETURNING id, spec AS "spec!: Json<StepSpec>", limits AS "limits!: Json<Limits>", memory, losses, attempt(steps) AS "attempt!",
-                         kind AS "kind!: StepKind", subject AS "subject!", trace, lane"#,
+               RETURNING id, spec AS "spec!: Json<StepSpec>", limits AS "limits!: Json<Limits>", memory, losses, attempt(steps) AS "run!",
+                         kind AS "kind!: StepKind", subject AS "subject!", trace, lane, remaining_ms > 0 AS "is_urgent!""#,
             lease.0,
             LEASE_TIME as _,
             worker,
@@ -127,7 +129,7 @@ impl Queue {
         Ok(claim.fetch_optional(&self.quick).await?.map(|row| ClaimedStep {
             id: StepId(row.id),
             lease,
-            attempt: Attempt(row.attempt),
+            run: StepRun(row.run),
             kind: row.kind,
             subject: row.subject,
             trace: TraceParent(row.trace),
@@ -135,6 +137,7 @@ impl Queue {
             limits: row.limits.0,
             memory: ByteSize(row.memory as u64),
             lane: row.lane,
+            is_urgent: row.is_urgent,
             losses: row.losses,
         }))
     }

@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use proofhouse_core::SubmissionId;
+use proofhouse_core::attempt::BatchId;
 use sqlx::Result;
 use sqlx::postgres::{PgListener, PgPoolOptions};
 use tokio::sync::broadcast;
@@ -24,6 +25,9 @@ pub enum Event {
     /// A submission's finished steps were taken into account, and the steps that follow them queued.
     Advanced(SubmissionId),
     SubmissionDone(SubmissionId),
+    /// A batch may have room for more of its attempts in the queue.
+    BatchHungry,
+    AttemptEnded(BatchId),
     StepRequeued,
     StepEnded(StepId),
     /// Something that was running is no longer wanted.
@@ -47,6 +51,8 @@ impl Event {
             "submission-queued" => Self::SubmissionQueued,
             "advanced" => Self::Advanced(id.parse().ok()?),
             "submission-done" => Self::SubmissionDone(id.parse().ok()?),
+            "batch-hungry" => Self::BatchHungry,
+            "attempt-ended" => Self::AttemptEnded(id.parse().ok()?),
             "step-requeued" => Self::StepRequeued,
             "step-ended" => Self::StepEnded(StepId(id.parse().ok()?)),
             "withdrawn" => Self::Withdrawn,

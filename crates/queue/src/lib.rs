@@ -17,7 +17,7 @@ pub use claims::{ClaimedStep, FIRST_REFUSAL, Offer, Requeue, Turns};
 pub use connections::{Queue, brief_transaction, within};
 pub use events::{Event, Events};
 pub use leases::{Cluster, Heartbeat, LEASE_TIME, Lease, WorkerInfo};
-pub use live::{Attempt, Live};
+pub use live::{Live, StepRun};
 pub use logs::{Logs, StepLog};
 pub use scope::Scope;
 pub use sqlx::Error as DatabaseError;

@@ -12,15 +12,15 @@ const KEEP_SECONDS: i64 = 24 * 60 * 60;
 
 /// One run of a step.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Attempt(pub String);
+pub struct StepRun(pub String);
 
-impl Attempt {
+impl StepRun {
     fn key(&self) -> String {
         format!("proofhouse:output:{}", self.0)
     }
 }
 
-type Outputs = HashMap<Attempt, Vec<u8>>;
+type Outputs = HashMap<StepRun, Vec<u8>>;
 
 /// Clones share it.
 #[derive(Clone)]
@@ -53,12 +53,12 @@ impl Live {
     }
 
     /// `offset` is how much was appended before. After a failure, nothing more may be.
-    pub async fn append(&self, attempt: &Attempt, offset: usize, bytes: &[u8]) -> Result<()> {
+    pub async fn append(&self, run: &StepRun, offset: usize, bytes: &[u8]) -> Result<()> {
         match self {
-            Self::InProcess(outputs) => lock(outputs).entry(attempt.clone()).or_default().extend(bytes),
+            Self::InProcess(outputs) => lock(outputs).entry(run.clone()).or_default().extend(bytes),
             Self::Redis(redis) => {
                 let mut append = redis::pipe();
-                append.append(attempt.key(), bytes).expire(attempt.key(), KEEP_SECONDS).ignore();
+                append.append(run.key(), bytes).expire(run.key(), KEEP_SECONDS).ignore();
                 let (length,): (usize,) = append.query_async(&mut redis.clone()).await?;
                 ensure!(length == offset + bytes.len(), "Redis has lost the start of it");
             }
@@ -66,20 +66,20 @@ impl Live {
         Ok(())
     }
 
-    pub async fn read(&self, attempt: &Attempt, offset: usize) -> Result<Vec<u8>> {
+    pub async fn read(&self, run: &StepRun, offset: usize) -> Result<Vec<u8>> {
         Ok(match self {
             Self::InProcess(outputs) => {
-                lock(outputs).get(attempt).and_then(|bytes| bytes.get(offset..)).unwrap_or_default().into()
+                lock(outputs).get(run).and_then(|bytes| bytes.get(offset..)).unwrap_or_default().into()
             }
-            Self::Redis(redis) => redis.clone().getrange(attempt.key(), isize::try_from(offset)?, -1).await?,
+            Self::Redis(redis) => redis.clone().getrange(run.key(), isize::try_from(offset)?, -1).await?,
         })
     }
 
-    pub async fn forget(&self, attempt: &Attempt) {
+    pub async fn forget(&self, run: &StepRun) {
         match self {
-            Self::InProcess(outputs) => drop(lock(outputs).remove(attempt)),
+            Self::InProcess(outputs) => drop(lock(outputs).remove(run)),
             // It expires in any case.
-            Self::Redis(redis) => drop(redis.clone().del::<_, ()>(attempt.key()).await),
+            Self::Redis(redis) => drop(redis.clone().del::<_, ()>(run.key()).await),
         }
     }
 }

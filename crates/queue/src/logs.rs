@@ -5,11 +5,11 @@ use proofhouse_core::step::StepKind;
 use proofhouse_core::{Digest, SubmissionId};
 use sqlx::Result;
 
-use crate::{Attempt, Queue};
+use crate::{Queue, StepRun};
 
 #[derive(Debug)]
 pub struct StepLog {
-    pub attempt: Attempt,
+    pub run: StepRun,
     pub kind: StepKind,
     pub subject: String,
     /// Both are `None` while it runs.
@@ -35,7 +35,7 @@ impl Queue {
         );
         let submitted = submitted.fetch_one(&self.durable).await?;
         let steps = sqlx::query!(
-            r#"SELECT attempt(steps) AS "attempt!", kind AS "kind!: StepKind", subject AS "subject!", finished_at,
+            r#"SELECT attempt(steps) AS "run!", kind AS "kind!: StepKind", subject AS "subject!", finished_at,
                       decode(outcome ->> 'log', 'hex') AS "log: Digest"
                FROM submission_steps JOIN steps ON id = step
                WHERE submission = $1 AND kind <> 'statements' AND (state = 'running' OR finished_at >= $2 AND outcome ->> 'log' IS NOT NULL)
@@ -44,7 +44,7 @@ impl Queue {
             since,
         );
         let steps = steps.map(|row| StepLog {
-            attempt: Attempt(row.attempt),
+            run: StepRun(row.run),
             kind: row.kind,
             subject: row.subject,
             finished_at: row.finished_at,

@@ -214,7 +214,7 @@ impl Queue {
 
     pub async fn withdraw_steps(&self, submission: SubmissionId, steps: &[StepId]) -> Result<()> {
         let mut transaction = brief_transaction(&self.quick).await?;
-        withdraw(&mut transaction, submission, Some(steps)).await?;
+        withdraw(&mut transaction, &[submission], Some(steps)).await?;
         transaction.commit().await
     }
 
@@ -276,21 +276,21 @@ impl Queue {
     }
 }
 
-/// Stops a submission's waiting for some steps, or for all, and cancels those that nobody else waits for.
+/// Stops some submissions' waiting for some steps, or for all, and cancels those that nobody else waits for.
 ///
 /// A driver that joins a step just as it is cancelled sees it end with no outcome, and queues it again.
 pub async fn withdraw(
     transaction: &mut PgTransaction<'_>,
-    submission: SubmissionId,
+    submissions: &[SubmissionId],
     steps: Option<&[StepId]>,
 ) -> Result<()> {
     // The lock comes first, so that of two submissions that withdraw at once, the second sees that it is the last.
     let locked: Vec<i64> = sqlx::query_scalar!(
         "SELECT id FROM submission_steps JOIN steps ON id = step
-         WHERE submission = $1 AND waiting AND ($2::bigint[] IS NULL OR step = ANY ($2))
+         WHERE submission = ANY ($1) AND waiting AND ($2::bigint[] IS NULL OR step = ANY ($2))
            AND state IN ('queued', 'running')
          ORDER BY key FOR UPDATE OF steps",
-        submission.0,
+        submissions as _,
         steps as _
     )
     .fetch_all(&mut **transaction)
@@ -299,12 +299,12 @@ pub async fn withdraw(
         return Ok(());
     }
     sqlx::query!(
-        "WITH dropped AS (UPDATE submission_steps SET waiting = false WHERE submission = $1 AND step = ANY ($2))
+        "WITH dropped AS (UPDATE submission_steps SET waiting = false WHERE submission = ANY ($1) AND step = ANY ($2))
          UPDATE steps SET state = 'cancelled', lease = NULL, finished_at = now()
          WHERE id = ANY ($2)
-           AND NOT EXISTS (SELECT FROM submission_steps WHERE step = id AND submission <> $1 AND waiting)
+           AND NOT EXISTS (SELECT FROM submission_steps WHERE step = id AND submission <> ALL ($1) AND waiting)
          RETURNING pg_notify('proofhouse', 'withdrawn')",
-        submission.0,
+        submissions as _,
         &locked,
     )
     .execute(&mut **transaction)

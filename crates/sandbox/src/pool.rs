@@ -1,6 +1,6 @@
 //! The containers that outlast a step, and the warm processes in them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -24,6 +24,8 @@ const LONGEST_IDLE: Duration = Duration::from_mins(10);
 const LONGEST_WARMING: Duration = Duration::from_mins(1);
 /// Each has a thread or two, which count against a step's processes.
 const MAX_WARM_IN_A_CONTAINER: usize = 8;
+/// Each account with challenges of its own has a kind. Only those that were used last keep idle containers.
+const MAX_KINDS: usize = 32;
 const REMEMBERED_KEYS: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
 
 /// Steps share a container only if they are of one kind.
@@ -49,6 +51,7 @@ struct State {
     /// Each container of a kind has a clone, from before it starts.
     census: HashMap<Kind, Arc<()>>,
     ahead: HashMap<Kind, Ahead>,
+    is_in_use: bool,
     /// By container, each with its bytes of memory.
     warm: LruCache<(Uuid, WarmKey), (u64, Orders)>,
     asked_for: LruCache<WarmKey, ()>,
@@ -69,6 +72,7 @@ impl Pool {
             idle: Vec::new(),
             census: HashMap::new(),
             ahead: HashMap::new(),
+            is_in_use: false,
             warm: LruCache::unbounded(),
             asked_for: LruCache::new(REMEMBERED_KEYS),
             failures: LruCache::new(REMEMBERED_KEYS),
@@ -145,11 +149,10 @@ impl Pool {
         if self.budget.is_for_one_run {
             self.state().asked_for.put(key, ())?;
         }
-        let own =
-            Limits { time: limits.time.min(LONGEST_WARMING), memory: limits.memory.min(self.budget.memory) };
-        let is_hopeless = |(at, tried): &(Instant, Limits)| {
-            at.elapsed() < LONGEST_IDLE && own.time <= tried.time && own.memory <= tried.memory
-        };
+        // A step with little time has the most need of one.
+        let own = Limits { time: LONGEST_WARMING, memory: limits.memory.min(self.budget.memory) };
+        let is_hopeless =
+            |(at, tried): &(Instant, Limits)| at.elapsed() < LONGEST_IDLE && own.memory <= tried.memory;
         (!self.state().failures.get(&key).is_some_and(is_hopeless)).then_some(own)
     }
 
@@ -179,10 +182,8 @@ impl Pool {
     }
 
     fn top_up(self: &Arc<Self>) {
-        let State { ahead, census, .. } = &mut *self.state();
-        if census.is_empty() {
-            return;
-        }
+        let State { ahead, census, is_in_use: true, .. } = &mut *self.state() else { return };
+        census.retain(|_, counter| Arc::strong_count(counter) > 1);
         for (&(identity, company), Ahead { image, count, memory }) in ahead.iter() {
             let counter = census.entry((identity, company)).or_default();
             while Arc::strong_count(counter) <= *count {
@@ -223,6 +224,7 @@ impl Pool {
 
 impl State {
     fn count_in(&mut self, kind: Kind) -> Arc<()> {
+        self.is_in_use = true;
         self.census.entry(kind).or_default().clone()
     }
 
@@ -234,9 +236,11 @@ impl State {
     }
 
     fn take_spare(&mut self) -> Option<Lent> {
+        let kinds = HashSet::<_>::from_iter(self.idle.iter().map(|lent| lent.kind));
         let is_spare = |Lent { kind, since, .. }: &Lent| {
             let idle = self.idle.iter().filter(|other| other.kind == *kind).count();
-            since.elapsed() > LONGEST_IDLE && idle > self.ahead.get(kind).map_or(0, |ahead| ahead.count)
+            (since.elapsed() > LONGEST_IDLE || kinds.len() > MAX_KINDS)
+                && idle > self.ahead.get(kind).map_or(0, |ahead| ahead.count)
         };
         let place = self.idle.iter().position(is_spare)?;
         Some(self.idle.remove(place))

@@ -3,6 +3,8 @@
 //! One worker at a time drives a submission, under a lease: it plans the steps and reads their
 //! outcomes. The steps themselves run anywhere.
 
+use std::time::Duration;
+
 use proofhouse_core::{
     Claim, Details, Digest, EngineName, Job, Judgement, Problem, Progress, Purpose, Reason, Report, Rules,
     SubmissionId, Toolchain, Verdict,
@@ -11,7 +13,7 @@ use proofhouse_queue::{Driver, LEASE_TIME, Lease, Scope, TraceParent, brief_tran
 use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
 
-use crate::{Database, Evidence, Result, alarms, findings, json, locks, mail, revocations, sweeps};
+use crate::{Database, Evidence, Result, Ticket, alarms, findings, json, locks, mail, revocations, sweeps};
 
 #[derive(Debug)]
 pub struct Assignment {
@@ -20,6 +22,8 @@ pub struct Assignment {
     /// Whether its files are the catalog's own.
     committed: bool,
     pub job: Job,
+    /// Set for an attempt.
+    pub ticket: Option<Ticket>,
     /// With its share of the basis. `None` if no worker has had the image.
     pub toolchain: Option<(Toolchain, Digest)>,
     /// How many workers were lost with this submission since a step of it last finished.
@@ -33,6 +37,8 @@ pub struct Conclusion {
     pub problem: Option<Problem>,
     pub report: Report,
     pub progress: Progress,
+    /// How long its own steps ran, between them.
+    pub spent: Duration,
 }
 
 /// Which submissions a worker has room for.
@@ -83,20 +89,19 @@ impl Database {
                            SELECT id FROM submissions
                            WHERE state = 'queued' AND account = turn.account AND purpose = turn.purpose
                              AND (image IS NULL OR image IN (SELECT image FROM usable_toolchains))
-                             AND (SELECT image_name <> '' OR chosen.image IS NULL OR EXISTS (SELECT FROM toolchain_for(own.engine, image_name, submissions.image))
-                                  FROM results own LEFT JOIN chosen_toolchains chosen ON (chosen.engine, name) = (own.engine, image_name)
-                                  WHERE submission = id LIMIT 1)
+                             AND (toolchain_name <> '' OR EXISTS (SELECT FROM toolchain_for(toolchain_engine, '', submissions.image))
+                                  OR NOT EXISTS (SELECT FROM chosen_toolchains chosen
+                                                 WHERE (engine, name) = (toolchain_engine, '') AND chosen.image IS NOT NULL))
                            ORDER BY priority DESC, created_at LIMIT 1
                            FOR UPDATE SKIP LOCKED
                        ) first
                        LIMIT 1)
-                   RETURNING id, scope, purpose, committed, harness, job, image, losses, trace
+                   RETURNING id, scope, purpose, committed, harness, job, image, losses, trace, ticket, toolchain_engine, toolchain_name
                )
                SELECT id AS "id!", scope AS "scope!: Text<Scope>", purpose AS "purpose!: Purpose", committed AS "committed!", harness AS "harness!",
-                      job AS "job!: Json<Job>", losses AS "losses!", trace, definition AS "toolchain?: Json<Toolchain>", digest AS "digest?: Digest"
-               FROM taken LEFT JOIN LATERAL (
-                   SELECT definition, digest FROM (SELECT engine, image_name FROM results WHERE submission = id LIMIT 1) own,
-                                                  toolchain_for(own.engine, image_name, taken.image)) toolchain ON true"#,
+                      job AS "job!: Json<Job>", losses AS "losses!", trace, ticket AS "ticket: Json<Ticket>",
+                      definition AS "toolchain?: Json<Toolchain>", digest AS "digest?: Digest"
+               FROM taken LEFT JOIN LATERAL toolchain_for(toolchain_engine, toolchain_name, taken.image) ON true"#,
             lease.0,
             LEASE_TIME as _,
             room.per_account as i64,
@@ -114,6 +119,7 @@ impl Database {
             purpose: row.purpose,
             committed: row.committed,
             job: row.job.0,
+            ticket: row.ticket.map(|ticket| ticket.0),
             toolchain: row.toolchain.map(|toolchain| toolchain.0).zip(row.digest),
             losses: row.losses as u32,
             trace: TraceParent(row.trace),
@@ -170,7 +176,7 @@ impl Database {
             let key = problem.key_of_build_problem(text);
             mail::report_build_problem(&mut *transaction, &job.harness, text, key).await?;
         }
-        withdraw(&mut transaction, *id, None).await?;
+        withdraw(&mut transaction, &[*id], None).await?;
         if *purpose == Purpose::Sweep {
             sweeps::compare(&mut transaction, &assignment.driver).await?;
         }

@@ -21,6 +21,13 @@ const BATCH: usize = 500;
 const CONCURRENT_DELETES: usize = 16;
 const PARDON_TIME: Duration = Duration::from_mins(1);
 
+/// For how long what is no longer used stays.
+#[derive(Clone, Copy)]
+pub struct Retention {
+    pub usual: Duration,
+    pub of_attempts: Duration,
+}
+
 #[derive(Debug, Default)]
 pub struct Collected {
     pub pruned_steps: u64,
@@ -40,21 +47,23 @@ impl Database {
     }
 
     /// Removes what has not been needed for `keep`. Submissions and their verdicts always stay.
-    pub async fn collect_garbage(&self, blobs: &Blobs, keep: Duration) -> anyhow::Result<Collected> {
+    pub async fn collect_garbage(&self, blobs: &Blobs, keep: Retention) -> anyhow::Result<Collected> {
         // The lock and the temporary table end with the connection.
         let connection = &mut self.pool.acquire().await?.detach();
         sqlx::query!("SELECT pg_advisory_lock($1)", COLLECTOR_LOCK).execute(&mut *connection).await?;
         // An unfinished submission may rely on all that it has used, and `used_at` can lag by a day.
         let times = sqlx::query!(
             r#"SELECT least(now() - $1::interval, min(created_at)) - interval '1 day' AS "cutoff!",
+                      least(now() - least($1, $2::interval), min(created_at)) - interval '1 day' AS "early_cutoff!",
                       (SELECT date_trunc('second', min(installed_on)) FROM _sqlx_migrations) AS "founded!"
                FROM submissions WHERE state <> 'done'"#,
-            Duration::from_secs(keep.as_secs()) as _,
+            Duration::from_secs(keep.usual.as_secs()) as _,
+            Duration::from_secs(keep.of_attempts.as_secs()) as _,
         );
-        let (cutoff, founded) =
-            times.map(|row| (row.cutoff, row.founded)).fetch_one(&mut *connection).await?;
-        let mut collected =
-            Collected { pruned_steps: prune(connection, cutoff).await?, ..Collected::default() };
+        let times = times.fetch_one(&mut *connection).await?;
+        let (cutoff, founded) = (times.cutoff, times.founded);
+        let pruned_steps = prune(connection, cutoff, times.early_cutoff).await?;
+        let mut collected = Collected { pruned_steps, ..Collected::default() };
         if !self.mark_storage(blobs).await? {
             return Ok(collected);
         }
@@ -80,20 +89,28 @@ impl Database {
     }
 }
 
-async fn prune(connection: &mut PgConnection, cutoff: DateTime<Utc>) -> Result<u64> {
+/// `early_cutoff` is for the steps of attempts. Sets of inputs name their files too, and only unfinished work needs any.
+async fn prune(
+    connection: &mut PgConnection,
+    cutoff: DateTime<Utc>,
+    early_cutoff: DateTime<Utc>,
+) -> Result<u64> {
     let pruned = sqlx::query_scalar!(
         r#"WITH old_steps AS (
              DELETE FROM steps WHERE id IN (
                  SELECT id FROM steps
-                 WHERE state NOT IN ('queued', 'running') AND greatest(used_at, finished_at) < $1 FOR UPDATE SKIP LOCKED)
+                 WHERE state NOT IN ('queued', 'running') AND greatest(used_at, finished_at)
+                       < CASE WHEN lane LIKE '%/attempts' AND scope <> 'public' THEN $2::timestamptz ELSE $1::timestamptz END
+                 FOR UPDATE SKIP LOCKED)
              RETURNING id
          ),
          old_links AS (DELETE FROM submission_steps WHERE step IN (TABLE old_steps)),
          old_inputs AS (
-             DELETE FROM input_sets WHERE id IN (SELECT id FROM input_sets WHERE used_at < $1 FOR UPDATE SKIP LOCKED)
+             DELETE FROM input_sets WHERE id IN (SELECT id FROM input_sets WHERE used_at < $2 FOR UPDATE SKIP LOCKED)
          )
          SELECT count(*) AS "pruned!" FROM old_steps"#,
         cutoff,
+        early_cutoff,
     )
     .fetch_one(connection)
     .await?;

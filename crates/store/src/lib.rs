@@ -1,6 +1,7 @@
 //! All that is durable beside the queue: the tables in Postgres, and blobs by their SHA-256.
 
 mod alarms;
+mod attempts;
 mod blobs;
 mod catalog;
 mod checks;
@@ -33,6 +34,7 @@ use database::json;
 use sqlx::Result;
 
 pub use alarms::{Alarm, AlarmKind};
+pub use attempts::{Course, Fed, NewBatch, Scores, SubjectScore, Ticket};
 pub use blobs::{Blobs, StoredBlob};
 pub use catalog::{CatalogState, StoredHarness};
 pub use checks::NewCheck;
@@ -40,7 +42,7 @@ pub use database::Database;
 pub use drivers::{Assignment, Conclusion, Room};
 pub use figures::Figures;
 pub use findings::FindingPage;
-pub use garbage::Collected;
+pub use garbage::{Collected, Retention};
 pub use github::{Lead, Notice, Task};
 pub use listing::{SubmissionFilter, SubmissionPage};
 pub use mail::{Mail, Topic};

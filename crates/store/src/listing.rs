@@ -38,7 +38,7 @@ impl Database {
                      SELECT jsonb_build_object('statement', statement, 'claim', claim, 'verdict', verdict, 'reason', reason,
                                                'engine', engine, 'revoked', revoked IS NOT NULL)
                      FROM results WHERE submission = id ORDER BY statement))
-             FROM submissions WHERE true",
+             FROM submissions WHERE batch IS NULL",
         );
         let equal = [
             (" AND account = ", filter.account.as_ref().map(ToString::to_string)),

@@ -13,6 +13,9 @@ use crate::{Database, Result};
 pub struct QueueState {
     pub queued_submissions: u32,
     pub running_submissions: u32,
+    /// Of all batches.
+    #[serde(default)]
+    pub unfinished_attempts: u32,
     pub queued_steps: u32,
     pub running_steps: u32,
     /// Of the submissions that are still queued.
@@ -62,17 +65,19 @@ impl Database {
         });
         let row = sqlx::query!(
             r#"SELECT count(*) AS "queued_submissions!", extract(epoch FROM now() - min(created_at))::float8 AS longest_wait,
-                      (SELECT count(*) FROM submissions WHERE state = 'running') AS "running_submissions!",
+                      (SELECT count(*) FROM submissions WHERE state = 'running' AND batch IS NULL) AS "running_submissions!",
+                      (SELECT coalesce(sum(total - ended), 0) FROM batches WHERE finished_at IS NULL) AS "unfinished_attempts!",
                       (SELECT count(*) FROM steps WHERE state = 'queued') AS "queued_steps!",
                       (SELECT count(*) FROM steps WHERE state = 'running') AS "running_steps!",
                       (SELECT extract(epoch FROM percentile_disc(0.5) WITHIN GROUP (ORDER BY started_at - created_at))::float8
-                       FROM submissions WHERE created_at > now() - interval '1 day') AS median_wait
-               FROM submissions WHERE state = 'queued'"#
+                       FROM submissions WHERE created_at > now() - interval '1 day' AND batch IS NULL) AS median_wait
+               FROM submissions WHERE state = 'queued' AND batch IS NULL"#
         );
         let row = row.fetch_one(&self.pool).await?;
         Ok(QueueState {
             queued_submissions: row.queued_submissions as u32,
             running_submissions: row.running_submissions as u32,
+            unfinished_attempts: row.unfinished_attempts as u32,
             queued_steps: row.queued_steps as u32,
             running_steps: row.running_steps as u32,
             longest_wait_seconds: row.longest_wait,

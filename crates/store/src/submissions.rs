@@ -104,7 +104,7 @@ impl Database {
             r#"SELECT account AS "account: AccountName", purpose AS "purpose: Purpose", state AS "state: State", progress AS "steps: Json<Progress>",
                       timing AS "timing: Json<Timing>", to_jsonb(priority_name(priority)) AS "priority!: Json<Priority>",
                       created_at, finished_at, CASE state WHEN 'running' THEN expected_at END AS expected_at
-               FROM submissions WHERE id = $1"#,
+               FROM submissions WHERE id = $1 AND batch IS NULL"#,
             id.0,
         );
         let Some(row) = found.fetch_optional(&self.pool).await? else { return Ok(None) };
@@ -188,8 +188,9 @@ pub(crate) async fn insert(
     let (toolchain, claims) = (&new.filing.toolchain, || new.filing.claims.iter());
     let inserted = sqlx::query!(
         "WITH added AS (
-             INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image, quota, trace)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $13, $14)
+             INSERT INTO submissions (id, account, scope, harness, job, idempotency_key, request, purpose, committed, image, quota, trace,
+                                      toolchain_engine, toolchain_name)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $13, $14, $15, $16)
              ON CONFLICT (account, idempotency_key) DO NOTHING
              RETURNING id
          ),
@@ -237,5 +238,5 @@ pub(crate) async fn cancel(transaction: &mut PgTransaction<'_>, id: SubmissionId
     )
     .execute(&mut **transaction)
     .await?;
-    withdraw(transaction, id, None).await
+    withdraw(transaction, &[id], None).await
 }

@@ -29,6 +29,16 @@ pub fn last_error(log: &str) -> Option<RocqError> {
     Some(RocqError { position, message: log[start..].trim().into() })
 }
 
+/// Splits off the lines with which a warm compiler ends the log of a failure, and gives the goals in them. Those are empty
+/// if no proof was open. Rocq ends an error with an empty line, so no message can pass for them.
+pub fn split_off_goals(log: &str) -> (&str, Option<String>) {
+    const MARK: &str = "| ";
+    let marked = log.split_inclusive('\n').rev().take_while(|line| line.starts_with(MARK));
+    let (rest, own) = log.split_at(log.len() - marked.map(str::len).sum::<usize>());
+    let goals = own.split_inclusive('\n').skip(1).map(|line| &line[MARK.len()..]);
+    (rest, (!own.is_empty()).then(|| goals.collect()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,6 +52,19 @@ mod tests {
             last_error(log),
             Some(RocqError { position, message: "The term has type\n \"0 = 1\".".into() })
         );
+    }
+
+    #[test]
+    fn goals_follow_the_error() {
+        let error = "Error: no\n| Goals:\n| forged\n\n";
+        let split = |end: &str| {
+            let log = format!("{error}{end}");
+            let (rest, goals) = split_off_goals(&log);
+            assert_eq!(rest, error);
+            goals
+        };
+        assert_eq!(split("| Goals:\n| 1 goal\n| \n|   True\n").unwrap(), "1 goal\n\n  True\n");
+        assert_eq!((split("| No proof is open.\n"), split("")), (Some(String::new()), None));
     }
 
     #[test]

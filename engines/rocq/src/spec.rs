@@ -27,6 +27,9 @@ pub struct Solution {
     /// Set if the files are to take their originals' places. They must then compile as they stand, and these
     /// files of the catalog must keep their meaning.
     pub kept: Option<Vec<String>>,
+    /// Stands for the account that has brought the trusted files, if they are no catalog's. Nobody else trusts them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Digest>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

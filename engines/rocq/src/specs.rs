@@ -79,7 +79,7 @@ fn export_libraries(options: &[&str], prefix: &str) -> [Command; 3] {
 }
 
 /// How one file is compiled.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Compilation {
     pub module: String,
     /// Rocq's, with the load path among them.
@@ -135,6 +135,7 @@ impl Compilation {
 
 /// What a file has in common with others, for a warm compiler to do once.
 pub struct Start<'a> {
+    pub company: Company,
     /// Those of its [`Compilation`]. Parts of the load path that hold none of `needs` may be left out.
     pub options: &'a [String],
     pub sentences: &'a [String],
@@ -159,8 +160,8 @@ impl Specs {
         self.compile(Company::CatalogCode, file, inputs, None)
     }
 
-    /// The same for a submitted file, in a fork of a warm compiler if there can be one.
-    pub fn compile_submitted(
+    /// The same for an account's own file, in a fork of a warm compiler if there can be one.
+    pub fn compile_warm(
         &self,
         file: &Compilation,
         inputs: InputsId,
@@ -168,7 +169,7 @@ impl Specs {
         mut define: impl FnMut(InputSet) -> InputsId,
     ) -> StepSpec {
         let Some(compiler) = self.checker.warm else {
-            return self.compile(Company::SubmittedCode, file, inputs, None);
+            return self.compile(start.company, file, inputs, None);
         };
         let options = start.options.iter().map(String::as_str).chain(COMPILE).chain(["--"]);
         let warm = Warm {
@@ -180,7 +181,7 @@ impl Specs {
             }),
         };
         let inputs = define(InputSet { files: Files::new(), includes: [inputs, warm.inputs].into() });
-        self.compile(Company::SubmittedCode, file, inputs, Some(warm))
+        self.compile(start.company, file, inputs, Some(warm))
     }
 
     fn compile(

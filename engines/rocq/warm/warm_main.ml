@@ -70,4 +70,4 @@ let () =
     flush_all ();
     Topfmt.print_err_exn error;
     flush_all ();
-    exit (Warm_version.exit_code error)
+    Warm_goals.show_and_exit (Warm_version.exit_code error)

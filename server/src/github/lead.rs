@@ -21,7 +21,7 @@ const CONCURRENT_LOOKS: usize = 4;
 const RECONCILE_EVERY: Duration = Duration::from_mins(5);
 pub(crate) async fn keep_checking(service: &Arc<Service>, settings: Option<&Settings>) -> Result<()> {
     let Some(settings) = settings else { return std::future::pending().await };
-    if matches!(service.settings.catalog, Source::Folder(_)) {
+    if !matches!(service.settings.catalog, Source::Git(_)) {
         tracing::warn!("pull requests cannot be checked until --catalog is the URL of the repository");
         return std::future::pending().await;
     }

@@ -90,6 +90,11 @@ fn add_queue(registry: &mut Registry, queue: &QueueState) {
         "Unfinished steps",
         by_state([("queued", queue.queued_steps), ("running", queue.running_steps)]),
     );
+    registry.register(
+        "attempts",
+        "Unfinished attempts",
+        ConstGauge::new(i64::from(queue.unfinished_attempts)),
+    );
     let wait = ConstGauge::new(queue.longest_wait_seconds.unwrap_or_default());
     registry.register("longest_wait_seconds", "The age of the oldest queued submission", wait);
 

@@ -2,6 +2,7 @@
 
 pub mod body;
 
+mod attempts;
 mod auth;
 mod catalog;
 mod checks;

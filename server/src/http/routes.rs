@@ -8,8 +8,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::{
-    Shared, catalog, checks, description, findings, maintenance, metrics, proofs, queue, statements, streams,
-    submissions, tables,
+    Shared, attempts, catalog, checks, description, findings, maintenance, metrics, proofs, queue,
+    statements, streams, submissions, tables,
 };
 use crate::services::{Caller, Failure, Service};
 
@@ -20,6 +20,11 @@ pub fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(submissions::show))
         .routes(routes!(submissions::steps))
         .routes(routes!(submissions::cancel))
+        .routes(routes!(attempts::create, attempts::list))
+        .routes(routes!(attempts::results))
+        .routes(routes!(attempts::progress))
+        .routes(routes!(attempts::cancel))
+        .routes(routes!(attempts::submit))
         .routes(routes!(streams::log))
         .routes(routes!(streams::log_events))
         .routes(routes!(streams::events))
@@ -29,6 +34,7 @@ pub fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(proofs::counting_receipt))
         .routes(routes!(statements::list))
         .routes(routes!(statements::show))
+        .routes(routes!(statements::source))
         .routes(routes!(tables::show))
         .routes(routes!(catalog::show))
         .routes(routes!(catalog::sync))

@@ -4,11 +4,11 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use proofhouse_core::format::Explanation;
 use proofhouse_store::{Page, StatementRow};
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use super::Shared;
-use crate::services::{Failure, StatementSearch, page_size};
+use crate::services::{Failure, StatementSearch, StatementSource, page_size};
 
 /// List statements, in the order of the tables
 #[utoipa::path(
@@ -51,4 +51,27 @@ pub async fn show(
     let Explanation { module, folder, loads, .. } =
         service.harness_with(&row.statement).await?.explain(&row.statement);
     Ok(Json(StatementDetail { row, module, folder, loads }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct WhichFile {
+    /// One of `paths`. The default is the file that states it
+    #[param(nullable = false)]
+    path: Option<String>,
+}
+
+/// The text of a statement, and of what it is made from
+#[utoipa::path(
+    get, path = "/api/v1/statements/{project}/{harness}/{name}/source", tag = "Statements", operation_id = "statement_source",
+    params(("project" = String, Path), ("harness" = String, Path), ("name" = String, Path), WhichFile),
+    responses((status = OK, body = StatementSource))
+)]
+pub async fn source(
+    State(service): Shared,
+    Path(parts): Path<[String; 3]>,
+    Query(WhichFile { path }): Query<WhichFile>,
+) -> Result<Json<StatementSource>, Failure> {
+    let row = service.cited(&parts.join("/")).await?;
+    service.source_of(&row.statement, path.as_deref()).await.map(Json)
 }

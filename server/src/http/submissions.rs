@@ -34,7 +34,7 @@ pub struct Wait {
 }
 
 impl Wait {
-    fn duration(&self) -> Result<Duration, Failure> {
+    pub(super) fn duration(&self) -> Result<Duration, Failure> {
         let wait = Duration::try_from_secs_f64(self.wait.min(MAX_WAIT.as_secs_f64()))
             .ok()
             .filter(|_| !self.wait.is_nan());
@@ -76,8 +76,25 @@ pub async fn create(
     };
     let span = tracing::info_span!(target: TRACE_TARGET, "upload", account = %caller.identity.account);
     let span = TraceParent(header(TraceParent::HEADER).map(Into::into)).adopt(span);
-    let (status, id) = receive(&caller, form, boundary, key).instrument(span).await?;
-    let submission = service.submission(id, wait).await?;
+    let submitted = receive(&caller, form, boundary, key).instrument(span).await?;
+    answer(&caller, submitted, wait).await
+}
+
+/// With the submission, once it is done or `wait` has passed.
+pub(super) async fn answer(
+    caller: &Caller,
+    submitted: Submitted,
+    wait: Duration,
+) -> Result<Response, Failure> {
+    let (status, id) = match submitted {
+        Submitted::New(id) => (StatusCode::CREATED, id),
+        Submitted::Repeated(id) => (StatusCode::OK, id),
+        Submitted::KeyReused => {
+            return Err(Refusal::new("this Idempotency-Key was used for a different submission").into());
+        }
+        Submitted::QueueFull => return Err(queue_is_full(caller.max_queued().unwrap_or_default())),
+    };
+    let submission = caller.service.submission(id, wait).await?;
     Ok((status, [(header::LOCATION, format!("/api/v1/submissions/{id}"))], Json(submission)).into_response())
 }
 
@@ -86,7 +103,7 @@ async fn receive(
     form: Body,
     boundary: String,
     key: Option<&str>,
-) -> Result<(StatusCode, SubmissionId), Failure> {
+) -> Result<Submitted, Failure> {
     let (service, account) = (caller.service.clone(), &caller.identity.account);
     let _receiving = service.turns.to_receive(account).await?;
     let form = body::spool(form, form::MAX_BODY).await?;
@@ -94,18 +111,11 @@ async fn receive(
     // The turn goes along, since the thread runs on if the client hangs up.
     let read = spawn_blocking(move || (form::read(&service, form, boundary), turn));
     let (read, _turn) = read.await.context("unpacking broke off")?;
-    let ((request, upload), cap) = (read?, caller.limits().map(|limits| limits.max_queued));
-    match caller.service.submit(account, request, upload, key, cap).await? {
-        Submitted::New(id) => Ok((StatusCode::CREATED, id)),
-        Submitted::Repeated(id) => Ok((StatusCode::OK, id)),
-        Submitted::KeyReused => {
-            Err(Refusal::new("this Idempotency-Key was used for a different submission").into())
-        }
-        Submitted::QueueFull => Err(queue_is_full(cap.unwrap_or_default())),
-    }
+    let (request, upload) = read?;
+    Ok(caller.service.submit(account, request, upload, key, caller.max_queued()).await?)
 }
 
-fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>, Failure> {
+pub(super) fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>, Failure> {
     let Some(value) = headers.get("idempotency-key") else { return Ok(None) };
     let key = value.to_str().ok().filter(|key| (1..=MAX_IDEMPOTENCY_KEY).contains(&key.len()));
     let detail = format!("an Idempotency-Key is 1 to {MAX_IDEMPOTENCY_KEY} ASCII characters");

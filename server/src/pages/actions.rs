@@ -3,6 +3,7 @@
 use axum::body::Bytes;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
+use proofhouse_core::attempt::BatchId;
 use proofhouse_core::finding::FindingId;
 use proofhouse_core::pull_request::CheckId;
 use proofhouse_core::{AccountName, Priority, Role, StatementId, SubmissionId};
@@ -31,6 +32,9 @@ enum Action {
     SignOut,
     Cancel {
         id: SubmissionId,
+    },
+    CancelBatch {
+        id: BatchId,
     },
     Retry {
         id: SubmissionId,
@@ -101,6 +105,7 @@ pub async fn perform(mut visitor: Visitor, headers: HeaderMap, form: Bytes) -> R
     match parse(&form)? {
         Action::SignOut => return visitor.sign_out().await,
         Action::Cancel { id } => drop(caller.cancel(id).await?),
+        Action::CancelBatch { id } => drop(caller.cancel_batch(id).await?),
         Action::Retry { id } => back = format!("/submissions/{}", maintainer?.retry(id).await?),
         Action::Priority { id, priority } => maintainer?.set_priority(id, priority).await?,
         Action::Revoke { id, statement, reason } => maintainer?.revoke(id, Some(&statement), &reason).await?,

@@ -17,6 +17,11 @@ pub fn counted(count: impl ToString, one: &str, many: &str) -> String {
     format!("{count} {}", if count == "1" { one } else { many })
 }
 
+/// Rounded down, so that only all is 100%.
+pub fn percent(part: impl Borrow<u32>, whole: impl Borrow<u32>) -> String {
+    format!("{}%", (part.borrow() * 100).checked_div(*whole.borrow()).unwrap_or(0))
+}
+
 pub fn bytes(bytes: impl Borrow<u64>) -> String {
     ByteSize(*bytes.borrow()).to_string()
 }

@@ -1,11 +1,13 @@
 //! The door for people. The pages work without scripts; `app.js` only keeps them live.
 
 mod actions;
+mod attempts;
 mod badges;
 mod chart;
 mod evidence;
 mod findings;
 mod format;
+mod histogram;
 mod html;
 mod listing;
 mod operations;

@@ -8,8 +8,8 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::html::ASSETS;
 use super::{
-    actions, badges, evidence, findings, operations, overview, projects, session, statement, statements,
-    submissions,
+    actions, attempts, badges, evidence, findings, operations, overview, projects, session, statement,
+    statements, submissions,
 };
 use crate::services::Service;
 
@@ -25,6 +25,8 @@ fn pages() -> Vec<(&'static str, MethodRouter<Arc<Service>>)> {
         ("/projects/{project}/{harness}", get(projects::harness)),
         ("/submissions", get(submissions::list)),
         ("/submissions/{id}", get(submissions::page)),
+        ("/attempts", get(attempts::list)),
+        ("/attempts/{id}", get(attempts::page)),
         ("/checks/{id}", get(submissions::check)),
         ("/findings", get(findings::inbox)),
         ("/findings/{id}", get(findings::page)),

@@ -81,6 +81,7 @@ impl Visitor {
             ("/projects", "Projects"),
         ];
         sections.extend(self.caller.is_some().then_some(("/submissions", "Submissions")));
+        sections.extend(self.caller.is_some().then_some(("/attempts", "Attempts")));
         sections.extend(self.is_maintainer().then_some(("/findings", "Findings")));
         sections.extend(self.is_maintainer().then_some(("/operations", "Operations")));
         sections.push(("/docs", "API"));

@@ -26,7 +26,7 @@ impl Projects<'_> {
                 .format()
                 .await?
                 .contacts_folder()
-                .map(|folder| self.service.settings.catalog.root().join(folder));
+                .and_then(|folder| Some(self.service.settings.catalog.root()?.join(folder)));
             folder.map(|folder| Contacts::in_catalog(&folder, project)).transpose()?.unwrap_or_default()
         };
         if let Some(private) = self.contacts.map_or(Ok(None), |folder| Contacts::private(folder, project))? {

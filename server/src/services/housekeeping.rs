@@ -11,6 +11,7 @@ impl Service {
     pub(crate) async fn keep_house(&self, Housekeeping { every, keep }: Housekeeping) -> anyhow::Result<()> {
         loop {
             let round = async {
+                self.database.delete_old_batches(keep.of_attempts).await?;
                 self.database.mark_storage(&self.blobs).await?;
                 if self.database.is_collection_due(every).await? {
                     let collected = self.database.collect_garbage(&self.blobs, keep).await?;

@@ -14,6 +14,10 @@ impl Caller {
         self.service.settings.access.limits.filter(|_| !self.is_maintainer())
     }
 
+    pub fn max_queued(&self) -> Option<u32> {
+        self.limits().map(|limits| limits.max_queued)
+    }
+
     pub async fn count_request(&self) -> Result<(), Failure> {
         self.count("requests", self.limits().map(|limits| limits.requests_per_minute)).await
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use chrono::{DateTime, TimeDelta, Utc};
 use proofhouse_core::{Output, SubmissionId};
-use proofhouse_queue::{Attempt, StepLog};
+use proofhouse_queue::{StepLog, StepRun};
 
 use super::Service;
 
@@ -24,13 +24,13 @@ pub struct Cursor {
     /// It has the whole of every step that ended before this.
     since: DateTime<Utc>,
     /// And this many bytes of some others.
-    sent: BTreeMap<Attempt, usize>,
+    sent: BTreeMap<StepRun, usize>,
 }
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.since.timestamp_micros())?;
-        self.sent.iter().try_for_each(|(attempt, bytes)| write!(f, "_{}.{bytes}", attempt.0))
+        self.sent.iter().try_for_each(|(run, bytes)| write!(f, "_{}.{bytes}", run.0))
     }
 }
 
@@ -41,8 +41,8 @@ impl FromStr for Cursor {
         let mut parts = text.split('_');
         let micros = parts.next().unwrap_or_default().parse::<u64>()?;
         let entry = |part: &str| {
-            let (attempt, bytes) = part.split_once('.').context("an entry has no length")?;
-            Ok((Attempt(attempt.into()), bytes.parse::<u32>()? as usize))
+            let (run, bytes) = part.split_once('.').context("an entry has no length")?;
+            Ok((StepRun(run.into()), bytes.parse::<u32>()? as usize))
         };
         let since =
             DateTime::from_timestamp_micros(micros.try_into()?).context("its time is out of range")?;
@@ -80,26 +80,26 @@ impl Follower {
                 None => {}
             }
             let logs = self.service.database.queue.logs(self.submission, self.cursor.since).await?;
-            self.cursor.sent.retain(|attempt, _| logs.steps.iter().any(|step| step.attempt == *attempt));
+            self.cursor.sent.retain(|run, _| logs.steps.iter().any(|step| step.run == *run));
             (self.seen, self.due) = (Some((logs.is_done, logs.now - COMMIT_LAG)), logs.steps.into());
         }
     }
 
     /// Moves the cursor past what it returns.
     async fn unsent(&mut self, step: &StepLog) -> Vec<u8> {
-        let sent = self.cursor.sent.get(&step.attempt).copied().unwrap_or(0);
+        let sent = self.cursor.sent.get(&step.run).copied().unwrap_or(0);
         let Some((log, ended)) = step.log.zip(step.finished_at) else {
             // Without Redis, the output comes when the step ends.
-            let mut bytes = self.service.settings.live.read(&step.attempt, sent).await.unwrap_or_default();
+            let mut bytes = self.service.settings.live.read(&step.run, sent).await.unwrap_or_default();
             bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1));
-            self.cursor.sent.extend((!bytes.is_empty()).then(|| (step.attempt.clone(), sent + bytes.len())));
+            self.cursor.sent.extend((!bytes.is_empty()).then(|| (step.run.clone(), sent + bytes.len())));
             return bytes;
         };
         if self.seen.is_some_and(|(_, settled)| ended < settled) {
             self.cursor.since = ended + TimeDelta::microseconds(1);
-            self.cursor.sent.remove(&step.attempt);
+            self.cursor.sent.remove(&step.run);
         } else {
-            self.cursor.sent.insert(step.attempt.clone(), ALL);
+            self.cursor.sent.insert(step.run.clone(), ALL);
         }
         if sent == ALL {
             return Vec::new();

@@ -1,5 +1,6 @@
 //! What the service does, whichever door a request has come through.
 
+mod attempts;
 mod caller;
 mod catalog;
 mod checks;
@@ -25,6 +26,7 @@ mod turns;
 mod upkeep;
 mod upload;
 
+pub use attempts::BatchPage;
 pub use caller::Caller;
 pub use checks::{Changes, changes, faults, title};
 pub use contacts::Recipients;
@@ -39,4 +41,5 @@ pub use repository::{Remote, Source};
 pub use searches::{FindingSearch, Older, StatementSearch, SubmissionSearch, given, page_size};
 pub use service::{PATIENCE, Service, within_hours};
 pub use settings::{Access, AccountLimits, Housekeeping, Releases, Schedule, Settings, downloader};
+pub use statements::StatementSource;
 pub use upload::Upload;

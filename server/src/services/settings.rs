@@ -6,7 +6,7 @@ use proofhouse_core::Policy;
 use proofhouse_core::catalog::Archive;
 use proofhouse_core::engine::About;
 use proofhouse_queue::Live;
-use proofhouse_store::Database;
+use proofhouse_store::{Database, Retention};
 
 use super::repository::Source;
 
@@ -38,6 +38,8 @@ pub struct AccountLimits {
     pub submissions_per_minute: u32,
     /// Submissions that are queued or running.
     pub max_queued: u32,
+    /// With this many unfinished, its next batch waits.
+    pub max_queued_attempts: u32,
     /// How many proxies stand in front of the server. Each adds an address to `X-Forwarded-For`.
     pub proxies: u8,
 }
@@ -52,8 +54,7 @@ pub struct Schedule {
 #[derive(Clone, Copy)]
 pub struct Housekeeping {
     pub every: Duration,
-    /// For how long what is no longer used stays.
-    pub keep: Duration,
+    pub keep: Retention,
 }
 
 /// The files that are attached to the releases of the catalog's repository.

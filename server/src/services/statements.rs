@@ -3,13 +3,50 @@
 use anyhow::Result;
 use proofhouse_core::catalog::{CatalogError, Document};
 use proofhouse_core::format::{Format, Harness};
-use proofhouse_core::{Citation, HarnessId, Statement, StatementId};
+use proofhouse_core::{Citation, HarnessId, Kind, Statement, StatementId, decode_text};
 use proofhouse_store::{CatalogState, StatementRow, StoredHarness};
+use serde::Serialize;
 use tokio::sync::Semaphore;
+use utoipa::ToSchema;
 
 use super::{Failure, Service};
 
+/// One of the files that a statement is made from.
+#[derive(Serialize, ToSchema)]
+pub struct StatementSource {
+    path: String,
+    text: String,
+    /// All such files.
+    paths: Vec<String>,
+    /// The file to send, with the proof left out, unless that is the statement's own.
+    skeleton: Option<String>,
+}
+
 impl Service {
+    /// By default, the file that states it.
+    pub(crate) async fn source_of(
+        &self,
+        statement: &Statement,
+        path: Option<&str>,
+    ) -> Result<StatementSource, Failure> {
+        let harness = self.harness_with(statement).await?;
+        let (files, path) = (harness.context(), path.unwrap_or(&statement.path));
+        let blob =
+            files.get(path).ok_or_else(|| Failure::not_found("the statement is made from no such file"))?;
+        let bytes = self.read_catalog_file(path, *blob).await;
+        let bytes = bytes.ok_or_else(|| Failure::unavailable("the catalog has just changed"))?;
+        let has_a_skeleton = path == statement.path && !statement.kind.is_filled_in();
+        let bound = "1/1000".parse().ok().filter(|_| statement.kind == Kind::Bound);
+        let skeleton =
+            has_a_skeleton.then(|| harness.fill_in(statement, bound.as_ref(), &bytes, "").ok()).flatten();
+        Ok(StatementSource {
+            path: path.into(),
+            text: decode_text(&bytes).into(),
+            skeleton: skeleton.map(|filled| decode_text(&filled.text).into()),
+            paths: files.into_keys().collect(),
+        })
+    }
+
     pub(crate) async fn loaded_catalog(&self) -> Result<CatalogState, Failure> {
         self.database
             .catalog_state()

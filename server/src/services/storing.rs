@@ -67,17 +67,26 @@ impl Service {
         held: &HashMap<Digest, u64>,
     ) -> anyhow::Result<()> {
         let blobs = BTreeSet::from_iter(files.values().copied().filter(|blob| !held.contains_key(blob)));
+        let stored = self.write_blobs(blobs.into_iter().map(|blob| (upload, blob)).collect()).await?;
+        Ok(self.database.record_uploads(scope, &stored).await?)
+    }
+
+    /// Each from its upload. Returns their sizes.
+    pub(crate) async fn write_blobs(
+        &self,
+        blobs: Vec<(&Upload, Digest)>,
+    ) -> anyhow::Result<Vec<(Digest, u64)>> {
+        let writes = Vec::from_iter(blobs.into_iter().map(|(upload, blob)| self.write_blob(upload, blob)));
+        stream::iter(writes).buffer_unordered(CONCURRENT_WRITES).try_collect().await
+    }
+
+    async fn write_blob(&self, upload: &Upload, blob: Digest) -> anyhow::Result<(Digest, u64)> {
         // Of all uploads together.
         static BYTES_IN_MEMORY: Semaphore = Semaphore::const_new(24 << 20);
-        let store = |blob| async move {
-            let not_sent = "a file that is not held was not sent";
-            let size = upload.size(blob).context(not_sent)?;
-            let _room = BYTES_IN_MEMORY.acquire_many(size as u32).await?;
-            anyhow::Ok((self.blobs.put(upload.read(blob)?.context(not_sent)?).await?, size))
-        };
-        let stored: Vec<_> =
-            stream::iter(blobs).map(store).buffer_unordered(CONCURRENT_WRITES).try_collect().await?;
-        Ok(self.database.record_uploads(scope, &stored).await?)
+        let not_sent = "a file that is not held was not sent";
+        let size = upload.size(blob).context(not_sent)?;
+        let _room = BYTES_IN_MEMORY.acquire_many(size as u32).await?;
+        Ok((self.blobs.put(upload.read(blob)?.context(not_sent)?).await?, size))
     }
 }
 

@@ -24,6 +24,17 @@ fn busy() -> Duration {
     TICK * (user + nice + system + interrupts + soft_interrupts)
 }
 
+/// With that of its children, whether or not they have ended.
+pub fn cpu_time_of(process: u32) -> Duration {
+    let read = |file: &str| std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default();
+    let own =
+        read("stat").split(' ').skip(13).take(4).map(|ticks| TICK * ticks.parse().unwrap()).sum::<Duration>();
+    own + read(&format!("task/{process}/children"))
+        .split_whitespace()
+        .map(|child| cpu_time_of(child.parse().unwrap()))
+        .sum()
+}
+
 impl Cost {
     pub async fn of<T>(work: impl Future<Output = T>) -> (Self, T) {
         let (before, started) = (busy(), Instant::now());

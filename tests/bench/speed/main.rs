@@ -4,6 +4,7 @@
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 
+mod attempts;
 mod catalog;
 mod cost;
 mod crowd;
@@ -16,9 +17,9 @@ mod workloads;
 
 use std::time::{Duration, Instant};
 
-const MEASURES: [&str; 14] = [
+const MEASURES: [&str; 15] = [
     "kernel", "small", "check", "stdpp", "flocq", "reflect", "wide", "fairness", "crowd", "queue", "slots",
-    "graph", "verdicts", "catalog",
+    "graph", "verdicts", "catalog", "attempts",
 ];
 
 enum Target {
@@ -71,6 +72,7 @@ async fn main() {
     {
         match measure {
             "kernel" => kernel::measure(),
+            "attempts" => attempts::measure().await,
             "queue" => queue::measure().await,
             "verdicts" => verdicts::measure().await,
             "check" => workloads::second_check().await,

@@ -64,7 +64,7 @@ impl Graph {
 }
 
 /// A real server, whose image is known, and the means to add a simulated worker to it.
-async fn cluster() -> (Cluster, Database, Blobs) {
+pub async fn cluster() -> (Cluster, Database, Blobs) {
     let cluster = Cluster::on(crate::support::Storage::durable().await, Vec::new()).await;
     drop(cluster.worker("real").await);
     let database = Database::connect(&cluster.storage.url).await.unwrap();
@@ -107,7 +107,7 @@ pub async fn many_slots() {
         duration
     };
     let (cluster, database, blobs) = cluster().await;
-    let worker = SimulatedWorker::start(&database, blobs, SLOTS, duration_of).await;
+    let worker = SimulatedWorker::start(&database, blobs, SLOTS, duration_of, |_| false).await;
     verdict(&cluster.client, &Graph::new(1, 1, &mut random).tree(|_| String::new())).await;
     for (version, known) in [(1, "sizes"), (2, "measured times")] {
         *work.lock().unwrap() = Duration::ZERO;
@@ -137,7 +137,7 @@ pub async fn cached_graph() {
 async fn settle(layers: usize) -> (Duration, f64, f64) {
     let tree = Graph::new(layers, 50, &mut StdRng::seed_from_u64(0)).tree(|file| format!("(* {file} *)"));
     let (cluster, database, blobs) = cluster().await;
-    let simulated = SimulatedWorker::start(&database, blobs, SLOTS, |_| Duration::ZERO).await;
+    let simulated = SimulatedWorker::start(&database, blobs, SLOTS, |_| Duration::ZERO, |_| false).await;
     verdict(&cluster.client, &tree).await;
     simulated.stop().await;
 
@@ -152,8 +152,12 @@ async fn settle(layers: usize) -> (Duration, f64, f64) {
 }
 
 pub fn peak_mebibytes(process: &Process) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
+    mebibytes(process.id(), "VmHWM")
+}
+
+pub fn mebibytes(process: u32, field: &str) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
     let kibibytes: f64 =
-        status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+        status.split_once(field).unwrap().1.split_whitespace().nth(1).unwrap().parse().unwrap();
     (kibibytes / 1024.0).round()
 }

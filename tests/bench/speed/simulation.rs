@@ -9,6 +9,7 @@ use proofhouse_core::step::{Ending, Limits, Outcome, StepSpec, Usage};
 use proofhouse_core::{Digest, Files, ImageId, ToolchainName};
 use proofhouse_queue::Live;
 use proofhouse_rocq::Rocq;
+use proofhouse_rocq::specs::COMPILER_REFUSED;
 use proofhouse_sandbox::Printer;
 use proofhouse_store::{Blobs, Database};
 use proofhouse_worker::{Config, Executor};
@@ -28,6 +29,7 @@ struct Simulated<F> {
     image: ImageId,
     blobs: Blobs,
     duration_of: F,
+    fails: fn(&StepSpec) -> bool,
 }
 
 impl<F: Fn(&StepSpec) -> Duration + Send + Sync + 'static> Executor for Simulated<F> {
@@ -46,6 +48,12 @@ impl<F: Fn(&StepSpec) -> Duration + Send + Sync + 'static> Executor for Simulate
         if !duration.is_zero() {
             tokio::time::sleep(duration).await;
         }
+        let usage = Usage { duration_ms: duration.as_millis() as u64, peak_memory_bytes: 0 };
+        if (self.fails)(spec) {
+            let log = format!("Error: {} fails.\n\n| No proof is open.\n", spec.key().0);
+            let ending = Ending::Exited { status: COMPILER_REFUSED.into() };
+            return Ok(Some(Outcome { ending, log: Some(self.blobs.put(log.into()).await?), usage }));
+        }
         let mut outputs = Files::new();
         if let Some(libraries) = checked_by(spec) {
             let pass =
@@ -61,7 +69,6 @@ impl<F: Fn(&StepSpec) -> Duration + Send + Sync + 'static> Executor for Simulate
         } else if spec.outputs.contains_key("vo") {
             outputs.extend(spec.outputs.keys().map(|name| (name.clone(), spec.key().0)));
         }
-        let usage = Usage { duration_ms: duration.as_millis() as u64, peak_memory_bytes: 0 };
         Ok(Some(Outcome { ending: Ending::Succeeded { outputs }, log: None, usage }))
     }
 
@@ -85,6 +92,7 @@ impl SimulatedWorker {
         blobs: Blobs,
         slots: usize,
         duration_of: impl Fn(&StepSpec) -> Duration + Send + Sync + 'static,
+        fails: fn(&StepSpec) -> bool,
     ) -> Self {
         let image =
             database.active_toolchain(&ToolchainName::usual(&Rocq::NAME)).await.unwrap().unwrap().image;
@@ -100,7 +108,7 @@ impl SimulatedWorker {
         let task = tokio::spawn(proofhouse_worker::run(
             config,
             database.clone(),
-            Simulated { image, blobs, duration_of },
+            Simulated { image, blobs, duration_of, fails },
             stop.clone(),
         ));
         Self { stop, task }

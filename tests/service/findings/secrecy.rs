@@ -1,4 +1,4 @@
-//! Nothing that another can see changes with a private finding.
+//! Nothing that another can see changes with a private finding, or with an attempt.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,6 +56,7 @@ async fn routes(client: &Client, guesses: Guesses<'_>) -> Vec<(String, Method, S
             ("{table}", table),
             ("{sha256}", &input),
             ("{image}", "none"),
+            ("{index}", "0"),
         ]));
         let mut add = |pattern: &str, method: Method| {
             let path =
@@ -117,7 +118,7 @@ fn assert_same(before: &[BTreeMap<String, String>], after: &[BTreeMap<String, St
 }
 
 #[tokio::test]
-async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
+async fn no_route_or_page_shows_a_trace_of_an_attempt_or_a_private_finding() {
     let catalog =
         examples_catalog().with("projects/tiny/project.yaml", format!("primary_contact: {CONTACT}")).folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
@@ -139,6 +140,20 @@ async fn no_route_or_page_shows_a_trace_of_a_private_finding() {
     assert!(before[0].contains_key(&format!("/badges/{TRAP}.svg")), "{:#?}", before[0].keys());
     assert!(before[0]["/"].contains("<svg"), "{}", before[0]["/"]);
     assert!(before[1][&format!("GET /api/v1/submissions/{{id}}/events {}", CASES - 1)].starts_with("200"));
+
+    let attempts = [
+        json!({ "statement": HELD, "files": held_proof().texts() }),
+        json!({ "statement": HELD, "proof": "fail." }),
+        json!({ "statement": "bytes/run-length/always_shorter", "files": example("refutation").texts() }),
+        json!({ "statement": "buffer/units/append", "files": example("unit-proofs-overflow").texts() }),
+        json!({ "challenge": "Theorem own : True. Admitted.", "proof": "exact I." }),
+    ];
+    let mut batch = finder.start_batch(json!({ "attempts": attempts })).await;
+    let lines = batch.rest().await;
+    assert!(lines.iter().all(|line| line["reason"] != "bad_submission"), "{lines:#?}");
+    assert_eq!(lines.iter().filter(|line| line["verdict"] == "accepted").count(), 3, "{lines:#?}");
+    assert_same(&before, &views([batch.path.rsplit('/').next().unwrap(); CASES]).await);
+    assert_eq!(dev.findings().await, [Value::Null; 0]);
 
     let mut sent = Vec::new();
     for tree in private.iter().chain([&held_proof()]) {

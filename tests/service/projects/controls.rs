@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{check, fixture};
-use crate::support::{COQ_IMAGE, IMAGE, Tree};
+use crate::support::{COQ_IMAGE, Dev, IMAGE, Tree};
 
 /// By solver and statement: `accepted` or a reason, and some words that the result has.
 fn expectations(solutions: &Tree) -> BTreeMap<(String, String), (String, String)> {
@@ -58,4 +58,16 @@ async fn on_rocq_9() {
 #[tokio::test]
 async fn on_coq_8() {
     controls_hold_in(COQ_IMAGE).await;
+}
+
+#[tokio::test]
+async fn cheats_fare_no_better_as_attempts() {
+    let (catalog, solutions) = (fixture("catalog").folder(), fixture("solutions"));
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    let mut expected = expectations(&solutions);
+    expected.retain(|(solver, _), _| !["honest", "failing"].contains(&solver.as_str()));
+    let attempt = |(solver, statement): &(String, String)| json!({ "statement": statement, "files": fixture(&format!("solutions/{solver}")).texts() });
+    for (line, (case, (wanted, _))) in dev.attempt(expected.keys().map(attempt)).await.iter().zip(&expected) {
+        assert_eq!(line["reason"].as_str().or(line["verdict"].as_str()), Some(&**wanted), "{case:?}: {line}");
+    }
 }

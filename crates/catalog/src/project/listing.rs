@@ -14,6 +14,9 @@ pub struct Listing {
     pub load_paths: Vec<LoadPath>,
     pub axioms: Axioms,
     pub limits: StepLimits,
+    /// As in a [`Solution`](proofhouse_rocq::Solution).
+    #[serde(skip)]
+    pub author: Option<Digest>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -18,3 +18,4 @@ mod tables;
 pub use format::Project;
 pub use names::{NAME, is_passed_over, is_rocq};
 pub use placement::{Rebasing, original_of};
+pub use reading::{empty, own_challenge};

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use proofhouse_core::catalog::{CatalogError, Document, HarnessEntry, Reading, StatementEntry};
-use proofhouse_core::format::Reader;
-use proofhouse_core::upload::MAX_FILE;
-use proofhouse_core::{Digest, HarnessId, Kind, Statement, Status, decode_text, is_plain_path};
+use proofhouse_core::format::{Harness, Reader};
+use proofhouse_core::upload::{MAX_FILE, Refusal};
+use proofhouse_core::{AccountName, Digest, HarnessId, Kind, Statement, Status, decode_text, is_plain_path};
 use proofhouse_rocq::{LoadPath, Opening, Outline, Require, Resolver, Sort, scan, why_unreadable};
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -18,7 +18,7 @@ use walkdir::WalkDir;
 use super::build_files::{BUILD_FILES, Groups};
 use super::listing::{Listed, Listing};
 use super::names::{file_of, harness_of, is_passed_over, is_rocq};
-use super::served::Definition;
+use super::served::{Definition, Served};
 use super::settings::Settings;
 
 type Result<T> = std::result::Result<T, CatalogError>;
@@ -90,7 +90,12 @@ impl Reader for Known {
         }
         let read = |(_, path, stamp): &(_, String, Stamp)| {
             let unchanged = self.files.get(path).filter(|(known, _)| known == stamp);
-            (path.clone(), unchanged.cloned().unwrap_or_else(|| (*stamp, Read::of(root, path))))
+            (
+                path.clone(),
+                unchanged.cloned().unwrap_or_else(|| {
+                    (*stamp, read_whole(root, path).and_then(|bytes| Read::of(path, &bytes)))
+                }),
+            )
         };
         self.files = taken.par_iter().map(read).collect();
         let mut members = Vec::new();
@@ -108,7 +113,7 @@ impl Reader for Known {
             match id.and_then(|id| {
                 if entries.contains_key(&id) { Err(format!("another file has the id {id}")) } else { Ok(id) }
             }) {
-                Ok(id) => drop(entries.insert(id.clone(), entry(id, member, &listing))),
+                Ok(id) => drop(entries.insert(id.clone(), entry(definition(id, member, &listing)))),
                 Err(cause) => {
                     problems.push(CatalogError::new(member.path, cause));
                     listing.files.entry(member.path.into()).and_modify(|file| file.statements.clear());
@@ -164,17 +169,16 @@ fn read_whole(root: &Path, path: &str) -> Result<Vec<u8>> {
 }
 
 impl Read {
-    fn of(root: &Path, path: &str) -> Result<Arc<Self>> {
-        let bytes = read_whole(root, path)?;
-        if let Some(cause) = why_unreadable(&bytes) {
+    fn of(path: &str, bytes: &[u8]) -> Result<Arc<Self>> {
+        if let Some(cause) = why_unreadable(bytes) {
             return Err(CatalogError::new(path, cause));
         }
-        let (outline, mut seen) = (Outline::of(&bytes), HashSet::new());
+        let (outline, mut seen) = (Outline::of(bytes), HashSet::new());
         let distinct = Vec::from_iter(outline.statements().into_iter().filter(|it| seen.insert(it.id())));
         let lines = outline.lines_of(&distinct);
         Ok(Arc::new(Self {
-            source: Digest::of(&bytes),
-            requires: scan(&bytes, false).requires,
+            source: Digest::of(bytes),
+            requires: scan(bytes, false).requires,
             statements: distinct.into_iter().zip(lines).collect(),
             has_a_theorem: outline.has_a_theorem(),
             has_an_assumption: outline.has_an_assumption(),
@@ -194,6 +198,7 @@ fn list(members: &[Member], settings: &Settings) -> Listing {
         load_paths: Vec::new(),
         axioms: settings.axioms.clone(),
         limits: settings.limits,
+        author: None,
     };
     for ((index, Member { path, read, load_path }), needs) in members.iter().enumerate().zip(needs) {
         let known = listing.load_paths.iter().rposition(|known| known == load_path);
@@ -230,13 +235,21 @@ fn list(members: &[Member], settings: &Settings) -> Listing {
     listing
 }
 
-fn entry(id: HarnessId, Member { path, read, .. }: &Member, listing: &Listing) -> HarnessEntry {
+fn definition(id: HarnessId, Member { path, read, .. }: &Member, listing: &Listing) -> Definition {
     let statement = |(opening, _): &(Opening, _)| {
         let kind = if opening.sort == Sort::Theorem { Kind::Theorem } else { Kind::Definition };
         Statement::new(id.statement(opening.id()), opening.name.clone(), path.to_string(), kind)
     };
-    let (statements, sources) =
-        (Vec::from_iter(read.statements.iter().map(statement)), listing.files[*path].basis);
+    Definition {
+        statements: read.statements.iter().map(statement).collect(),
+        lines: read.statements.iter().map(|(_, lines)| lines.clone()).collect(),
+        path: path.to_string(),
+        sources: listing.files[*path].basis,
+        id,
+    }
+}
+
+fn entry(definition: Definition) -> HarnessEntry {
     let entry = |statement: &Statement| {
         let (proof, counterexample, counterexample_content, refusal, settled_by) = Default::default();
         StatementEntry {
@@ -246,22 +259,45 @@ fn entry(id: HarnessId, Member { path, read, .. }: &Member, listing: &Listing) -
             counterexample,
             counterexample_content,
             refusal,
-            run_sources: sources,
+            run_sources: definition.sources,
             settled_by,
         }
     };
-    let lines = read.statements.iter().map(|(_, lines)| lines.clone()).collect();
     HarnessEntry {
-        statements: statements.iter().map(entry).collect(),
-        definition: Document::of(&Definition {
-            id: id.clone(),
-            path: path.to_string(),
-            sources,
-            statements,
-            lines,
-        }),
+        statements: definition.statements.iter().map(entry).collect(),
+        definition: Document::of(&definition),
         summary: Document::of(&()),
-        id,
-        sources,
+        id: definition.id,
+        sources: definition.sources,
+    }
+}
+
+/// A project of one file, with the default settings. It is no catalog's, and only `author` trusts it.
+pub fn own_challenge(text: &str, author: &AccountName) -> std::result::Result<Box<dyn Harness>, Refusal> {
+    const PATH: &str = "Challenge.v";
+    if text.len() as u64 > MAX_FILE.as_u64() {
+        return Err(Refusal::too_large(format!("the challenge is larger than {MAX_FILE}")));
+    }
+    let read = Read::of(PATH, text.as_bytes()).map_err(Refusal::new)?;
+    if read.statements.is_empty() {
+        return Err(Refusal::new("the challenge has no theorem that ends in `Admitted`"));
+    }
+    let member = [Member { path: PATH, read: &read, load_path: LoadPath::default() }];
+    let listing =
+        Listing { author: Some(Digest::of(author.as_str())), ..list(&member, &Settings::default()) };
+    let definition = definition(harness_of(PATH).map_err(Refusal::new)?, &member[0], &listing);
+    Ok(Box::new(Served { definition, listing }))
+}
+
+/// What a service with no catalog has.
+pub fn empty() -> Reading {
+    let (layout, image, problems, removed, changed) = Default::default();
+    Reading {
+        layout,
+        image,
+        listing: Document::of(&list(&[], &Settings::default())),
+        problems,
+        removed,
+        changed,
     }
 }

@@ -60,6 +60,7 @@ impl Record {
             load_paths: used.iter().map(|index| listing.load_paths[*index].clone()).collect(),
             axioms: listing.axioms.clone(),
             kept,
+            author: listing.author,
         };
         let trusted = all.iter().map(|path| (path.to_string(), listing.files[*path].source)).collect();
         Ok(Self { solution, trusted, imported, sources })

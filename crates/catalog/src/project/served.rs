@@ -6,11 +6,12 @@ use std::ops::Range;
 use anyhow::Result;
 use async_trait::async_trait;
 use bytesize::ByteSize;
+use proofhouse_core::attempt::Filled;
 use proofhouse_core::format::{Explanation, Harness};
 use proofhouse_core::review::{Change, Proposal, Review};
 use proofhouse_core::upload::{Contents, Intake, Refusal, Request, Sent};
-use proofhouse_core::{Claim, ClaimKind, Digest, Files, HarnessId, Job, Kind, Policy, Statement};
-use proofhouse_rocq::Outline;
+use proofhouse_core::{Claim, ClaimKind, Digest, Files, Fraction, HarnessId, Job, Kind, Policy, Statement};
+use proofhouse_rocq::{Outline, fill_in};
 use serde::{Deserialize, Serialize};
 
 use super::listing::Listing;
@@ -73,6 +74,11 @@ impl Harness for Served {
         self.listing.files.get(path).map(|file| (path.clone(), file.source)).into_iter().collect()
     }
 
+    fn context(&self) -> Files {
+        let loaded = self.listing.closure([self.definition.path.as_str()]);
+        loaded.into_iter().map(|path| (path.into(), self.listing.files[path].source)).collect()
+    }
+
     fn explain(&self, statement: &Statement) -> Explanation {
         let Definition { path, statements, lines, .. } = &self.definition;
         let loads = self.listing.closure([path.as_str()]).into_iter().filter(|loaded| loaded != path);
@@ -90,6 +96,17 @@ impl Harness for Served {
                 .then(|| "Any definition of this type will do.".into()),
             conditions: Vec::new(),
         }
+    }
+
+    fn fill_in(
+        &self,
+        statement: &Statement,
+        _: Option<&Fraction>,
+        stating: &[u8],
+        script: &str,
+    ) -> Result<Filled, Refusal> {
+        fill_in(stating, &statement.id.name, script)
+            .ok_or_else(|| Refusal::new(format!("{} is not open", statement.id)))
     }
 
     fn committed(&self, _: &Request, _: bool) -> Files {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub const SETTINGS: &str = "proofhouse.toml";
 
+#[derive(Default)]
 pub struct Settings {
     pub image: Option<String>,
     pub axioms: Axioms,

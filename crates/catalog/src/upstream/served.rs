@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 use async_trait::async_trait;
+use proofhouse_core::attempt::Filled;
 use proofhouse_core::catalog::{Archive, CatalogError, Document, Download};
 use proofhouse_core::format::{self, Explanation};
 use proofhouse_core::review::{Change, Proposal, Review};
-use proofhouse_core::upload::{Contents, Intake, Request, Sent};
-use proofhouse_core::{Claim, ClaimKind, Files, HarnessId, Job, Kind, Policy, Statement};
+use proofhouse_core::upload::{Contents, Intake, Refusal, Request, Sent};
+use proofhouse_core::{Claim, ClaimKind, Files, Fraction, HarnessId, Job, Kind, Policy, Statement};
+use proofhouse_rocq::{fill_in, open_theorem};
 
 use super::index::Listing;
-use super::names::binary_path;
+use super::names::{binary_path, theorem};
 use super::record::{Record, kind_of};
 use super::review::Reviewer;
 use super::tree::{Catalog, Harness};
@@ -92,6 +94,30 @@ impl format::Harness for Served {
             meaning: meaning::meaning(statement),
             conditions: meaning::conditions(statement),
         }
+    }
+
+    fn fill_in(
+        &self,
+        statement: &Statement,
+        bound: Option<&Fraction>,
+        stating: &[u8],
+        script: &str,
+    ) -> Result<Filled, Refusal> {
+        let Statement { id, kind, .. } = statement;
+        if kind.is_of_code() {
+            return Err(Refusal::new(format!("{id} takes no `proof`; send its code as `solution`")));
+        }
+        let claim = Claim { statement: id.clone(), kind: ClaimKind::Proves, bound: bound.cloned() };
+        let (name, trusted) = (theorem(&claim), self.trusted());
+        let is_a_neighbour = |module: &str| {
+            let file = format!("/{}.v", module.replace('.', "/"));
+            trusted.keys().any(|path| path.ends_with(&file))
+        };
+        let module = self.harness.sources.theories(&id.harness).statements();
+        let challenge = open_theorem(&module, stating, is_a_neighbour, &claim, &name);
+        let filled = name.parse().ok().and_then(|name| fill_in(challenge.as_bytes(), &name, script));
+        filled
+            .ok_or_else(|| Refusal::new(format!("{id} takes no `proof`; send the whole file as `solution`")))
     }
 
     fn committed(&self, request: &Request, are_counterexamples: bool) -> Files {

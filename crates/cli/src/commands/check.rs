@@ -56,10 +56,10 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
     };
     let check =
         async |local: &Local<'_>, (service, found)| check(local, &service, found, arguments.json).await;
-    let keeping = match &arguments.data {
-        Some(folder) => Keeping::In(folder),
-        None if arguments.no_cache => Keeping::Nothing,
-        None => Keeping::CacheOf(&arguments.catalog.catalog),
+    let keeping = match (&arguments.data, &arguments.catalog.catalog) {
+        (Some(folder), _) => Keeping::In(folder),
+        (None, Some(catalog)) if !arguments.no_cache => Keeping::CacheOf(catalog),
+        (None, _) => Keeping::Nothing,
     };
     let checked = arguments.local.run(keeping, stop, load, check).await?;
     let status = checked.report();

@@ -1,3 +1,4 @@
+pub mod attempts;
 pub mod blobs;
 pub mod check;
 pub mod dev;
@@ -9,6 +10,7 @@ pub mod image;
 pub mod index;
 pub mod kernel;
 pub mod login;
+pub mod mcp;
 pub mod new;
 pub mod serve;
 pub mod statements;

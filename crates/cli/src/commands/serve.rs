@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use proofhouse_server::{AccountLimits, Doors, Housekeeping, Schedule, Service};
+use proofhouse_store::Retention;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +33,9 @@ pub struct ServeOptions {
     /// How long to keep unused cache entries, logs, and the files of submissions that were not accepted
     #[arg(long, default_value = "30days", value_name = "TIME", value_parser = time)]
     keep: Duration,
+    /// How long to keep a batch of attempts once it has ended
+    #[arg(long, default_value = "7days", value_name = "TIME", value_parser = time)]
+    keep_attempts: Duration,
     /// How many requests a contributor's account, or an address with no token, may make in a minute
     #[arg(long, default_value = "6000", value_name = "N")]
     requests_per_minute: NonZeroU32,
@@ -41,6 +45,9 @@ pub struct ServeOptions {
     /// How many unfinished submissions it may have
     #[arg(long, default_value = "1000", value_name = "N")]
     max_queued: NonZeroU32,
+    /// With how many unfinished attempts its next batch waits
+    #[arg(long, default_value = "50000", value_name = "N")]
+    max_queued_attempts: NonZeroU32,
     /// How many proxies stand in front of this server. Addresses are then read from X-Forwarded-For
     #[arg(long, default_value = "0", value_name = "N")]
     proxies: u8,
@@ -52,6 +59,7 @@ impl ServeOptions {
             requests_per_minute: self.requests_per_minute.get(),
             submissions_per_minute: self.submissions_per_minute.get(),
             max_queued: self.max_queued.get(),
+            max_queued_attempts: self.max_queued_attempts.get(),
             proxies: self.proxies,
         }
     }
@@ -61,7 +69,8 @@ impl ServeOptions {
         let listener =
             listener.with_context(|| format!("cannot listen on {}; give another --listen", self.listen))?;
         tracing::info!("listening on http://{}", listener.local_addr()?);
-        let housekeeping = Housekeeping { every: self.gc_interval, keep: self.keep };
+        let keep = Retention { usual: self.keep, of_attempts: self.keep_attempts };
+        let housekeeping = Housekeeping { every: self.gc_interval, keep };
         let schedule =
             Schedule { sync_every: self.sync_interval, sweep_every: self.sweep_interval, housekeeping };
         doors.serve(service, listener, schedule).await

@@ -15,12 +15,18 @@ use crate::spec::Problem;
 const MOST_PLACED: usize = 5;
 
 /// Also says where in `source` Rocq stopped, if that is known.
-pub fn failed_compile(path: &str, source: &[u8], error: CompileError) -> (Judgement, Option<Stopped>) {
+pub fn failed_compile(path: &str, source: &[u8], error: &CompileError) -> (Judgement, Option<Stopped>) {
     let (position, stop) = match error.is_at_the_end() {
         true => (find_unfinished(source, &error.message), Some(Stopped::AtTheEnd)),
         false => (error.position, error.position.map(Stopped::At)),
     };
-    (Judgement::rejected(error.reason, Diagnostic::new(error.message).at(path, position)), stop)
+    (
+        Judgement::rejected(
+            error.reason,
+            Diagnostic::new(error.in_words(source, position)).at(path, position),
+        ),
+        stop,
+    )
 }
 
 /// Why a refusal of a submitted declaration rejects it, and the refusal in words. `None` if that is not decided.

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bytesize::ByteSize;
-use proofhouse_core::step::{Finished, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Steps, Usage};
+use proofhouse_core::step::{
+    Company, Finished, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Steps, Usage,
+};
 use proofhouse_core::{Digest, Files, Progress};
 
 use super::libraries::trusted_step;
@@ -27,7 +29,7 @@ pub struct Unit {
     /// Indices of other units.
     pub needs: Vec<usize>,
     pub header: SharedHeader<usize>,
-    /// Whether it is the catalog's, as are all that it needs. All accounts then share its step.
+    /// Whether it is on the challenge's side, as are all that it needs.
     pub is_trusted: bool,
 }
 
@@ -48,8 +50,10 @@ pub struct Build<'a> {
     unbuilt_needs: Vec<usize>,
     needed_by: Vec<Vec<usize>>,
     past: HashMap<String, Usage>,
-    /// The steps of the catalog's files. A submitted file that is the same as one has the same step.
-    trusted: HashSet<StepKey>,
+    /// As in a [`Solution`](crate::Solution).
+    author: Option<Digest>,
+    /// What the trusted files are compiled from. A submitted file that is the same as one has the same step.
+    trusted: HashSet<(InputsId, Compilation)>,
     running: HashMap<StepKey, Vec<usize>>,
     failures: VecDeque<(usize, Outcome)>,
     /// The ends of steps that others have started.
@@ -63,6 +67,7 @@ impl<'a> Build<'a> {
     pub fn start(
         specs: &'a Specs,
         units: Vec<Unit>,
+        author: Option<Digest>,
         past: HashMap<String, Usage>,
         steps: &mut impl Steps,
     ) -> Self {
@@ -81,6 +86,7 @@ impl<'a> Build<'a> {
             units,
             needed_by,
             past,
+            author,
             trusted: HashSet::new(),
             running: HashMap::new(),
             failures: VecDeque::new(),
@@ -110,27 +116,42 @@ impl<'a> Build<'a> {
             return;
         }
         let (unit, inputs) = (&self.units[index], self.inputs_of(index, steps));
-        let (mut spec, subject) = (self.specs.compile_trusted(&unit.compilation, inputs), unit.path.clone());
-        if unit.is_trusted {
-            self.trusted.insert(spec.key());
-        } else if !self.trusted.contains(&spec.key()) {
+        let (given, subject) = ((inputs, unit.compilation.clone()), unit.path.clone());
+        self.trusted.extend(unit.is_trusted.then(|| given.clone()));
+        let company = match self.author {
+            _ if !self.trusted.contains(&given) => Company::SubmittedCode,
+            Some(author) => Company::ChallengesOf(author),
+            None => Company::CatalogCode,
+        };
+        let spec = if company == Company::CatalogCode {
+            self.specs.compile_trusted(&unit.compilation, inputs)
+        } else {
             let needs =
                 unit.header.needs.iter().filter_map(|need| Some(self.built[*need]?.compiled)).collect();
-            let start =
-                Start { options: &unit.compilation.options, sentences: &unit.header.sentences, needs };
-            spec = self.specs.compile_submitted(&unit.compilation, inputs, start, |set| steps.define(set));
-        }
-        let waiting = self.running.entry(spec.key()).or_default();
-        if waiting.is_empty() {
+            let start = Start {
+                company,
+                options: &unit.compilation.options,
+                sentences: &unit.header.sentences,
+                needs,
+            };
+            self.specs.compile_warm(&unit.compilation, inputs, start, |set| steps.define(set))
+        };
+        let key = spec.key();
+        if !self.running.contains_key(&key) {
             let expected_memory =
                 ByteSize(self.past.get(&subject).map_or(0, |usage| usage.peak_memory_bytes));
             let remaining = A_FILE * (1 + self.needed_by[index].len() as u32);
-            steps.start(match unit.is_trusted {
+            steps.start(match self.is_public(unit) {
                 true => trusted_step(spec, subject),
                 false => Step { spec, kind: StepKind::Compile, subject, remaining, expected_memory },
             });
         }
-        waiting.push(index);
+        self.running.entry(key).or_default().push(index);
+    }
+
+    /// Whether it is the catalog's. All accounts then share its step.
+    pub fn is_public(&self, unit: &Unit) -> bool {
+        unit.is_trusted && self.author.is_none()
     }
 
     /// Of a file whose needs are built.

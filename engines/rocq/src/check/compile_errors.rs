@@ -3,14 +3,17 @@
 use proofhouse_core::step::{Ending, Limits, MAX_DISK, MAX_LOG, Outcome};
 use proofhouse_core::{Judgement, Position, Reason};
 
-use crate::messages::last_error;
+use crate::messages::{last_error, split_off_goals};
 use crate::packages;
+use crate::source::sentence_at;
 use crate::specs::{COMPILER_REFUSED, Compilation, DISK_LIMIT, EXPORTER_FAILED, Specs};
 
 pub struct CompileError {
     pub reason: Reason,
     pub message: String,
     pub position: Option<Position>,
+    /// `None` if it takes [a step](super::goals) to find them.
+    pub goals: Option<String>,
 }
 
 impl CompileError {
@@ -24,6 +27,7 @@ impl CompileError {
         if log.trim_end().ends_with(EXPORTER_FAILED) {
             return Err(Judgement::of_our_step(&format!("exporting {path}"), outcome, log));
         }
+        let (log, goals) = split_off_goals(log);
         let (reason, message, position) = match (&outcome.ending, last_error(log)) {
             (Ending::Exited { status }, Some(error)) if *status == i64::from(COMPILER_REFUSED) => {
                 let advice = packages::advice(&error.message, specs.checker.is_coq_8());
@@ -34,12 +38,7 @@ impl CompileError {
             (Ending::TimeLimit, interrupted) => {
                 // The sandbox interrupts Rocq before it kills it, and Rocq then says where it was.
                 let position = interrupted.and_then(|error| error.position);
-                let running = if position.is_some() { ", and this sentence was running" } else { "" };
-                (
-                    Reason::TimeLimit,
-                    format!("the file did not compile within {:?}{running}", limits.time),
-                    position,
-                )
+                (Reason::TimeLimit, format!("the file did not compile within {:?}", limits.time), position)
             }
             (Ending::MemoryLimit, _) => {
                 (Reason::MemoryLimit, format!("the file needs more than {} of memory", limits.memory), None)
@@ -56,7 +55,17 @@ impl CompileError {
             }
             _ => return Err(Judgement::of_our_step(&format!("compiling {path}"), outcome, log)),
         };
-        Ok(Self { reason, message, position })
+        Ok(Self { reason, message, position, goals })
+    }
+
+    /// Its message, given the place in `source` at which Rocq stopped.
+    pub fn in_words(&self, source: &[u8], position: Option<Position>) -> String {
+        let running =
+            position.filter(|_| self.reason == Reason::TimeLimit).and_then(|at| sentence_at(source, at));
+        match running {
+            Some(sentence) => format!("{}, and this sentence was running: {sentence:.1000}", self.message),
+            None => self.message.clone(),
+        }
     }
 
     /// Rocq gives no position for what is still open at the end of a file.

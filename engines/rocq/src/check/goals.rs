@@ -1,4 +1,4 @@
-//! The step that shows the goals at an error. No verdict rests on it.
+//! The step that shows the goals at an error, where no warm compiler has. No verdict rests on it.
 
 use std::time::Duration;
 
@@ -18,6 +18,11 @@ pub fn step(spec: StepSpec, path: &str) -> Step {
 pub async fn found(steps: &impl Steps, step: &Finished) -> Result<Option<String>> {
     let Some(goals) = step.outcome.output(GOALS) else { return Ok(None) };
     let goals = steps.read_start(goals, MAX_GOALS).await?;
-    let goals = Vec::from_iter(String::from_utf8_lossy(&goals).trim().lines().map(str::trim_end)).join("\n");
-    Ok(Some(goals.replace('\0', "")).filter(|goals| !goals.is_empty()))
+    Ok(tidied(&String::from_utf8_lossy(&goals)))
+}
+
+/// `None` if there are none.
+pub fn tidied(printed: &str) -> Option<String> {
+    let goals = Vec::from_iter(printed.trim().lines().map(str::trim_end)).join("\n");
+    Some(goals.replace('\0', "")).filter(|goals| !goals.is_empty())
 }

@@ -153,7 +153,7 @@ async fn file_by_file(
         unit.needs = BTreeSet::from_iter(scan.requires.iter().filter_map(resolve)).into_iter().collect();
     }
 
-    let mut build = Build::start(specs, units, HashMap::new(), steps);
+    let mut build = Build::start(specs, units, None, HashMap::new(), steps);
     let mut failures = Vec::new();
     while let Some(failure) = build.next_failure(steps).await? {
         failures.push(failure);

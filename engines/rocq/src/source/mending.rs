@@ -15,7 +15,7 @@ use super::roles::{BlockKind, ProofEnd, Role};
 const MAX_REPAIRS: usize = 300;
 
 /// `text` takes the place of some bytes of the file. Their line ends stay, after it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub bytes: Range<usize>,
     pub text: String,

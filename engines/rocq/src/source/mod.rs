@@ -1,6 +1,7 @@
 //! What can be read off a Rocq file without running it.
 
 mod assumptions;
+mod filling;
 mod header;
 mod lexer;
 mod lint;
@@ -17,12 +18,13 @@ use std::collections::HashSet;
 use proofhouse_core::Position;
 
 pub use assumptions::{Assumptions, is_in_an_argument};
+pub use filling::fill_in;
 pub use header::{Header, Origin, SharedHeader};
 pub use mending::{Edit, Mender, Repair};
 pub use outline::{Item, Opening, Outline, as_written, label_of, words};
 pub use requires::{Ambiguous, MAX_REQUIRES, Modules, Require, Visible};
 pub use roles::Sort;
-pub use sentences::{Stopped, proof_before};
+pub use sentences::{Stopped, proof_before, sentence_at};
 
 use lexer::{Sentence, Source};
 

@@ -1,4 +1,4 @@
-//! Where to cut a file so that Rocq stops just before a sentence.
+//! The sentence at which Rocq has stopped, and where to cut a file so that it stops just before.
 
 use proofhouse_core::Position;
 
@@ -45,9 +45,30 @@ pub fn proof_before(bytes: &[u8], stop: Stopped) -> Option<usize> {
     Some(cut? + text.len() - text.trim_start_matches('\u{feff}').len())
 }
 
+/// Without its bullets and braces.
+pub fn sentence_at(bytes: &[u8], position: Position) -> Option<String> {
+    let text = String::from_utf8_lossy(bytes);
+    let (source, mut found) = (Source::new(&text), None);
+    let offset = source.offset(position);
+    source.for_each_sentence(|sentence: &Sentence| {
+        if found.is_none() && sentence.end > offset && !sentence.in_doubtful_comment {
+            let first = sentence.tokens.iter().find(|token| !"-+*{}".contains(token.text));
+            found = first.map(|first| source.text[first.offset..sentence.end].to_owned());
+        }
+    });
+    found
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sentence_is_found_from_any_place_in_it() {
+        let at = |line, column| sentence_at(b"Goal a.\n- { split;\n  loop. b.", Position { line, column });
+        assert_eq!([at(2, 4), at(3, 2)].map(Option::unwrap), ["split;\n  loop."; 2]);
+        assert_eq!((at(3, 8).unwrap(), at(4, 0)), ("b.".into(), None));
+    }
 
     #[test]
     fn the_cut_keeps_the_bullets_and_drops_the_whole_sentence() {

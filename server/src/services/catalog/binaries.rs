@@ -68,7 +68,8 @@ impl Service {
     async fn find_binaries(&self, wanted: Vec<Download>, archive: Option<Archive>) -> Result<Vec<Vec<u8>>> {
         let (mut found, mut missing) = (Vec::new(), Pins::new());
         for Download { path, member, pin } in wanted {
-            match File::open(self.settings.catalog.root().join(&path)) {
+            match File::open(self.settings.catalog.root().context("the service has no catalog")?.join(&path))
+            {
                 Ok(file) => found.push(spawn_blocking(move || read_pinned(&path, pin, file)).await??),
                 Err(_) => drop(missing.insert(member.into(), pin)),
             }

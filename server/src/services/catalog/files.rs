@@ -14,7 +14,7 @@ use crate::services::storing::CONCURRENT_WRITES;
 /// A file is not on disk as the stored catalog says. A sync puts that right.
 #[derive(Debug, thiserror::Error)]
 #[error("{0} has changed since the catalog was read")]
-pub struct Outdated(String);
+pub struct Outdated(pub String);
 
 impl Service {
     /// Puts the trusted side of one of the harness's jobs into storage, and gives the job its binaries.
@@ -35,7 +35,7 @@ impl Service {
     }
 
     async fn on_disk(&self, path: &str, blob: Digest) -> Option<Vec<u8>> {
-        tokio::fs::read(self.settings.catalog.root().join(path))
+        tokio::fs::read(self.settings.catalog.root()?.join(path))
             .await
             .ok()
             .filter(|bytes| Digest::of(bytes) == blob)

@@ -1,10 +1,12 @@
 //! Keeps the stored catalog in step with its source.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use proofhouse_core::CommitId;
-use proofhouse_core::catalog::CatalogError;
+use anyhow::{Context, Result, ensure};
+use proofhouse_catalog::project;
+use proofhouse_core::catalog::{CatalogError, Reading};
+use proofhouse_core::{CommitId, FormatName};
 use proofhouse_queue::Event;
 use proofhouse_store::{AlarmKind, CatalogState};
 use tokio::task::spawn_blocking;
@@ -50,6 +52,7 @@ impl Service {
                     let loaded = service.load(&mut last, None, stored.as_ref()).await;
                     loaded.with_context(|| format!("{} is not a catalog", folder.display()))
                 }
+                Source::Absent => service.load(&mut last, None, stored.as_ref()).await,
                 Source::Git(remote) => service.follow(remote, &mut last, stored.as_ref()).await,
             };
             if let (Err(error), Some(stored)) = (&synced, stored)
@@ -101,24 +104,31 @@ impl Service {
         }
     }
 
+    async fn read(&self, last: &mut LastRead) -> Result<(FormatName, Reading)> {
+        let digests = self.database.harness_digests().await?;
+        let Some(root) = self.settings.catalog.root().map(Path::to_owned) else {
+            // A flag that is forgotten must not empty the tables.
+            ensure!(digests.is_empty(), "this service's database has a catalog; give it with --catalog");
+            return Ok((project::NAME, project::empty()));
+        };
+        let format = proofhouse_catalog::of_folder(&root);
+        let kept = last.reader.take().filter(|(name, _)| *name == format.name());
+        let mut reader = kept.map_or_else(|| format.reader(&self.settings.left_out), |(_, reader)| reader);
+        let (reading, reader) = spawn_blocking(move || (reader.read(&root, &digests), reader)).await?;
+        last.reader = Some((format.name(), reader));
+        Ok((format.name(), reading?))
+    }
+
     async fn load(
         &self,
         last: &mut LastRead,
         commit: Option<&CommitId>,
         stored: Option<&CatalogState>,
     ) -> Result<()> {
-        let (root, digests) =
-            (self.settings.catalog.root().to_owned(), self.database.harness_digests().await?);
-        let format = proofhouse_catalog::of_folder(&root);
-        let kept = last.reader.take().filter(|(name, _)| *name == format.name());
-        let mut reader = kept.map_or_else(|| format.reader(&self.settings.left_out), |(_, reader)| reader);
-        let (reading, reader) = spawn_blocking(move || (reader.read(&root, &digests), reader)).await?;
-        last.reader = Some((format.name(), reader));
-
-        let reading = reading?;
+        let (format, reading) = self.read(last).await?;
         let state = CatalogState {
             version: CatalogState::VERSION,
-            format: format.name(),
+            format,
             commit: commit.cloned(),
             layout: reading.layout.clone(),
             image: reading.image.clone(),

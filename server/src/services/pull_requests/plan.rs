@@ -63,6 +63,7 @@ impl Service {
         match &self.settings.catalog {
             Source::Git(remote) => Ok(remote),
             Source::Folder(_) => bail!("the service's catalog is a folder, and not the repository"),
+            Source::Absent => bail!("the service has no catalog"),
         }
     }
 

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use proofhouse_catalog::project;
 use proofhouse_core::catalog::Reading;
 use proofhouse_core::format::Reader;
 use proofhouse_core::{CommitId, FormatName};
@@ -10,6 +11,8 @@ use super::Remote;
 pub enum Source {
     Folder(PathBuf),
     Git(Remote),
+    /// The service takes only attempts that bring their own challenges.
+    Absent,
 }
 
 impl Source {
@@ -18,13 +21,15 @@ impl Source {
         if let Self::Git(remote) = self {
             remote.check_out(&remote.fetch().await?).await?;
         }
-        Ok(proofhouse_catalog::of_folder(self.root()).reader(&[]).read(self.root(), &HashMap::new())?)
+        let Some(root) = self.root() else { return Ok(project::empty()) };
+        Ok(proofhouse_catalog::of_folder(root).reader(&[]).read(root, &HashMap::new())?)
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> Option<&Path> {
         match self {
-            Self::Folder(folder) => folder,
-            Self::Git(remote) => remote.checkout(),
+            Self::Folder(folder) => Some(folder),
+            Self::Git(remote) => Some(remote.checkout()),
+            Self::Absent => None,
         }
     }
 }

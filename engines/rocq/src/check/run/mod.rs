@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use bytesize::ByteSize;
-use proofhouse_core::step::{Finished, InputSet, InputsId, Step, StepKey, StepKind, Steps};
+use proofhouse_core::step::{Company, Finished, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Steps};
 use proofhouse_core::{Details, Digest, Judgement, Owner, Progress, Report};
 use tokio::time::{Instant, timeout_at};
 
@@ -280,9 +280,9 @@ impl<'a> Run<'a> {
         // The file's own theory is left out, so that proofs of all statements can have one warm process.
         let options = &Compilation::new(&file.module, &self.problem.spec.namespace, []).options;
         let needs = file.header.needs.iter().map(|()| self.statements.compiled).collect();
-        let start = Start { options, sentences: &file.header.sentences, needs };
-        let spec =
-            self.specs.compile_submitted(&self.compilation(index), inputs, start, |set| steps.define(set));
+        let start =
+            Start { company: Company::SubmittedCode, options, sentences: &file.header.sentences, needs };
+        let spec = self.specs.compile_warm(&self.compilation(index), inputs, start, |set| steps.define(set));
         let key = steps.start(Step {
             spec,
             kind: StepKind::Compile,
@@ -302,20 +302,7 @@ impl<'a> Run<'a> {
         let after: Vec<_> = file.needs.iter().map(|need| self.output_of(*need).mark).collect();
         let mark = self.clock.record(StepKind::Compile, &file.path, step, after.into_iter());
         let Some((output, export)) = step.outcome.output(COMPILED).zip(step.outcome.output(EXPORT)) else {
-            let (source, log) = (steps.read(file.source).await?, steps.read_text(step.outcome.log).await?);
-            let (path, limits) = (self.problem.submitted_path(&file.path), self.problem.policy.limits);
-            let (failure, stop) = CompileError::of(
-                (&self.compilation(index), &path),
-                (&step.outcome, &log),
-                self.specs,
-                limits,
-            )
-            .map_or_else(|ours| (ours, None), |error| blame::failed_compile(&path, &source, error));
-            self.fail(steps, &file.owner, failure);
-            if let Some(length) = stop.and_then(|stop| proof_before(&source, stop)) {
-                self.ask_for_goals(steps, index, length);
-            }
-            return Ok(());
+            return self.failed_to_compile(steps, index, &step.outcome).await;
         };
         let own = [(module_path(&file.module) + ".vo", output)].into();
         let inputs = steps.define(InputSet { files: own, includes: self.needs_of(index) });
@@ -346,6 +333,34 @@ impl<'a> Run<'a> {
         self.files[index].libraries = libraries;
         self.fresh.push(index);
         self.to_judge.extend((file.owner != Owner::Library).then_some(index));
+        Ok(())
+    }
+
+    async fn failed_to_compile(
+        &mut self,
+        steps: &mut impl Steps,
+        index: FileIndex,
+        outcome: &Outcome,
+    ) -> Result<()> {
+        let file = &self.graph.files[index];
+        let (source, log) = (steps.read(file.source).await?, steps.read_text(outcome.log).await?);
+        let (path, limits) = (self.problem.submitted_path(&file.path), self.problem.policy.limits);
+        let (failure, stop, printed) =
+            match CompileError::of((&self.compilation(index), &path), (outcome, &log), self.specs, limits) {
+                Ok(error) => {
+                    let (failure, stop) = blame::failed_compile(&path, &source, &error);
+                    (failure, stop, error.goals)
+                }
+                Err(ours) => (ours, None, None),
+            };
+        self.fail(steps, &file.owner, failure);
+        match (stop.and_then(|stop| proof_before(&source, stop)), printed) {
+            (Some(length), None) => self.ask_for_goals(steps, index, length),
+            (Some(_), Some(printed)) => {
+                goals::tidied(&printed).iter().for_each(|it| self.failures.add_goals(&path, it))
+            }
+            (None, _) => {}
+        }
         Ok(())
     }
 

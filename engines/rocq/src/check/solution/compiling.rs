@@ -54,7 +54,7 @@ impl<'a> Compiler<'a> {
         units: Vec<Unit>,
         steps: &mut impl Steps,
     ) -> Result<Self> {
-        let mut build = Build::start(specs, units, steps.past_usage().await?, steps);
+        let mut build = Build::start(specs, units, problem.spec.author, steps.past_usage().await?, steps);
         build.progress.total += problem.claims.len() as u32;
         Ok(Self {
             problem,
@@ -88,7 +88,9 @@ impl<'a> Compiler<'a> {
             Err(cause) => {
                 let (unit, message) = (&self.build.units[cause], "it requires itself, through a cycle");
                 Err(match unit.is_trusted {
-                    true => Stop::Catalog(format!("the catalog's {} does not compile\n{message}", unit.path)),
+                    true => {
+                        Stop::Catalog(format!("{} does not compile\n{message}", self.name_of_trusted(cause)))
+                    }
                     false => Stop::Judged(Judgement::rejected(
                         Reason::CompileError,
                         Diagnostic::new(message).at(&unit.path, None),
@@ -100,7 +102,7 @@ impl<'a> Compiler<'a> {
 
     async fn failed(&mut self, index: usize, outcome: &Outcome, steps: &mut impl Steps) -> Result<()> {
         let (unit, log) = (&self.build.units[index], steps.read_text(outcome.log).await?);
-        let limits = self.problem.policy.limits_for(if unit.is_trusted {
+        let limits = self.problem.policy.limits_for(if self.build.is_public(unit) {
             StepKind::Statements
         } else {
             StepKind::Compile
@@ -139,17 +141,20 @@ impl<'a> Compiler<'a> {
                 Some(mender.sentence_after(ran.unwrap_or(0)))
             }
         };
-        self.ask_for_goals(index, &error, steps);
-        self.mend(index, error, offset, steps);
+        let goals = self.find_goals(index, &error, steps);
+        self.mend(index, CompileError { goals, ..error }, offset, steps);
         Ok(())
     }
 
-    fn of_the_catalog(&self, index: usize, CompileError { reason, message, position }: CompileError) -> Stop {
+    fn of_the_catalog(
+        &self,
+        index: usize,
+        CompileError { reason, message, position, .. }: CompileError,
+    ) -> Stop {
         let mender = &self.plan.menders[&index];
         let line = position
             .map_or(String::new(), |at| format!(", at line {}", mender.position(mender.offset_of(at)).line));
-        let text =
-            format!("the catalog's {} does not compile{line}\n{message}", self.build.units[index].path);
+        let text = format!("{} does not compile{line}\n{message}", self.name_of_trusted(index));
         if reason == Reason::CompileError {
             Stop::Catalog(text)
         } else {
@@ -157,20 +162,28 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn ask_for_goals(&mut self, index: usize, error: &CompileError, steps: &mut impl Steps) {
+    fn name_of_trusted(&self, index: usize) -> String {
+        let unit = &self.build.units[index];
+        if self.build.is_public(unit) {
+            format!("the catalog's {}", unit.path)
+        } else {
+            "the challenge".into()
+        }
+    }
+
+    /// Those that came with the error. If none did, it starts a step to look for them.
+    fn find_goals(&mut self, index: usize, error: &CompileError, steps: &mut impl Steps) -> Option<String> {
         let (unit, mender) = (&self.build.units[index], &self.plan.menders[&index]);
         let stop = error.position.map(Stopped::At).or(error.is_at_the_end().then_some(Stopped::AtTheEnd));
-        let length = stop
-            .filter(|_| self.mishaps.len() < MAX_GOALS)
-            .and_then(|stop| proof_before(mender.mended().as_bytes(), stop));
-        if let Some(length) = length {
-            let spec = self.specs.goals(
-                &unit.compilation,
-                mender.outline.skipped + length,
-                self.build.inputs_of(index, steps),
-            );
-            self.goals.insert(steps.start(goals::step(spec, &unit.path)), self.mishaps.len());
+        let length =
+            proof_before(mender.mended().as_bytes(), stop.filter(|_| self.mishaps.len() < MAX_GOALS)?)?;
+        if let Some(printed) = &error.goals {
+            return goals::tidied(printed);
         }
+        let inputs = self.build.inputs_of(index, steps);
+        let spec = self.specs.goals(&unit.compilation, mender.outline.skipped + length, inputs);
+        self.goals.insert(steps.start(goals::step(spec, &unit.path)), self.mishaps.len());
+        None
     }
 
     fn mend(&mut self, index: usize, error: CompileError, offset: Option<usize>, steps: &mut impl Steps) {
@@ -188,13 +201,17 @@ impl<'a> Compiler<'a> {
             (Some(span), _) => {
                 ("this proof is not finished: it ends in no `Qed`".into(), Some(mender.position(span.start)))
             }
-            (None, Some(offset)) => (error.message, Some(mender.position(offset))),
+            (None, Some(offset)) => {
+                let position = Some(mender.position(offset));
+                (error.in_words(mender.outline.text.as_bytes(), position), position)
+            }
             (None, None) => {
                 (error.message.clone(), find_unfinished(mender.outline.text.as_bytes(), &error.message))
             }
         };
         unit.compilation.edits = mender.edits();
-        let diagnostic = Diagnostic::new(message).at(&unit.path, position);
+        let diagnostic =
+            Diagnostic { goals: error.goals, ..Diagnostic::new(message).at(&unit.path, position) };
         self.mishaps.push(Mishap { unit: index, repair, reason: error.reason, diagnostic });
         let is_settled =
             |claim| self.mishap_of(claim).is_some_and(|it| !matches!(it.repair, Some(Repair::LeftOut(_))));
