@@ -50,6 +50,8 @@ ALTER TABLE submissions
     -- As `results.engine` and `results.image_name`.
     ADD toolchain_engine text NOT NULL DEFAULT 'rocq',
     ADD toolchain_name text NOT NULL DEFAULT '',
+    DROP background,
+    ADD background boolean GENERATED ALWAYS AS (purpose NOT IN ('request', 'pull_request', 'attempt')) STORED,
     DROP lane,
     -- No account's name has a slash.
     ADD lane text GENERATED ALWAYS AS (

@@ -54,18 +54,36 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
         self.progress
     }
 
-    /// How long the steps ran that were not cached, less any work on the catalog.
+    /// How long the steps ran that were not cached, and were the proof's own.
     pub fn spent(&self) -> Duration {
         self.spent
     }
 
     async fn settle_from_cache(&mut self) -> Result<Vec<Finished>> {
         let keys = Vec::from_iter(self.to_look_up.keys().copied());
-        let cached = self.worker.database.queue.cached_steps(&self.assignment.driver.scope, &keys).await?;
-        self.to_queue.extend(
-            std::mem::take(&mut self.to_look_up).into_iter().filter(|(key, _)| !cached.contains_key(key)),
-        );
-        Ok(cached.into_iter().map(|(key, outcome)| Finished { key, outcome, cached: true }).collect())
+        let mut cached =
+            self.worker.database.queue.cached_steps(&self.assignment.driver.scope, &keys).await?;
+        let mut finished = Vec::new();
+        for (key, step) in std::mem::take(&mut self.to_look_up) {
+            match cached.remove(&key) {
+                Some(outcome) => finished.push(Finished {
+                    key,
+                    outcome: self.within_the_limit(&step, outcome),
+                    cached: true,
+                }),
+                None => drop(self.to_queue.insert(key, step)),
+            }
+        }
+        Ok(finished)
+    }
+
+    /// A score must not depend on whether the same attempts were sent before, with more time.
+    fn within_the_limit(&self, step: &Step, outcome: Outcome) -> Outcome {
+        let is_late = self.assignment.ticket.is_some()
+            && step.kind.is_the_proofs_own()
+            && matches!(outcome.ending, Ending::Succeeded { .. })
+            && outcome.usage.duration() > self.assignment.job.policy.limits.time;
+        if is_late { Outcome { ending: Ending::TimeLimit, log: None, ..outcome } } else { outcome }
     }
 
     async fn withdraw_abandoned(&mut self) -> Result<()> {
@@ -148,10 +166,14 @@ impl<'a, E: Executor> QueuedSteps<'a, E> {
                     return Err(BlobLost(blob).into());
                 }
                 StepState::Ended(outcome) => {
-                    if !matches!(step.kind, StepKind::Statements | StepKind::Goals) {
+                    if step.kind.is_the_proofs_own() {
                         self.spent += outcome.usage.duration();
                     }
-                    finished.push(Finished { key, outcome, cached: false });
+                    finished.push(Finished {
+                        key,
+                        outcome: self.within_the_limit(&step, outcome),
+                        cached: false,
+                    });
                 }
             }
         }

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::step::{Limits, StepKind};
 use crate::upload::Refusal;
 
+/// What a challenge gets, however little its proofs do.
+const CHALLENGE_TIME: Duration = Duration::from_mins(1);
+
 /// How the service checks. It travels with each submission, so every worker applies the same.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Policy {
@@ -48,6 +51,13 @@ impl Policy {
     }
 
     pub fn limits_for(&self, kind: StepKind) -> Limits {
-        self.catalog_limits.filter(|_| kind == StepKind::Statements).unwrap_or(self.limits)
+        let full = self.catalog_limits.unwrap_or(self.limits);
+        match kind {
+            StepKind::Statements => full,
+            StepKind::Challenge => {
+                Limits { time: self.limits.time.max(CHALLENGE_TIME.min(full.time)), ..self.limits }
+            }
+            _ => self.limits,
+        }
     }
 }

@@ -117,6 +117,8 @@ pub enum StepKind {
     /// Work on the catalog alone. All accounts share it, and none is told whether it was cached,
     /// which would show that someone else had submitted to the harness.
     Statements,
+    /// Compiles the challenge that an attempt has brought.
+    Challenge,
     Compile,
     /// Our kernel's check of compiled files.
     Recheck,
@@ -129,6 +131,13 @@ pub enum StepKind {
     Solve,
     /// A random search, such as fuzzing. Two runs of it may differ.
     Search,
+}
+
+impl StepKind {
+    /// Whether its time is the proof's doing.
+    pub fn is_the_proofs_own(self) -> bool {
+        !matches!(self, Self::Statements | Self::Challenge | Self::Goals)
+    }
 }
 
 /// A step, and what the scheduler should know of it.

@@ -86,15 +86,18 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// In bytes. A proof chooses what Rocq says of it, and each of its claims gets a copy.
+    const LONGEST: usize = 20_000;
+
     pub fn new(message: impl AsRef<str>) -> Self {
+        let (kept, rest) = message.as_ref().split_at(message.as_ref().floor_char_boundary(Self::LONGEST));
         // Postgres stores no NUL in text, and a proof can print one.
-        let message = message.as_ref().replace('\0', "\u{fffd}");
+        let message = kept.replace('\0', "\u{fffd}") + if rest.is_empty() { "" } else { " …" };
         Self { path: None, line: None, column: None, message, goals: None, inputs: None }
     }
 
     pub fn with_inputs(self, inputs: &str) -> Self {
-        const LONGEST: usize = 20_000;
-        let inputs = inputs[..inputs.floor_char_boundary(LONGEST)].trim().replace('\0', "");
+        let inputs = inputs[..inputs.floor_char_boundary(Self::LONGEST)].trim().replace('\0', "");
         Self { inputs: Some(inputs).filter(|inputs| !inputs.is_empty()), ..self }
     }
 

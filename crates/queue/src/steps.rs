@@ -246,7 +246,7 @@ impl Queue {
             r#"SELECT greatest(extract(epoch FROM sum(coalesce(
                  (outcome #>> '{usage,duration_ms}')::bigint * interval '1 ms', now() - started_at))), 0)::float8 AS "seconds!"
              FROM submission_steps JOIN steps ON id = step
-             WHERE submission = $1 AND kind NOT IN ('statements', 'goals') AND state IN ('running', 'succeeded', 'failed')"#,
+             WHERE submission = $1 AND kind NOT IN ('statements', 'challenge', 'goals') AND state IN ('running', 'succeeded', 'failed')"#,
             submission.0,
         )
         .fetch_one(&self.durable)

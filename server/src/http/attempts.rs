@@ -47,10 +47,8 @@ pub async fn create(
             return Err(problem);
         }
     };
-    let receiving = caller.service.turns.to_receive(&caller.identity.account).await?;
-    let batch = body::spool(batch, MAX_BATCH).await?;
-    drop(receiving);
-    let batch = caller.create_batch(batch, key).await?;
+    let _turn = caller.service.turns.to_send_a_batch(&caller.identity.account).await?;
+    let batch = caller.create_batch(body::spool(batch, MAX_BATCH).await?, key).await?;
     Ok(([(header::LOCATION, format!("/api/v1/attempts/{}", batch.id))], lines(caller, batch, 0))
         .into_response())
 }

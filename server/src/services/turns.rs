@@ -19,6 +19,7 @@ pub struct Turns {
 #[derive(Clone)]
 struct Own {
     receiving: Arc<Semaphore>,
+    batching: Arc<Semaphore>,
     unpacking: Arc<Semaphore>,
 }
 
@@ -38,6 +39,11 @@ impl Turns {
         Ok(Turn { _permits: vec![self.of(account).receiving.acquire_owned().await?] })
     }
 
+    /// A batch may wait for long, so it takes none of the turns of submissions.
+    pub async fn to_send_a_batch(&self, account: &AccountName) -> anyhow::Result<Turn> {
+        Ok(Turn { _permits: vec![self.of(account).batching.acquire_owned().await?] })
+    }
+
     pub async fn to_unpack(&self, account: &AccountName) -> anyhow::Result<Turn> {
         let own = self.of(account).unpacking.acquire_owned().await?;
         Ok(Turn { _permits: vec![own, self.unpacking.clone().acquire_owned().await?] })
@@ -46,6 +52,7 @@ impl Turns {
     fn of(&self, account: &AccountName) -> Own {
         let new = || Own {
             receiving: Semaphore::new(RECEIVING_FOR_ONE).into(),
+            batching: Semaphore::new(RECEIVING_FOR_ONE).into(),
             unpacking: Semaphore::new(UNPACKING_FOR_ONE).into(),
         };
         self.by_account

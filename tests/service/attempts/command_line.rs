@@ -42,9 +42,10 @@ async fn a_file_is_scored_over_connections_that_keep_dropping() {
     let dev = Dev::without_a_catalog(&[]).await;
     let client = Client::new(&unreliable_way_to(&dev.url).await, dev.token.as_deref());
     let hard = json!({ "challenge": "Theorem no : False. Admitted.", "proof": "auto." });
-    let folder = file_of(&[alternating(10), vec![hard; 2]].concat()).folder();
+    let file = file_of(&[alternating(10), vec![hard; 2]].concat());
+    let folder = file.replacing("tries.jsonl", "\"auto.", "\"cut off in a pair \\ud83d").folder();
     let (status, output) = run(&mut attempts(&client, folder.path()));
-    let summary = "5 of 12 attempts accepted\n  7 compile_error\n1 of 2 problems solved\npass@1 0.2500\npass@2 0.3889\n";
+    let summary = "5 of 12 attempts accepted\n  1 bad_submission\n  6 compile_error\n1 of 2 problems solved\npass@1 0.2500\npass@2 0.3889\n";
     assert!(status == 0 && output.starts_with(summary), "{output}");
     assert_eq!(outcomes(&results(folder.path())[..10]), ["accepted", "compile_error"].repeat(5));
     assert_eq!((results(folder.path()).len(), batch_sizes(&dev).await), (12, json!([12])));

@@ -19,10 +19,10 @@ async fn only_its_account_sees_a_batch_or_uses_what_was_built_for_it() {
     assert_eq!(dev.get("/api/v1/submissions").await.json()["items"], json!([]));
 
     second.attempt([at_sum(PROOF_OF_SUM)]).await;
-    let by_scope = "SELECT scope, count(*) FILTER (WHERE kind = 'compile') FROM steps WHERE subject LIKE '%Challenge%' GROUP BY 1 ORDER BY 1";
+    let by_scope = "SELECT scope, count(*) FILTER (WHERE kind = 'challenge') FROM steps WHERE subject LIKE '%Challenge%' GROUP BY 1 ORDER BY 1";
     let compiles: Vec<(String, i64)> =
         sqlx::query_as(by_scope).fetch_all(&dev.database().await).await.unwrap();
-    assert_eq!(compiles, [("account:first".into(), 2), ("account:second".into(), 2)]);
+    assert_eq!(compiles, [("account:first".into(), 1), ("account:second".into(), 1)]);
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{LOOP, PROOF_OF_SUM, SUM, TWICE, at_sum, message, outcomes};
 use crate::support::{COQ_IMAGE, Dev, IMAGE, Tree, repository};
-use crate::{POWER, assert_accepted, power_of_two};
+use crate::{POWER, assert_accepted, controls_catalog, power_of_two};
 
 fn place(line: &Value) -> Value {
     json!(["path", "line", "column"].map(|part| &line["diagnostics"][0][part]))
@@ -23,7 +23,7 @@ async fn a_statement_of_the_catalog_takes_a_script_a_file_or_several() {
             json!({ "statement": TWICE, "proof": "intros l.\n  exact I." }),
             script("idtac."),
             script("Admitted."),
-            script("Abort. Theorem power_of_two_holds : True. exact I."),
+            script("Abort. Theorem power_of_two_holds : True. exact I. Qed."),
             json!({ "statement": POWER, "proof": format!("idtac.\n{LOOP} reflexivity."), "timeout": 2 }),
         ])
         .await;
@@ -31,7 +31,7 @@ async fn a_statement_of_the_catalog_takes_a_script_a_file_or_several() {
     assert_eq!(outcomes(accepted), ["accepted"; 3], "{accepted:#?}");
     assert_eq!(
         outcomes(rejected),
-        ["compile_error", "compile_error", "forbidden_axiom", "wrong_statement", "time_limit"],
+        ["compile_error", "compile_error", "forbidden_command", "wrong_statement", "time_limit"],
         "{rejected:#?}"
     );
     assert_eq!(lines[0]["label"], json!({ "proof": "reflexivity." }));
@@ -127,6 +127,8 @@ async fn a_bad_attempt_fails_alone_and_says_why() {
         (json!({ "statement": POWER, "proof": "a.", "label": "x".repeat(1000) }), "at most 1000 bytes"),
         (json!({ "statement": POWER, "proof": " ".repeat(6 << 20) }), "5.0 MiB"),
         (json!({ "statement": POWER, "files": { "../Proof.v": "" } }), "Proof.v"),
+        (json!({ "statement": POWER, "proof": "a.", "other": " ".repeat(16 << 20) }), "16.0 MiB"),
+        (json!({ "challenge": "Goal True. Admitted. ".repeat(1001), "proof": "a." }), "at most 1000"),
         (json!({ "challenge": "Check nat.", "proof": "a." }), "no theorem"),
         (json!({ "challenge": SUM, "statement": "other", "proof": "a." }), "no open theorem other"),
         (
@@ -170,4 +172,31 @@ async fn an_accepted_attempt_becomes_a_submission_with_no_step_run_again() {
         assert_eq!(dev.status_of(statement).await, "proved");
         assert_eq!(prover.post(&route(0)).await.json()["id"], submission["id"]);
     }
+}
+
+#[tokio::test]
+async fn the_timeout_is_the_proofs_alone_and_holds_whatever_is_cached() {
+    let dev = Dev::without_a_catalog(&[]).await;
+    let pause = "try timeout 2 (do 2000000000 do 2000000000 idtac).";
+    let slow_challenge = json!({ "challenge": format!("Goal True. {pause} exact I. Qed. {SUM}"),
+                                 "solution": SUM.replace("Admitted.", &format!("{PROOF_OF_SUM} Qed.")), "timeout": 1.5 });
+    let slow_proof =
+        |timeout| json!({ "challenge": SUM, "proof": format!("{pause} {PROOF_OF_SUM}"), "timeout": timeout });
+    let long_message = at_sum(&format!("fail \"{}\".", "x".repeat(100_000)));
+    let lines = dev.attempt([slow_challenge, slow_proof(60), long_message]).await;
+    assert_eq!(outcomes(&lines), ["accepted", "accepted", "compile_error"], "{lines:?}");
+    assert!(message(&lines[2]).len() < 20_010);
+    assert_eq!(outcomes(&dev.attempt([slow_proof(1)]).await), ["time_limit"]);
+}
+
+#[tokio::test]
+async fn a_broken_harness_is_not_the_attempts_fault() {
+    let catalog = controls_catalog().with("projects/numbers/facts/harness.yaml", "[").folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    let lines = dev.attempt([json!({ "statement": POWER, "proof": "reflexivity." })]).await;
+    assert!(
+        lines[0]["verdict"] == "error" && message(&lines[0]).contains("harness is broken"),
+        "{}",
+        lines[0]
+    );
 }

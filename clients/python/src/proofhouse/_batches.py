@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
@@ -70,10 +71,16 @@ class Batch:
         return self.read == len(self.attempts)
 
 
+def _is_missing(value: object) -> bool:
+    """A NaN is how a data frame says so."""
+    return value is None or isinstance(value, float) and math.isnan(value)
+
+
 def _encode(attempt: Attempt) -> str:
-    """The label stays here, so it may be any object. A NaN is how a data frame says that a field is missing."""
-    given = {name: attempt.get(name) for name in FIELDS}
-    return json.dumps({name: it for name, it in given.items() if it is not None and it == it}, default=str)
+    """The label stays here, so it may be any object."""
+    return json.dumps(
+        {name: attempt[name] for name in FIELDS if not _is_missing(attempt.get(name))}, default=str
+    )
 
 
 def split(attempts: Iterable[Attempt]) -> Iterator[Batch]:

@@ -83,11 +83,18 @@ class Client:
         attempts = list(attempts)
         return self._run(lambda client: client.check_all(attempts, timeout=timeout, progress=progress))
 
-    def stream(self, attempts: Iterable[Attempt], *, timeout: Timeout = None) -> Generator[Result, None, None]:
+    def stream(
+        self, attempts: Iterable[Attempt], *, timeout: Timeout = None
+    ) -> Generator[Result, None, None]:
         """Each result as it ends. Closing this early cancels the attempts that are left."""
         with closing(_Connection(self._connect())) as connection:
             results = connection.client.stream(attempts, timeout=timeout)
-            while (result := connection.run(anext(results, None))) is not None:
+
+            # Only a generator that was started within a loop is closed with it.
+            async def following() -> Result | None:
+                return await anext(results, None)
+
+            while (result := connection.run(following())) is not None:
                 yield result
 
     def submit(self, result: Result) -> dict[str, Any]:

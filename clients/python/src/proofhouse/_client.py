@@ -1,7 +1,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
-from typing import Any
+from typing import Any, final
 
 from tqdm.auto import tqdm
 
@@ -13,6 +13,7 @@ from ._types import Attempt, ProofhouseError, Result, Timeout
 BATCHES_AT_ONCE = 2
 
 
+@final
 class AsyncClient:
     """A service, for asyncio.
 
@@ -43,8 +44,8 @@ class AsyncClient:
         timeout: Timeout = None,
     ) -> Result:
         """Checks one attempt."""
-        attempt = dict(statement=statement, proof=proof, challenge=challenge, solution=solution, bound=bound)
-        [result] = await self.check_all([attempt], timeout=timeout, progress=False)
+        attempt = {"statement": statement, "proof": proof, "challenge": challenge, "solution": solution}
+        [result] = await self.check_all([attempt | {"bound": bound}], timeout=timeout, progress=False)
         return result
 
     async def check_all(
@@ -52,7 +53,9 @@ class AsyncClient:
     ) -> list[Result]:
         """The results, in the order of the attempts. By default, a terminal or a notebook shows a bar."""
         attempts, results = list(attempts), []
-        with tqdm(total=len(attempts), unit="attempt", disable=None if progress is None else not progress) as bar:
+        with tqdm(
+            total=len(attempts), unit="attempt", disable=None if progress is None else not progress
+        ) as bar:
             async with aclosing(self.stream(attempts, timeout=timeout)) as stream:
                 async for result in stream:
                     results.append(result)
@@ -72,7 +75,7 @@ class AsyncClient:
                 for batch in batches:
                     await batch.run(self._service, timeout, news.put)
                 await news.put(None)
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 - the reader raises it
                 await news.put(error)
 
         senders = [asyncio.create_task(send()) for _ in range(BATCHES_AT_ONCE)]
@@ -99,7 +102,9 @@ class AsyncClient:
             submission = await self._service.json("GET", f"/api/v1/submissions/{submission['id']}?wait=60")
         return dict(submission)
 
-    async def statements(self, *, status: str | None = None, search: str | None = None) -> list[dict[str, Any]]:
+    async def statements(
+        self, *, status: str | None = None, search: str | None = None
+    ) -> list[dict[str, Any]]:
         """The catalog's statements. `search` is a part of the id."""
         items: list[dict[str, Any]] = []
         query = {"status": status or "", "q": search or "", "limit": "1000", "cursor": ""}

@@ -83,7 +83,7 @@ class Service:
         def gives_up(state: RetryCallState) -> bool:
             nonlocal away_since
             error = _error_of(state)
-            if isinstance(error, httpx.ReadTimeout) or getattr(error, "status", None) == 429:
+            if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout) or getattr(error, "status", None) == 429:
                 away_since = None
                 return False
             away_since = away_since or time.monotonic()
@@ -91,7 +91,9 @@ class Service:
             patience = self._patience if self.url in _have_answered else min(self._patience, 10)
             return time.monotonic() - away_since >= patience
 
-        retrying = AsyncRetrying(retry=retry_if_exception(_may_pass), wait=_pause, stop=gives_up, reraise=True)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(_may_pass), wait=_pause, stop=gives_up, reraise=True
+        )
 
         async def once() -> T:
             return await call()

@@ -275,8 +275,12 @@ fn entry(definition: Definition) -> HarnessEntry {
 /// A project of one file, with the default settings. It is no catalog's, and only `author` trusts it.
 pub fn own_challenge(text: &str, author: &AccountName) -> std::result::Result<Box<dyn Harness>, Refusal> {
     const PATH: &str = "Challenge.v";
+    const MAX_OPEN: usize = 1000;
     if text.len() as u64 > MAX_FILE.as_u64() {
         return Err(Refusal::too_large(format!("the challenge is larger than {MAX_FILE}")));
+    }
+    if Outline::of(text.as_bytes()).each_opening().nth(MAX_OPEN).is_some() {
+        return Err(Refusal::too_large(format!("a challenge can leave at most {MAX_OPEN} things admitted")));
     }
     let read = Read::of(PATH, text.as_bytes()).map_err(Refusal::new)?;
     if read.statements.is_empty() {

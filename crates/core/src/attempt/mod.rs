@@ -6,4 +6,4 @@ mod request;
 
 pub use batch::{Batch, BatchId};
 pub use outcome::{AttemptOutcome, AttemptResult, Filled, Script, TheoremResult};
-pub use request::{Attempt, BatchRequest, MAX_ATTEMPTS, MAX_BATCH, Timeout};
+pub use request::{Attempt, BatchRequest, MAX_ATTEMPT, MAX_ATTEMPTS, MAX_BATCH, Timeout};

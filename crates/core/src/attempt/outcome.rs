@@ -10,8 +10,6 @@ use utoipa::ToSchema;
 use crate::upload::Refusal;
 use crate::{Claim, Diagnostic, Filling, Judgement, Reason, Report, StatementId, Verdict};
 
-const MAX_MESSAGE: usize = 20_000;
-
 /// One line of a batch's results.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AttemptResult {
@@ -55,7 +53,7 @@ impl AttemptOutcome {
     }
 
     pub fn refused(Refusal { reason, detail, .. }: &Refusal) -> Self {
-        Self::unchecked(Verdict::Rejected, Some(*reason), Some(&format!("{detail:.MAX_MESSAGE$}")))
+        Self::unchecked(Verdict::Rejected, Some(*reason), Some(detail))
     }
 
     pub fn not_judged(cause: &str) -> Self {
@@ -67,11 +65,8 @@ impl AttemptOutcome {
     }
 
     pub fn of(claims: &[Claim], report: &Report, script: Option<&Script>, spent: Duration) -> Self {
-        let shown = |diagnostic: &Diagnostic| {
-            let mut shown = script.map_or_else(|| diagnostic.clone(), |script| script.place(diagnostic));
-            shown.message.truncate(shown.message.floor_char_boundary(MAX_MESSAGE));
-            shown
-        };
+        let shown =
+            |diagnostic: &Diagnostic| script.map_or_else(|| diagnostic.clone(), |it| it.place(diagnostic));
         let result = |(Claim { statement, .. }, judgement): (&Claim, &Judgement)| TheoremResult {
             statement: statement.clone(),
             name: statement.name.to_string(),

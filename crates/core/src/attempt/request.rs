@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use crate::Fraction;
 
 pub const MAX_ATTEMPTS: usize = 10_000;
+pub const MAX_ATTEMPT: ByteSize = ByteSize::mib(16);
 pub const MAX_BATCH: ByteSize = ByteSize::mib(64);
 
 /// Each attempt stays as it was written until its turn comes, so that a malformed one fails alone.
@@ -28,7 +29,8 @@ pub struct BatchRequest<Each> {
 #[serde(default, expecting = "an object")]
 pub struct Attempt {
     /// Any short value. It comes back with the result.
-    pub label: Value,
+    #[schema(value_type = serde_json::Value)]
+    pub label: Option<Box<RawValue>>,
     /// The id of one of the catalog's or, with `challenge`, the name of one of that file's.
     pub statement: Option<String>,
     /// A file with admitted theorems.
@@ -46,19 +48,20 @@ pub struct Attempt {
 
 /// Such as `"20s"`, or a number of seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Value", into = "f64")]
+#[serde(try_from = "Box<RawValue>", into = "f64")]
 pub struct Timeout(pub Duration);
 
-impl TryFrom<Value> for Timeout {
+/// As a tree, a value of the wrong kind could take a hundred times its size.
+impl TryFrom<Box<RawValue>> for Timeout {
     type Error = String;
 
-    fn try_from(value: Value) -> Result<Self, String> {
-        let time = match &value {
-            Value::String(text) => humantime::parse_duration(text).ok(),
-            other => other.as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+    fn try_from(json: Box<RawValue>) -> Result<Self, String> {
+        let json = json.get();
+        let time = match serde_json::from_str::<String>(json) {
+            Ok(text) => humantime::parse_duration(&text).ok(),
+            Err(_) => json.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
         };
-        time.map(Self)
-            .ok_or_else(|| format!("the timeout {:.100} is not a time such as \"20s\"", value.to_string()))
+        time.map(Self).ok_or_else(|| format!("the timeout {json:.100} is not a time such as \"20s\""))
     }
 }
 

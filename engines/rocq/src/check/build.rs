@@ -141,17 +141,20 @@ impl<'a> Build<'a> {
             let expected_memory =
                 ByteSize(self.past.get(&subject).map_or(0, |usage| usage.peak_memory_bytes));
             let remaining = A_FILE * (1 + self.needed_by[index].len() as u32);
-            steps.start(match self.is_public(unit) {
-                true => trusted_step(spec, subject),
-                false => Step { spec, kind: StepKind::Compile, subject, remaining, expected_memory },
+            steps.start(match self.kind_of(unit) {
+                StepKind::Statements => trusted_step(spec, subject),
+                kind => Step { spec, kind, subject, remaining, expected_memory },
             });
         }
         self.running.entry(key).or_default().push(index);
     }
 
-    /// Whether it is the catalog's. All accounts then share its step.
-    pub fn is_public(&self, unit: &Unit) -> bool {
-        unit.is_trusted && self.author.is_none()
+    pub fn kind_of(&self, unit: &Unit) -> StepKind {
+        match (unit.is_trusted, self.author) {
+            (true, None) => StepKind::Statements,
+            (true, Some(_)) => StepKind::Challenge,
+            (false, _) => StepKind::Compile,
+        }
     }
 
     /// Of a file whose needs are built.

@@ -12,7 +12,7 @@ use super::roles::{Role, Sort, Summary};
 /// `None` if the file has no such open statement. The script takes the place of all of its proof so far.
 pub fn fill_in(file: &[u8], name: &StatementName, script: &str) -> Option<Filled> {
     let (outline, script) = (Outline::of(file), script.trim_start_matches('\u{feff}'));
-    let opening = outline.openings().into_iter().find(|opening| opening.id() == *name)?;
+    let opening = outline.each_opening().find(|opening| opening.id() == *name)?;
     let item = &outline.items[opening.item];
     let proof = item.proof.as_ref()?.start..item.span.end;
     let (given, own) = (Frame::of(&outline.text[proof.clone()]), Frame::of(script));

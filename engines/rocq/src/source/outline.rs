@@ -110,7 +110,8 @@ impl Outline {
                 proof
             });
             if labels == [UNNAMED] && proof.as_ref().is_some_and(|proof| proof.end != ProofEnd::Aborted) {
-                let earlier = goals.entry(outline.qualified(outline.unclosed, "")).or_insert(0_u32);
+                let earlier =
+                    goals.entry(Digest::of(outline.qualified(outline.unclosed, ""))).or_insert(0_u32);
                 labels[0] += &earlier.checked_sub(1).map_or(String::new(), |number| number.to_string());
                 *earlier += 1;
             }
@@ -149,7 +150,9 @@ impl Outline {
     /// As in [`Opening::name`].
     pub fn qualified(&self, block: Option<usize>, label: &str) -> String {
         let modules = self.around(block).filter(|block| block.kind != BlockKind::Section);
-        modules.fold(label.into(), |inner, block| format!("{}.{inner}", block.name))
+        let mut parts = Vec::from_iter([label].into_iter().chain(modules.map(|block| block.name.as_str())));
+        parts.reverse();
+        parts.join(".")
     }
 
     /// As in [`Opening::path`].
@@ -182,24 +185,28 @@ impl Outline {
             .is_some_and(|proof| proof.end == ProofEnd::Missing)
     }
 
-    /// In a module type, `Admitted` is a way to state an interface.
-    pub fn openings(&self) -> Vec<Opening> {
-        let mut openings = Vec::new();
-        for (index, item) in self.items.iter().enumerate() {
-            let (Role::Declares(sort, _), Some(proof)) = (&item.role, &item.proof) else { continue };
+    /// In a module type, `Admitted` is a way to state an interface. Each is made only when it is asked for.
+    pub fn each_opening(&self) -> impl Iterator<Item = Opening> {
+        let open = self.items.iter().enumerate().filter_map(|(index, item)| {
+            let (Role::Declares(sort, _), Some(proof)) = (&item.role, &item.proof) else { return None };
             let is_open = proof.end == ProofEnd::Admitted
                 || proof.end == ProofEnd::Missing && index + 1 == self.items.len();
-            if is_open && !self.is_within(item, |kind| *kind == BlockKind::ModuleType) {
-                openings.extend(item.labels.iter().map(|label| Opening {
-                    name: self.qualified(item.block, label),
-                    path: self.compiled(item.block, label),
-                    sort: *sort,
-                    is_in_a_section: self.is_within(item, |kind| *kind == BlockKind::Section),
-                    item: index,
-                }));
-            }
-        }
-        openings
+            (is_open && !self.is_within(item, |kind| *kind == BlockKind::ModuleType))
+                .then_some((index, item, *sort))
+        });
+        open.flat_map(move |(index, item, sort)| {
+            item.labels.iter().map(move |label| Opening {
+                name: self.qualified(item.block, label),
+                path: self.compiled(item.block, label),
+                sort,
+                is_in_a_section: self.is_within(item, |kind| *kind == BlockKind::Section),
+                item: index,
+            })
+        })
+    }
+
+    pub fn openings(&self) -> Vec<Opening> {
+        self.each_opening().collect()
     }
 
     /// The openings that get a verdict. A definition gets its verdict through the later statements about it, if there are any.
@@ -213,10 +220,8 @@ impl Outline {
             covered.extend((count > 0 && sort == Sort::Definition).then_some(index));
             if open.contains(&index) || sort == Sort::Definition && (count > 0 || item.labels.is_empty()) {
                 let end = item.proof.as_ref().map_or(item.span.end, |proof| proof.start);
-                mentioned.extend(
-                    words(&self.text[item.span.start..end])
-                        .filter(|word| !item.labels.iter().any(|label| label == word)),
-                );
+                let own = HashSet::<_>::from_iter(item.labels.iter().map(String::as_str));
+                mentioned.extend(words(&self.text[item.span.start..end]).filter(|word| !own.contains(word)));
             }
         }
         openings.retain(|it| !covered.contains(&it.item));

@@ -5,13 +5,14 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use proofhouse_core::Digest;
 use proofhouse_core::attempt::{AttemptResult, Batch, BatchId};
+use proofhouse_core::upload::IntakeError;
 use proofhouse_queue::Event;
 use proofhouse_store::Submitted;
 use serde::Serialize;
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
-use super::posing::{Poser, parse};
+use super::posing::{BrokenHarness, Poser, parse};
 use crate::services::{Caller, Failure, PATIENCE, Service};
 
 #[derive(Serialize, ToSchema)]
@@ -52,7 +53,12 @@ impl Caller {
         if attempt.challenge.is_some() {
             return Err(Failure::conflict("this attempt has its own challenge, which is in no table"));
         }
-        let posed = Poser::new(service, account).pose(&attempt).await?;
+        let posed = match Poser::new(service, account).pose(&attempt).await {
+            Err(IntakeError::Failed(error)) if error.is::<BrokenHarness>() => {
+                return Err(Failure::conflict(error.to_string()));
+            }
+            posed => posed?,
+        };
         let key = format!("attempt {}", Digest::of_json(&(batch, index, posed.upload.files())));
         Ok(service.submit(account, posed.request, posed.upload, Some(&key), self.max_queued()).await?)
     }

@@ -1,11 +1,13 @@
 //! Keeps a few of each batch's attempts in the queue. So the first results come at once, batches take turns, and the
 //! queue stays short however much is sent.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use futures::FutureExt;
 use proofhouse_core::attempt::{Attempt, AttemptOutcome, Script, Timeout};
 use proofhouse_core::format::Harness;
 use proofhouse_core::upload::{Intake, IntakeError, Sent};
@@ -14,9 +16,9 @@ use proofhouse_queue::Event;
 use proofhouse_store::{Course, Fed, Ticket};
 use tokio::task::JoinSet;
 
-use super::posing::{Posed, Poser, parse};
+use super::posing::{BrokenHarness, Posed, Poser, parse};
 use crate::services::catalog::Outdated;
-use crate::services::storing::Stored;
+use crate::services::storing::{CONCURRENT_WRITES, Stored};
 use crate::services::{PATIENCE, Service, Upload, within_hours};
 
 /// Each is for another account.
@@ -65,14 +67,15 @@ struct Feeder<'a> {
     has_synced: bool,
     /// For each harness, a job whose trusted side is in storage.
     supplied: HashMap<HarnessId, (Files, Job)>,
-    uploads: Vec<Upload>,
-    /// Each with the place of its upload.
-    to_store: BTreeMap<Digest, usize>,
+    /// Each with those of its files that are still to be stored.
+    uploads: Vec<(Upload, Vec<Digest>)>,
+    /// What is stored, or among those.
+    known: HashSet<Digest>,
 }
 
 impl<'a> Feeder<'a> {
     fn new(service: &'a Arc<Service>, course: &'a Course) -> Self {
-        let (has_synced, supplied, uploads, to_store) = Default::default();
+        let (has_synced, supplied, uploads, known) = Default::default();
         Self {
             service,
             course,
@@ -80,38 +83,34 @@ impl<'a> Feeder<'a> {
             has_synced,
             supplied,
             uploads,
-            to_store,
+            known,
         }
     }
 
     async fn feed(mut self) -> Result<()> {
-        let (service, course, mut fed) = (self.service, self.course, Fed::default());
+        let (course, mut fed) = (self.course, Fed::default());
         for (index, sent) in (course.start..).zip(&course.attempts) {
             let mut ticket = Ticket { batch: course.batch, index, subject: None, script: None };
-            match self.with_the_catalog_as_it_is(sent, &mut ticket).await {
+            let job =
+                AssertUnwindSafe(self.with_the_catalog_as_it_is(sent, &mut ticket)).catch_unwind().await;
+            match job.unwrap_or_else(|_| Err(anyhow!("it causes a panic").into())) {
                 Ok((job, toolchain)) => fed.queued.push((ticket, job, toolchain)),
-                Err(IntakeError::Refused(refusal)) => {
-                    fed.turned_away.push((ticket, AttemptOutcome::refused(&refusal)))
-                }
-                Err(IntakeError::Failed(error)) if error.is::<proofhouse_queue::DatabaseError>() => {
-                    return Err(error);
-                }
-                Err(IntakeError::Failed(error)) => {
-                    // In an outage the course waits. Anything else would stop the batch at this attempt for ever.
-                    service.blobs.probe().await?;
-                    tracing::error!("cannot queue an attempt: {error:#}");
-                    fed.turned_away.push((
-                        ticket,
-                        AttemptOutcome::not_judged("the service could not queue it; please try again"),
-                    ));
-                }
+                Err(error) => fed.turned_away.push((ticket, outcome_of(error, self.service).await?)),
+            }
+            // Each keeps a file open.
+            if self.uploads.len() >= CONCURRENT_WRITES {
+                self.write_uploads().await?;
             }
             tokio::task::yield_now().await;
         }
-        service
-            .write_blobs(self.to_store.iter().map(|(blob, place)| (&self.uploads[*place], *blob)).collect())
-            .await?;
-        Ok(service.database.feed(course, &fed).await?)
+        self.write_uploads().await?;
+        Ok(self.service.database.feed(course, &fed).await?)
+    }
+
+    async fn write_uploads(&mut self) -> Result<()> {
+        let uploads = std::mem::take(&mut self.uploads);
+        let blobs = uploads.iter().flat_map(|(upload, blobs)| blobs.iter().map(move |blob| (upload, *blob)));
+        self.service.write_blobs(blobs.collect()).await.map(drop)
     }
 
     async fn with_the_catalog_as_it_is(
@@ -173,7 +172,7 @@ impl<'a> Feeder<'a> {
 
     fn store_challenge(&mut self, challenge: &str) -> Intake<()> {
         let blob = Digest::of(challenge);
-        if !self.to_store.contains_key(&blob) {
+        if !self.known.contains(&blob) {
             let mut upload = Upload::new()?;
             upload.add_file("challenge", challenge.as_bytes())?;
             self.store(upload, [blob]);
@@ -182,7 +181,23 @@ impl<'a> Feeder<'a> {
     }
 
     fn store(&mut self, upload: Upload, blobs: impl IntoIterator<Item = Digest>) {
-        self.to_store.extend(blobs.into_iter().map(|blob| (blob, self.uploads.len())));
-        self.uploads.push(upload);
+        let new = blobs.into_iter().filter(|blob| self.known.insert(*blob)).collect();
+        self.uploads.push((upload, new));
+    }
+}
+
+/// Fails in an outage, so that the course waits. To wait for anything else would stop the batch for ever.
+async fn outcome_of(error: IntakeError, service: &Service) -> Result<AttemptOutcome> {
+    match error {
+        IntakeError::Refused(refusal) => Ok(AttemptOutcome::refused(&refusal)),
+        IntakeError::Failed(error) if error.is::<BrokenHarness>() => {
+            Ok(AttemptOutcome::not_judged(&error.to_string()))
+        }
+        IntakeError::Failed(error) if error.is::<proofhouse_queue::DatabaseError>() => Err(error),
+        IntakeError::Failed(error) => {
+            service.blobs.probe().await?;
+            tracing::error!("cannot queue an attempt: {error:#}");
+            Ok(AttemptOutcome::not_judged("the service could not queue it; please try again"))
+        }
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use proofhouse_catalog::project::own_challenge;
-use proofhouse_core::attempt::Attempt;
+use proofhouse_core::attempt::{Attempt, MAX_ATTEMPT};
 use proofhouse_core::format::Harness;
 use proofhouse_core::upload::{Intake, Refusal, Request};
-use proofhouse_core::{AccountName, Citation, Digest, HarnessId, Statement};
+use proofhouse_core::{AccountName, Citation, Digest, HarnessId, Statement, StatementId};
+use tokio::task::spawn_blocking;
 
 use crate::services::catalog::Outdated;
 use crate::services::{Service, Upload};
@@ -17,17 +18,25 @@ use crate::services::{Service, Upload};
 pub const MAX_LABEL: usize = 1000;
 
 pub fn parse(sent: &str) -> Result<Attempt, Refusal> {
+    if sent.len() as u64 > MAX_ATTEMPT.as_u64() {
+        return Err(Refusal::too_large(format!("the attempt is larger than {MAX_ATTEMPT}")));
+    }
     // Serde would take an array for the fields in their order.
     if !sent.starts_with('{') {
         return Err(Refusal::new("an attempt must be a JSON object"));
     }
     let attempt: Attempt = serde_json::from_str(sent)
         .map_err(|cause| Refusal::new(format!("the attempt is malformed: {cause}")))?;
-    if attempt.label.to_string().len() > MAX_LABEL {
+    if attempt.label.as_ref().is_some_and(|label| label.get().len() > MAX_LABEL) {
         return Err(Refusal::new(format!("a label can have at most {MAX_LABEL} bytes")));
     }
     Ok(attempt)
 }
+
+/// That is the catalog's fault, and not the attempt's.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} cannot be used, since its harness is broken: {1}")]
+pub struct BrokenHarness(StatementId, String);
 
 pub struct Posed {
     pub harness: Arc<dyn Harness>,
@@ -89,7 +98,7 @@ impl<'a> Poser<'a> {
         let mut request = Request::default();
         let harness = match (&attempt.challenge, &attempt.statement) {
             (Some(challenge), name) => {
-                let harness = self.own(challenge)?;
+                let harness = self.own(challenge).await?;
                 let is_named = |it: &&Statement| {
                     name.as_ref().is_none_or(|name| *name == it.name || *name == it.id.to_string())
                 };
@@ -115,10 +124,12 @@ impl<'a> Poser<'a> {
         Ok((harness, request))
     }
 
-    fn own(&mut self, challenge: &str) -> Result<Arc<dyn Harness>, Refusal> {
+    async fn own(&mut self, challenge: &str) -> Intake<Arc<dyn Harness>> {
         let digest = Digest::of(challenge);
         if !self.challenges.contains_key(&digest) {
-            self.challenges.insert(digest, own_challenge(challenge, self.account)?.into());
+            let (challenge, account) = (challenge.to_owned(), self.account.clone());
+            let read = spawn_blocking(move || own_challenge(&challenge, &account));
+            self.challenges.insert(digest, read.await.context("reading a challenge broke off")??.into());
         }
         Ok(self.challenges[&digest].clone())
     }
@@ -130,11 +141,10 @@ impl<'a> Poser<'a> {
         }
         match &self.harnesses[&id.harness] {
             Some(harness) if harness.statements().iter().any(|known| known.id == *id) => Ok(harness.clone()),
-            _ => Err(Refusal::new(match self.service.why_left_out(&id.harness).await? {
-                Some(problem) => format!("{id} cannot be used, since its harness is broken: {problem}"),
-                None => format!("there is no statement {id}"),
-            })
-            .into()),
+            _ => Err(match self.service.why_left_out(&id.harness).await? {
+                Some(problem) => anyhow::Error::new(BrokenHarness(id.clone(), problem.to_string())).into(),
+                None => Refusal::new(format!("there is no statement {id}")).into(),
+            }),
         }
     }
 

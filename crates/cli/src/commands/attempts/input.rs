@@ -1,5 +1,6 @@
 //! A file with an attempt on each line.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -28,13 +29,16 @@ pub fn read(file: &Path, timeout: Option<Timeout>) -> Result<Vec<Entry>> {
         };
         ensure!(text.starts_with('{'), cause());
         let text = RawValue::from_string(text.into()).with_context(cause)?;
-        // One with half of a surrogate pair is JSON too, and the service turns it away alone.
-        let fields: Map<String, Value> = serde_json::from_str(text.get())
-            .unwrap_or_else(|_| Map::from_iter([("challenge".into(), text.get().into())]));
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text.get()).with_context(cause)?;
+        // Half of a surrogate pair is JSON too, and the service turns that attempt away alone.
+        let decoded =
+            |json: &RawValue| serde_json::from_str(json.get()).unwrap_or_else(|_| json.get().into());
+        let fields = Map::from_iter(fields.into_iter().map(|(name, json)| (name, decoded(json))));
+        let given = |name| fields.get(name).filter(|value| !value.is_null());
         Ok(Entry {
             label: fields.get("label").cloned().unwrap_or_default(),
             digest: Digest::of_json(&(&fields, timeout)),
-            problem: Digest::of_json(&(fields.get("statement"), fields.get("challenge"))),
+            problem: Digest::of_json(&(given("statement"), given("challenge"))),
             line,
             text,
         })

@@ -54,15 +54,16 @@ impl Ledger {
                     path.display()
                 ),
             };
+            if !matches!(result.outcome.verdict, Verdict::Accepted | Verdict::Rejected) {
+                continue;
+            }
             let Some(entry) = unmatched.get_mut(&digest).and_then(Vec::pop) else {
                 bail!(
                     "line {number} of {} is the result of another attempt, or of another --timeout; remove that file, or give another --out",
                     path.display()
                 );
             };
-            if matches!(result.outcome.verdict, Verdict::Accepted | Verdict::Rejected) {
-                ledger.add(entry, batch, result)?;
-            }
+            ledger.add(entry, batch, result)?;
         }
         ledger.file.sync_all().with_context(failed)?;
         new.persist(path).with_context(failed)?;

@@ -102,11 +102,7 @@ impl<'a> Compiler<'a> {
 
     async fn failed(&mut self, index: usize, outcome: &Outcome, steps: &mut impl Steps) -> Result<()> {
         let (unit, log) = (&self.build.units[index], steps.read_text(outcome.log).await?);
-        let limits = self.problem.policy.limits_for(if self.build.is_public(unit) {
-            StepKind::Statements
-        } else {
-            StepKind::Compile
-        });
+        let limits = self.problem.policy.limits_for(self.build.kind_of(unit));
         let error =
             match CompileError::of((&unit.compilation, &unit.path), (outcome, &log), self.specs, limits) {
                 Ok(error) if !unit.is_trusted => error,
@@ -164,7 +160,7 @@ impl<'a> Compiler<'a> {
 
     fn name_of_trusted(&self, index: usize) -> String {
         let unit = &self.build.units[index];
-        if self.build.is_public(unit) {
+        if self.build.kind_of(unit) == StepKind::Statements {
             format!("the catalog's {}", unit.path)
         } else {
             "the challenge".into()
