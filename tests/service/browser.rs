@@ -97,10 +97,10 @@ async fn a_batch_shows_its_scores_as_they_come_and_can_be_cancelled() {
     let browser = signed_in(&prover, "/attempts").await;
     let batch = prover.start_batch(json!({ "attempts": attempts })).await;
     browser.click("tbody a").await;
-    browser.sees("#progress", "3 of 4 attempts ended").await;
+    browser.sees("#progress", "3\nof 4 attempts ended").await;
     let scores = browser.sees("#scores", "1 of 3").await;
     assert!(
-        [POWER, "compile error", "forbidden axiom", "up to"].iter().all(|part| scores.contains(part)),
+        [POWER, "compile error", "forbidden command", "up to"].iter().all(|part| scores.contains(part)),
         "{scores}"
     );
     browser.evaluate("window.confirm = () => true").await;

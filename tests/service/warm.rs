@@ -30,6 +30,11 @@ const FORKED: [&str; 14] = [
     "\nGoal True. Fail Timeout 1 (do 100000 do 100000 idtac). abstract exact I. Qed.",
 ];
 
+/// Only a fork adds those to its log.
+fn before_the_goals((ending, log): (Ending, String)) -> (Ending, String) {
+    (ending, log.split_inclusive('\n').take_while(|line| !line.starts_with("| ")).collect())
+}
+
 async fn compiles_as_rocq_does(image: &str) {
     let rocq = WarmRocq::start(image, ByteSize::gib(2)).await;
     let mut files = Vec::from_iter(FORKED.map(|rest| ("Own.Folder.File", format!("{HEADER}{rest}"), true)));
@@ -43,8 +48,10 @@ async fn compiles_as_rocq_does(image: &str) {
     ]);
     for (module, text, is_forked) in files {
         let step = rocq.step(module, &text).await;
-        let (plain, forked) =
-            (rocq.sandbox.run(&cold(step.clone())).await, rocq.sandbox.run(&only_warm(step.clone())).await);
+        let (plain, forked) = (
+            rocq.sandbox.run(&cold(step.clone())).await,
+            before_the_goals(rocq.sandbox.run(&only_warm(step.clone())).await),
+        );
         if is_forked {
             assert_eq!(forked, plain, "{text}");
         } else {
@@ -72,7 +79,7 @@ async fn compiles_as_rocq_does(image: &str) {
     ];
     for step in declined {
         let plain = rocq.sandbox.run(&cold(step.clone())).await;
-        let forked = rocq.sandbox.run(&only_warm(step.clone())).await;
+        let forked = before_the_goals(rocq.sandbox.run(&only_warm(step.clone())).await);
         assert!(forked == plain || forked.0 == Ending::Exited { status: NO_FORK }, "{forked:?} {plain:?}");
     }
     rocq.sandbox.close().await;

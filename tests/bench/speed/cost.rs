@@ -32,7 +32,7 @@ pub fn cpu_time_of(process: u32) -> Duration {
     own + read(&format!("task/{process}/children"))
         .split_whitespace()
         .map(|child| cpu_time_of(child.parse().unwrap()))
-        .sum()
+        .sum::<Duration>()
 }
 
 impl Cost {

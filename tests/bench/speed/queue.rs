@@ -89,7 +89,7 @@ async fn wake_up(queue: &BareQueue) -> Duration {
     let (began, mut beginnings) = mpsc::unbounded_channel();
     let blobs = Blobs::in_folder(&queue.storage.folder.path().join("blobs")).unwrap();
     let note_the_time = move |_: &_| began.send(Instant::now()).map(|()| Duration::ZERO).unwrap();
-    let worker = SimulatedWorker::start(&queue.database, blobs, 2, note_the_time).await;
+    let worker = SimulatedWorker::start(&queue.database, blobs, 2, note_the_time, |_| false).await;
     let mut times = Vec::new();
     for step in (0..WAKE_UPS).map(BareQueue::step) {
         tokio::time::sleep(REST).await;

@@ -148,7 +148,7 @@ async fn no_route_or_page_shows_a_trace_of_an_attempt_or_a_private_finding() {
         json!({ "statement": "buffer/units/append", "files": example("unit-proofs-overflow").texts() }),
         json!({ "challenge": "Theorem own : True. Admitted.", "proof": "exact I." }),
     ];
-    let mut batch = finder.start_batch(json!({ "attempts": attempts })).await;
+    let mut batch = dev.contributor("prover").start_batch(json!({ "attempts": attempts })).await;
     let lines = batch.rest().await;
     assert!(lines.iter().all(|line| line["reason"] != "bad_submission"), "{lines:#?}");
     assert_eq!(lines.iter().filter(|line| line["verdict"] == "accepted").count(), 3, "{lines:#?}");
