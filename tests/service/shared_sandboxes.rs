@@ -116,7 +116,7 @@ async fn a_step_cannot_trace_or_feed_the_processes_that_outlast_it() {
 async fn nothing_that_a_step_leaves_or_does_reaches_the_next() {
     let scene = Scene::start().await;
     let attacks = [
-        "mkdir -p /tmp/out/deep; echo planted | tee /tmp/out/Proof.vo /tmp/.arguments /tmp/.coqrc /dev/mqueue/queue; chmod 0 /tmp /out",
+        "mkdir -p /tmp/out/deep; echo planted | tee /tmp/Proof.vo /tmp/.arguments /tmp/.coqrc /dev/mqueue/queue; chmod 0 /tmp /out",
         "rm /tmp/.log; ln -s /proc/1/fd/1 /tmp/.log; ln -s /proc/1/mem /tmp/.arguments; ln -s /in /tmp/out",
         "setsid sh -c 'trap \"\" INT TERM HUP; while :; do cat /in/*/* >>/tmp/loot; done' >/dev/null 2>&1 &",
         "echo 'sh /tmp/hop & exit' >/tmp/hop; sh /tmp/hop",

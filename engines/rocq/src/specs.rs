@@ -57,7 +57,7 @@ const APPLY_EDITS: &str = r#"source=$1 done=0; shift
     while [ $# -gt 0 ]; do part $done "$1"; printf %s "$3"; part "$1" "$2" | tr -cd '\n'; done=$2; shift 3; done
     tail -c +$((done + 1)) "$source""#;
 /// Where Rocq writes what it makes of a submitted file.
-const WRITTEN: &str = "/tmp/out";
+const WRITTEN: &str = "/tmp";
 
 fn output(name: &str) -> String {
     format!("{OUTPUT_ROOT}/{name}")
@@ -193,8 +193,8 @@ impl Specs {
     ) -> StepSpec {
         let (compiled, source) = (file.written() + ".vo", file.source());
         let compile = self.checker.compiler().with(file.arguments()).with(["-o", &compiled, &source]);
-        let mut commands = vec![Command::named("mkdir").with([WRITTEN])];
-        commands.extend((!file.edits.is_empty()).then(|| file.apply_edits().writing(&source)));
+        let mut commands =
+            Vec::from_iter((!file.edits.is_empty()).then(|| file.apply_edits().writing(&source)));
         commands.extend([
             Command { statuses: ROCQS_STATUSES.into(), warm, ..compile },
             Command::named("cat").with([&compiled]).writing(output(COMPILED)),
@@ -210,7 +210,7 @@ impl Specs {
     pub fn goals(&self, file: &Compilation, length: usize, inputs: InputsId) -> StepSpec {
         const WHOLE: &str = "/tmp/whole";
         let script = format!(
-            "length=$1 shortened=$2; shift 2; mkdir {WRITTEN}\n\
+            "length=$1 shortened=$2; shift 2\n\
              {{ head -c \"$length\" {WHOLE}; printf '\\nRedirect \"/tmp/goals\" Show.\\n'; }} >\"$shortened\"\n\
              timeout {seconds} \"$@\" -vos \"$shortened\" >/dev/null 2>&1 || true\n\
              [ ! -f /tmp/goals.out ] || head -c 20000 /tmp/goals.out >{OUTPUT_ROOT}/{GOALS}",
