@@ -125,6 +125,10 @@ fn main() -> ExitCode {
 }
 
 async fn run_and_report(command: Command) -> ExitCode {
+    if matches!(command, Command::Dev(_) | Command::Serve(_) | Command::Worker(_)) {
+        // Linux would keep making huge pages of what the allocator has partly given back, and a busy service would grow.
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
+    }
     let telemetry = match &command {
         Command::Dev(arguments) => arguments.telemetry.start(Some("dev")),
         Command::Serve(arguments) => arguments.telemetry.start(Some("server")),

@@ -105,7 +105,7 @@ pub async fn perform(mut visitor: Visitor, headers: HeaderMap, form: Bytes) -> R
     match parse(&form)? {
         Action::SignOut => return visitor.sign_out().await,
         Action::Cancel { id } => drop(caller.cancel(id).await?),
-        Action::CancelBatch { id } => drop(caller.cancel_batch(id).await?),
+        Action::CancelBatch { id } => _ = caller.cancel_batch(id).await?,
         Action::Retry { id } => back = format!("/submissions/{}", maintainer?.retry(id).await?),
         Action::Priority { id, priority } => maintainer?.set_priority(id, priority).await?,
         Action::Revoke { id, statement, reason } => maintainer?.revoke(id, Some(&statement), &reason).await?,
