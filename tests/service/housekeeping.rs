@@ -131,7 +131,7 @@ async fn attempts_go_after_their_time_with_all_that_was_made_of_them() {
         storage.collect().await;
         storage.let_days_pass(2).await;
     }
-    assert_eq!(Vec::from_iter(storage.stored().difference(&before)), [&Digest::of(""); 0]);
+    assert_eq!(&storage.stored() - &before, BTreeSet::new());
     assert!(storage.stored().contains(&proof_of(&kept)));
 }
 

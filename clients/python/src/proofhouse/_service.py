@@ -83,7 +83,10 @@ class Service:
         def gives_up(state: RetryCallState) -> bool:
             nonlocal away_since
             error = _error_of(state)
-            if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout) or getattr(error, "status", None) == 429:
+            if (
+                isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout)
+                or getattr(error, "status", None) == 429
+            ):
                 away_since = None
                 return False
             away_since = away_since or time.monotonic()

@@ -37,7 +37,9 @@ async fn send(client: &Client, numbers: std::ops::Range<usize>) -> Cost {
 
 pub async fn measure() {
     let (cluster, database, blobs) = cluster().await;
-    let fails = |spec: &StepSpec| spec.company == Company::SubmittedCode && spec.key().0.bytes()[0] % 5 > 0;
+    let fails = |spec: &StepSpec| {
+        spec.company == Company::SubmittedCode && !spec.key().0.bytes()[0].is_multiple_of(5)
+    };
     let worker = SimulatedWorker::start(&database, blobs, SLOTS, |_| Duration::ZERO, fails).await;
     // The worker is in this process.
     let memory = || [peak_mebibytes(&cluster.server), mebibytes(std::process::id(), "VmRSS")];
