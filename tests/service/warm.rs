@@ -32,7 +32,8 @@ const FORKED: [&str; 14] = [
 
 /// Only a fork adds those to its log.
 fn before_the_goals((ending, log): (Ending, String)) -> (Ending, String) {
-    (ending, log.split_inclusive('\n').take_while(|line| !line.starts_with("| ")).collect())
+    let goals = log.split_inclusive('\n').rev().take_while(|line| line.starts_with("| "));
+    (ending, log[..log.len() - goals.map(str::len).sum::<usize>()].into())
 }
 
 async fn compiles_as_rocq_does(image: &str) {
