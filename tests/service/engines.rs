@@ -87,14 +87,7 @@ async fn a_change_runs_only_what_uses_it_and_nothing_counts_as_proved() {
     );
 
     // The corpus comes back with the proof, and the next run starts from it.
-    let (out, id) = (Tree::default().folder(), first["id"].as_str().unwrap());
-    assert_eq!(
-        run(proofhouse(&["export", id, "--server", &dev.url, "--out", text(out.path())])
-            .args(["--token", dev.token.as_ref().unwrap()]))
-        .0,
-        0
-    );
-    let exported = Tree::read(out.path());
+    let exported = Tree::read(dev.export(&first).path());
     assert!(exported.text(&format!("proofs/{APPEND}/coverage.txt")).contains("buffer_append"));
     assert!(exported.0.keys().any(|path| path.starts_with(&format!("proofs/{APPEND}/corpus/"))));
 

@@ -25,6 +25,7 @@ mod housekeeping;
 mod images;
 mod index;
 mod kernel;
+mod libraries;
 mod limits;
 mod live;
 mod machine;

@@ -177,6 +177,16 @@ impl Dev {
             .unwrap()
     }
 
+    /// What `proofhouse export` writes of a submission.
+    pub fn export(&self, submission: &serde_json::Value) -> TempDir {
+        let (out, id) = (TempDir::new().unwrap(), submission["id"].as_str().unwrap());
+        let mut export =
+            proofhouse(&["export", id, "--refutations", "--server", &self.url, "--out", text(out.path())]);
+        let (status, output) = run(export.args(["--token", self.token.as_ref().unwrap()]));
+        assert_eq!(status, 0, "{output}");
+        out
+    }
+
     pub fn contributor(&self, name: &str) -> Client {
         let arguments =
             ["token", "create", "--name", name, "--role", "contributor", "--data", text(self.data.path())];

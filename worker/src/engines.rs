@@ -40,6 +40,7 @@ engines! {
     proofhouse_runs::Runs,
     proofhouse_smt::Smt,
     proofhouse_units::UnitProofs,
+    proofhouse_libraries::Libraries,
 }
 
 pub fn named(name: &EngineName) -> Option<About> {

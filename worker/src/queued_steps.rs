@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use proofhouse_core::step::{
     Ending, Finished, InputSet, InputsId, Outcome, Step, StepKey, StepKind, Steps, Usage,
 };
-use proofhouse_core::{BlobLost, Digest, Progress};
+use proofhouse_core::{BlobLost, Digest, Files, Progress};
 use proofhouse_queue::{Advance, Event, Events, StepId, StepState};
 use proofhouse_store::Assignment;
 use tokio::time::{Instant, timeout_at};
@@ -224,19 +224,12 @@ impl<E: Executor> Steps for QueuedSteps<'_, E> {
         self.worker.cluster.borrow().slots
     }
 
-    async fn recorded_passes(&self, keys: &[StepKey]) -> Result<HashSet<StepKey>> {
-        Ok(self
-            .worker
-            .database
-            .queue
-            .cached_steps(&self.assignment.driver.scope, keys)
-            .await?
-            .into_keys()
-            .collect())
+    async fn recall(&self, keys: &[StepKey]) -> Result<HashMap<StepKey, Outcome>> {
+        Ok(self.worker.database.queue.cached_steps(&self.assignment.driver.scope, keys).await?)
     }
 
-    async fn record_passes(&self, keys: &[StepKey]) -> Result<()> {
-        Ok(self.worker.database.queue.record_passes(&self.assignment.driver, keys).await?)
+    async fn remember(&self, keys: &[StepKey], outputs: &Files) -> Result<()> {
+        Ok(self.worker.database.queue.remember(&self.assignment.driver, keys, outputs).await?)
     }
 
     async fn past_usage(&self) -> Result<HashMap<String, Usage>> {

@@ -1,9 +1,12 @@
 //! The formats of catalogs. Each has a folder here, and a line in [`FORMATS`].
 
+pub mod library;
 pub mod project;
 pub mod upstream;
 
 mod cells;
+mod settings_file;
+mod tables;
 
 use std::path::Path;
 
@@ -12,7 +15,8 @@ use proofhouse_core::format::Format;
 use proofhouse_core::{Claim, Filing, FormatName, Job, Problem};
 
 /// A folder is in the first that recognises it.
-pub static FORMATS: &[&dyn Format] = &[&upstream::Upstream, &project::Project];
+pub static FORMATS: &[&dyn Format] =
+    &[&upstream::Upstream, &library::JOBS, &library::STARTER_KIT, &project::Project];
 
 pub fn named(name: &FormatName) -> Result<&'static dyn Format> {
     let found = FORMATS.iter().find(|format| format.name() == *name);

@@ -111,6 +111,9 @@ enum Command {
         #[arg(long)]
         shared: bool,
     },
+    /// What a step of a C library's check runs
+    #[command(hide = true)]
+    LibraryStep,
 }
 
 fn main() -> ExitCode {
@@ -120,6 +123,7 @@ fn main() -> ExitCode {
     match command {
         Command::Agent { shared } => exit_of(agent::serve(shared).map(|()| ExitCode::SUCCESS), false),
         Command::Kernel(kernel::Command::Answer) => exit_of(kernel::answer(), false),
+        Command::LibraryStep => exit_of(proofhouse_libraries::carry_out(), false),
         command => Runtime::new().expect("the runtime starts").block_on(run_and_report(command)),
     }
 }
@@ -157,7 +161,7 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => return check::run(arguments, stop_on_signal()?).await,
         Command::Verify(arguments) => return verify::run(arguments, stop_on_signal()?).await,
         Command::Index(arguments) => return index::run(&arguments),
-        Command::Agent { .. } | Command::Kernel(kernel::Command::Answer) => {
+        Command::Agent { .. } | Command::LibraryStep | Command::Kernel(kernel::Command::Answer) => {
             unreachable!("they have no runtime")
         }
         Command::Kernel(kernel::Command::Check(arguments)) => {

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use console::{StyledObject, style};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use proofhouse_core::{ClaimResult, Diagnostic, Filling, State, Submission, Verdict, is_active, printable};
+use proofhouse_core::{
+    ClaimResult, Diagnostic, Filling, State, Submission, TracedLine, Verdict, is_active, printable,
+};
 use serde::Serialize;
 use tabwriter::TabWriter;
 
@@ -116,6 +118,7 @@ pub fn result(result: &ClaimResult, locate: impl Fn(&str) -> Option<PathBuf>) {
         coloured(result.verdict),
         if notes.is_empty() { notes } else { format!(" ({notes})") }
     ));
+    result.terms.in_words().iter().for_each(|(label, text)| line(style(format!("  {label}: {text}")).dim()));
     result.settles.iter().for_each(|agreement| line(format_args!("  also settles {agreement}")));
     result.axioms.iter().for_each(|axiom| line(format_args!("  uses the axiom {}", printable(axiom))));
     for added in &result.universe_constraints {
@@ -126,6 +129,27 @@ pub fn result(result: &ClaimResult, locate: impl Fn(&str) -> Option<PathBuf>) {
     }
     for diagnostic in &result.diagnostics {
         error(diagnostic, diagnostic.path.as_deref().and_then(&locate));
+        trace(&diagnostic.trace, &locate);
+    }
+}
+
+fn trace(lines: &[TracedLine], locate: impl Fn(&str) -> Option<PathBuf>) {
+    if !lines.is_empty() {
+        line(format_args!("  {}", style("The last lines that run:").bold()));
+    }
+    for in_one_file in lines.chunk_by(|one, next| one.path == next.path) {
+        let path = &in_one_file[0].path;
+        let source = locate(path).and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
+        line(format_args!("    {}", printable(path)));
+        for traced in in_one_file {
+            let values = traced
+                .values
+                .as_ref()
+                .map(|values| printable(&format!("    // {values}")))
+                .unwrap_or_default();
+            let margin = style(format!("{:>9} |", traced.line)).blue();
+            line(format_args!("{margin} {}{}", traced.text(&source), style(values).dim()));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the service keeps of a catalog, whatever its format.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -50,8 +51,25 @@ pub struct Reading {
     pub listing: Document,
     /// Why some harnesses are left out.
     pub problems: Vec<CatalogError>,
+    /// The folders of the catalog that lie outside its root, by the names that they have there.
+    pub elsewhere: BTreeMap<String, PathBuf>,
     pub changed: Vec<HarnessEntry>,
     pub removed: Vec<HarnessId>,
+}
+
+/// Where a catalog is on this machine.
+#[derive(Clone, Default)]
+pub struct Folders {
+    pub root: Option<PathBuf>,
+    /// As in a [`Reading`].
+    pub elsewhere: BTreeMap<String, PathBuf>,
+}
+
+impl Folders {
+    pub fn locate(&self, path: &str) -> Option<PathBuf> {
+        let outside = path.split_once('/').and_then(|(top, rest)| Some(self.elsewhere.get(top)?.join(rest)));
+        outside.or_else(|| Some(self.root.as_ref()?.join(path)))
+    }
 }
 
 pub struct HarnessEntry {
@@ -81,6 +99,24 @@ pub struct StatementEntry {
     pub run_sources: Digest,
     /// The path of the counterexample that would settle it.
     pub settled_by: Option<String>,
+}
+
+impl StatementEntry {
+    /// For one of which they hold nothing.
+    pub fn open(statement: Statement, sources: Digest) -> Self {
+        let (proof, counterexample, counterexample_content, refusal, settled_by) = Default::default();
+        let (claimed, run_sources) = (Status::Open, sources);
+        Self {
+            statement,
+            claimed,
+            proof,
+            counterexample,
+            counterexample_content,
+            refusal,
+            run_sources,
+            settled_by,
+        }
+    }
 }
 
 /// All that the tables are rendered from, as of one moment.

@@ -1,6 +1,6 @@
 //! Steps that a function answers, so that an engine can be tested with no queue and no Docker.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -30,15 +30,15 @@ pub struct FakeSteps<F> {
     blobs: HashMap<Digest, Vec<u8>>,
     sets: HashMap<InputsId, InputSet>,
     waiting: VecDeque<Step>,
-    passes: Mutex<HashSet<StepKey>>,
+    remembered: Mutex<HashMap<StepKey, Outcome>>,
     /// Each with all its input files.
     pub ran: Vec<(Step, Files)>,
 }
 
 impl<F: FnMut(&Step) -> Answer> FakeSteps<F> {
     pub fn new(answer: F) -> Self {
-        let (blobs, sets, waiting, passes, ran) = Default::default();
-        Self { answer, blobs, sets, waiting, passes, ran }
+        let (blobs, sets, waiting, remembered, ran) = Default::default();
+        Self { answer, blobs, sets, waiting, remembered, ran }
     }
 
     pub fn store(&mut self, bytes: impl Into<Vec<u8>>) -> Digest {
@@ -51,8 +51,8 @@ impl<F: FnMut(&Step) -> Answer> FakeSteps<F> {
         set.includes.iter().flat_map(|id| self.files_of(*id)).chain(set.files.clone()).collect()
     }
 
-    fn passes(&self) -> MutexGuard<'_, HashSet<StepKey>> {
-        self.passes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn remembered(&self) -> MutexGuard<'_, HashMap<StepKey, Outcome>> {
+        self.remembered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn run(&mut self, step: &Step) -> Outcome {
@@ -95,12 +95,13 @@ impl<F: FnMut(&Step) -> Answer + Send + Sync> Steps for FakeSteps<F> {
         1
     }
 
-    async fn recorded_passes(&self, keys: &[StepKey]) -> Result<HashSet<StepKey>> {
-        Ok(keys.iter().copied().filter(|key| self.passes().contains(key)).collect())
+    async fn recall(&self, keys: &[StepKey]) -> Result<HashMap<StepKey, Outcome>> {
+        Ok(keys.iter().filter_map(|key| Some((*key, self.remembered().get(key)?.clone()))).collect())
     }
 
-    async fn record_passes(&self, keys: &[StepKey]) -> Result<()> {
-        self.passes().extend(keys);
+    async fn remember(&self, keys: &[StepKey], outputs: &Files) -> Result<()> {
+        let outcome = Outcome::from(Ending::Succeeded { outputs: outputs.clone() });
+        self.remembered().extend(keys.iter().map(|key| (*key, outcome.clone())));
         Ok(())
     }
 

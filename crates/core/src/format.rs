@@ -79,11 +79,11 @@ pub trait Format: Sync {
         layout.map(Into::into)
     }
 
-    /// Whether a contributor may change a path with no maintainer looking.
-    fn classify<'a>(&self, _path: &'a str, _layout: Option<&str>) -> PathClass<'a> {
-        PathClass::Trusted
-    }
+    fn classifier(&self, layout: Option<&str>, listing: &Document) -> Result<Classifier>;
 }
+
+/// Says whether a contributor may change a path with no maintainer looking.
+pub type Classifier = Box<dyn Fn(&str) -> PathClass<'_> + Send + Sync>;
 
 /// It remembers what it has read, so that the next reading costs only what has changed.
 pub trait Reader: Send {

@@ -42,7 +42,7 @@ mod verdict;
 pub use claim::{Claim, ClaimKind, Owner, in_folder};
 pub use command::{Command, Program};
 pub use digest::{BlobLost, Digest, Files, Hasher};
-pub use figures::{Figures, figures_in_words};
+pub use figures::{Figures, Terms, figures_in_words};
 pub use fraction::Fraction;
 pub use job::{FiledClaim, Filing, Job};
 pub use names::{
@@ -64,4 +64,4 @@ pub use submission::{
 pub use text::{decode_text, in_words, is_active, parse_yaml, printable, tail};
 pub use timing::{StepTime, Timing};
 pub use toolchain::{ImageId, Rules, Toolchain, ToolchainName};
-pub use verdict::{Diagnostic, Filling, Judgement, Position, Reason, SourceLine, Verdict};
+pub use verdict::{Diagnostic, Filling, Judgement, Position, Reason, SourceLine, TracedLine, Verdict};

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use crate::finding::{FindingReport, MAX_REPORTED_FILES};
 use crate::{
-    Claim, Diagnostic, Digest, Files, HarnessId, Judgement, Policy, StatementName, Status, ToolchainName,
+    Claim, Details, Diagnostic, Digest, Files, HarnessId, Judgement, Policy, StatementName, Status,
+    ToolchainName,
 };
 
 /// The claims of one submission, with the files of both sides. Every path in it is the format's choice.
@@ -86,11 +87,11 @@ impl<Spec: ?Sized> Problem<Spec> {
     }
 
     /// What a judgement shows of a claim's statement, if anything: the status, and a digest of the files that show it.
-    pub fn shown(&self, claim: &Claim, judgement: &Judgement) -> Option<(Status, Digest)> {
+    pub fn shown(&self, claim: &Claim, judgement: &Judgement, details: &Details) -> Option<(Status, Digest)> {
         let content = || content_digest(claim, &self.files_behind(claim, judgement.library()));
         match judgement {
             Judgement::Accepted { .. } | Judgement::Reproduced { .. } => {
-                Some((self.stake(claim).gives, content()))
+                Some((details.gives.unwrap_or(self.stake(claim).gives), content()))
             }
             // Under another harness the same code may pass, or fail in another way. Neither is this finding.
             Judgement::Falsified { diagnostics, .. } => {
@@ -109,8 +110,7 @@ impl<Spec: ?Sized> Problem<Spec> {
         diagnostics: &[Diagnostic],
     ) -> FindingReport {
         let first = diagnostics.first();
-        let fault =
-            first.map(|first| Diagnostic { inputs: None, ..first.clone() }.to_string()).unwrap_or_default();
+        let fault = first.map(|first| first.clone().without_values().to_string()).unwrap_or_default();
         FindingReport {
             summary: format!(
                 "The catalog's code for {} fails. It may differ from any release.\n{fault}",

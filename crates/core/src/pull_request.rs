@@ -1,5 +1,6 @@
 //! The check of a pull request, or of a merge queue's group, at one commit.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -11,7 +12,7 @@ use uuid::Uuid;
 
 use crate::{
     AccountName, Claim, ClaimResult, CommitId, Diagnostic, Digest, EngineName, HarnessId, InvalidName,
-    Progress, State, Status, Submission, SubmissionId, Verdict,
+    Progress, Reason, State, StatementId, Status, Submission, SubmissionId, Verdict,
 };
 
 pub const MERGE_QUEUES: &str = "refs/heads/gh-readonly-queue";
@@ -78,8 +79,12 @@ impl fmt::Display for Subject {
 /// All that is known of a commit before any step has run. It is stored, so its JSON form is a format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
-    /// The changed paths that are not a contributor's, in order.
+    /// The changed paths that are not a contributor's, and the ids of the `altered` proofs, in order.
     pub held: Vec<String>,
+    /// The unit proofs whose meaning the changed code alters, as an earlier check of this commit has found.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[schema(value_type = Vec<StatementId>)]
+    pub altered: BTreeSet<StatementId>,
     pub approved_by: Option<AccountName>,
     /// What is wrong with the change.
     pub faults: Vec<Diagnostic>,
@@ -97,6 +102,9 @@ pub struct HarnessPlan {
     /// What the base branch claims.
     pub before: Vec<BaseProof>,
     pub proofs: PlannedProofs,
+    /// Whether the change is to the code under test. A proof that it does not reach then has no result, and stands as before.
+    #[serde(default)]
+    pub is_of_a_library: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -166,6 +174,17 @@ impl Check {
         self.submissions.iter().flat_map(|submission| &submission.results)
     }
 
+    /// Those of its plan, and those that its results have shown since.
+    pub fn altered(&self) -> BTreeSet<StatementId> {
+        let objections = self.results().filter(|result| result.reason == Some(Reason::NeedsApproval));
+        objections.map(|result| &result.statement).chain(&self.plan.altered).cloned().collect()
+    }
+
+    /// Whether a new check is about to take its place, with more that is held.
+    pub fn awaits_a_new_plan(&self) -> bool {
+        self.current && self.altered() != self.plan.altered
+    }
+
     pub fn progress(&self) -> Progress {
         let mut steps = Progress::default();
         self.submissions.iter().for_each(|submission| steps += submission.steps);
@@ -175,7 +194,9 @@ impl Check {
     pub fn state(&self) -> CheckState {
         if !self.current {
             CheckState::Superseded
-        } else if self.submissions.iter().any(|submission| submission.state != State::Done) {
+        } else if self.submissions.iter().any(|submission| submission.state != State::Done)
+            || self.awaits_a_new_plan()
+        {
             CheckState::Pending
         } else if self.plan.is_held() {
             CheckState::Held

@@ -63,6 +63,9 @@ pub struct ExportedClaim {
     pub held: bool,
     /// The shared files that it loads, if it was accepted.
     pub library: Vec<String>,
+    /// The files that its check has made, such as a program that reproduces a failure.
+    #[serde(default)]
+    pub made: Vec<String>,
     /// The one that the catalog publishes now.
     pub fingerprint: Option<Digest>,
 }

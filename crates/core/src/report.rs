@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::finding::FindingReport;
-use crate::{Digest, Figures, Files, Filling, Judgement, StatementName, Timing};
+use crate::{Digest, Figures, Files, Filling, Judgement, StatementName, Status, Terms, Timing};
 
 /// What an engine makes of a problem.
 #[derive(Default)]
@@ -38,6 +38,11 @@ impl Report {
 #[derive(Default)]
 pub struct Details {
     pub figures: Figures,
+    pub terms: Terms,
+    /// The status that its acceptance shows, if that is weaker than [the one at stake](crate::Stake::gives).
+    pub gives: Option<Status>,
+    /// Whether the claim is to have no result, since a pull request's change does not reach it.
+    pub is_withdrawn: bool,
     /// Files that the check made, placed as the submitted ones are.
     pub kept: Files,
     /// The open definitions that the statement is about.

@@ -11,7 +11,7 @@ use crate::{ClaimKind, Diagnostic, Digest, HarnessId, Job, StatementId, Statemen
 pub enum PathClass<'a> {
     /// A contributor's, with the path from that folder.
     Contributed(Folder, &'a str),
-    /// A file of the catalog, which is its own folder of proofs. The function says whether a change only fills it in.
+    /// A file of the catalog, that a contributor may change in part, as by filling it in. The function says whether a change does no more.
     FilledIn(Folder, fn(&[u8], &[u8]) -> bool),
     /// No verdict rests on it.
     Harmless,
@@ -44,8 +44,10 @@ pub struct Change<'a> {
     pub written: &'a [&'a str],
     /// Those of the whole pull request, by path from the root.
     pub all_written: &'a [&'a str],
-    /// Whether a maintainer has to approve it.
+    pub all_removed: &'a [&'a str],
+    /// Whether a maintainer has to approve it, and whether one has. The second is known only to the review [of a library](Review::is_of_a_library).
     pub is_held: bool,
+    pub is_approved: bool,
     pub tree: &'a dyn Tree,
     /// How the harness's statements stand in the table.
     pub standing: HashMap<StatementName, Standing>,
@@ -70,6 +72,8 @@ pub struct Review {
     pub left_out: Vec<Digest>,
     /// The files that a [`Proposal`] is made from, by path from the root, if not those of the folder.
     pub sent: Option<Vec<String>>,
+    /// As in a [`HarnessPlan`](crate::pull_request::HarnessPlan).
+    pub is_of_a_library: bool,
     /// Covers all that a [`Proposal`] depends on, beside the folder itself.
     pub inputs: Digest,
 }

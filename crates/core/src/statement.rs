@@ -64,8 +64,9 @@ pub enum Status {
     ModelGap,
     Withheld,
     Withdrawn,
-    // These three are for unit proofs and lemmas.
+    // These four are for unit proofs and lemmas.
     ModelChecked,
+    Fuzzed,
     SolverChecked,
     Falsified,
 }

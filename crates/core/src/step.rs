@@ -3,7 +3,7 @@
 //! An engine plans steps and reads their outputs through [`Steps`]. The queue and the sandbox see
 //! only the types here, and know nothing of what a step is for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -290,14 +290,14 @@ pub trait Steps: Send + Sync {
     /// How many steps the service can run at once.
     fn slots(&self) -> usize;
 
-    /// Those of `keys` that were given to [`Steps::record_passes`], now or earlier.
-    fn recorded_passes(
+    /// Those of `keys` that were given to [`Steps::remember`], now or earlier, each as if it were a step's.
+    fn recall(
         &self,
         keys: &[StepKey],
-    ) -> impl Future<Output = anyhow::Result<HashSet<StepKey>>> + Send;
+    ) -> impl Future<Output = anyhow::Result<HashMap<StepKey, Outcome>>> + Send;
 
-    /// Caches, one by one, what a single step has shown of many files.
-    fn record_passes(&self, keys: &[StepKey]) -> impl Future<Output = anyhow::Result<()>> + Send;
+    /// Caches what a step has shown under other keys than its own, such as one for each of the files that it has passed.
+    fn remember(&self, keys: &[StepKey], outputs: &Files) -> impl Future<Output = anyhow::Result<()>> + Send;
 
     /// What compiling each file of this harness cost last time, by [`Step::subject`].
     fn past_usage(&self) -> impl Future<Output = anyhow::Result<HashMap<String, Usage>>> + Send;
@@ -338,6 +338,8 @@ mod exact_bytes {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
 
     fn inputs(path: &str, bytes: &str) -> InputsId {

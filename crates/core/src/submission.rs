@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::step::{Progress, StepKind};
 use crate::{
     AccountName, ClaimKind, Diagnostic, Digest, EngineName, Figures, Filling, Fraction, Reason, StatementId,
-    Status, SubmissionId, Timing, Verdict, figures_in_words,
+    Status, SubmissionId, Terms, Timing, Verdict, figures_in_words,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
@@ -87,6 +87,8 @@ pub struct ClaimResult {
     #[serde(default)]
     #[schema(value_type = BTreeMap<String, u64>)]
     pub figures: Figures,
+    #[serde(default, skip_serializing_if = "Terms::is_empty")]
+    pub terms: Terms,
     pub bound: Option<Fraction>,
     /// `None` until the submission is done.
     pub verdict: Option<Verdict>,
@@ -142,6 +144,7 @@ impl fmt::Display for ClaimResult {
         if !notes.is_empty() {
             write!(f, " ({})", notes.join(", "))?;
         }
+        self.terms.in_words().iter().try_for_each(|(label, text)| write!(f, "\n  {label}: {text}"))?;
         self.settles.iter().try_for_each(|agreement| write!(f, "\n  also settles {agreement}"))?;
         self.axioms.iter().try_for_each(|axiom| write!(f, "\n  uses the axiom {axiom}"))?;
         for Filling { name, text } in &self.definitions {

@@ -61,6 +61,11 @@ pub struct Sent<'a> {
 #[async_trait]
 pub trait Contents: Sync {
     async fn read(&self, blob: Digest) -> anyhow::Result<Vec<u8>>;
+
+    /// One of the catalog's files, which need not be stored yet.
+    async fn read_original(&self, _path: &str, blob: Digest) -> anyhow::Result<Vec<u8>> {
+        self.read(blob).await
+    }
 }
 
 /// What a submitter says beside the files.

@@ -47,6 +47,8 @@ pub enum Reason {
     UnwindingBound,
     NoBody,
     Unknown,
+    /// The code passes, but it has changed what the proof shows.
+    NeedsApproval,
 }
 
 impl Reason {
@@ -83,6 +85,26 @@ pub struct Diagnostic {
     /// The values on which a unit proof or a lemma fails, one a line.
     #[serde(default)]
     pub inputs: Option<String>,
+    /// The last lines that run before a unit proof fails.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<TracedLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct TracedLine {
+    pub path: String,
+    pub line: u32,
+    /// What it assigns.
+    pub values: Option<String>,
+}
+
+impl TracedLine {
+    /// Its text in `source`, printable and without its indentation.
+    pub fn text(&self, source: &[u8]) -> String {
+        let text = decode_text(source);
+        let line = text.lines().zip(1..).find(|(_, number)| *number == self.line);
+        printable(&format!("{:.160}", line.map_or("", |(text, _)| text.trim())))
+    }
 }
 
 impl Diagnostic {
@@ -93,12 +115,25 @@ impl Diagnostic {
         let (kept, rest) = message.as_ref().split_at(message.as_ref().floor_char_boundary(Self::LONGEST));
         // Postgres stores no NUL in text, and a proof can print one.
         let message = kept.replace('\0', "\u{fffd}") + if rest.is_empty() { "" } else { " …" };
-        Self { path: None, line: None, column: None, message, goals: None, inputs: None }
+        Self { path: None, line: None, column: None, message, goals: None, inputs: None, trace: Vec::new() }
     }
 
     pub fn with_inputs(self, inputs: &str) -> Self {
         let inputs = inputs[..inputs.floor_char_boundary(Self::LONGEST)].trim().replace('\0', "");
         Self { inputs: Some(inputs).filter(|inputs| !inputs.is_empty()), ..self }
+    }
+
+    pub fn with_trace(self, mut trace: Vec<TracedLine>) -> Self {
+        for values in trace.iter_mut().filter_map(|line| line.values.as_mut()) {
+            *values = format!("{:.400}", values.replace('\0', ""));
+        }
+        Self { trace, ..self }
+    }
+
+    /// With no value on which the code fails.
+    pub fn without_values(mut self) -> Self {
+        self.trace.iter_mut().for_each(|line| line.values = None);
+        Self { inputs: None, ..self }
     }
 
     pub fn at(self, path: impl Into<String>, position: Option<Position>) -> Self {

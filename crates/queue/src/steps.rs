@@ -94,15 +94,15 @@ impl Queue {
         Ok(retire.execute(&self.durable).await?.rows_affected())
     }
 
-    /// Writes cache entries that have no outputs.
-    pub async fn record_passes(&self, of: &Driver, keys: &[StepKey]) -> Result<()> {
+    /// Writes cache entries that are no step's own.
+    pub async fn remember(&self, of: &Driver, keys: &[StepKey], outputs: &Files) -> Result<()> {
         sqlx::query!(
             "INSERT INTO steps (key, scope, state, outcome, harness, finished_at)
              SELECT key, $2, 'succeeded', $3, $4, now() FROM unnest($1::bytea[]) key ORDER BY key
              ON CONFLICT DO NOTHING",
             keys as _,
             of.scope.to_string(),
-            Json(Outcome::from(Ending::Succeeded { outputs: Files::new() })) as _,
+            Json(Outcome::from(Ending::Succeeded { outputs: outputs.clone() })) as _,
             of.group
         )
         .execute(&self.quick)

@@ -43,7 +43,7 @@ impl Database {
         }
         // A check is public, and a failing input may be one for the code on the base branch too.
         for result in check.submissions.iter_mut().flat_map(|submission| &mut submission.results) {
-            result.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.inputs = None);
+            result.diagnostics = result.diagnostics.drain(..).map(Diagnostic::without_values).collect();
             if result.reason == Some(Reason::PropertyFails)
                 && self.is_committed_with_no_status(&result.statement).await?
             {
@@ -254,6 +254,16 @@ async fn subjects_at(
         settled_only,
     );
     subjects.fetch_all(executor).await
+}
+
+/// Has each subject looked at again whose check has this submission.
+pub(crate) async fn plan_again(transaction: &mut PgTransaction<'_>, submission: SubmissionId) -> Result<()> {
+    let subjects = sqlx::query_scalar!(
+        r#"SELECT subject AS "subject: Subject" FROM checks WHERE current AND $1 = ANY (submissions)"#,
+        submission.0
+    );
+    let subjects = subjects.fetch_all(&mut **transaction).await?;
+    add_tasks(&mut **transaction, &subjects, false).await
 }
 
 pub(crate) async fn add_tasks(

@@ -13,7 +13,9 @@ use proofhouse_queue::{Driver, LEASE_TIME, Lease, Scope, TraceParent, brief_tran
 use sqlx::PgTransaction;
 use sqlx::types::{Json, Text};
 
-use crate::{Database, Evidence, Result, Ticket, alarms, findings, json, locks, mail, revocations, sweeps};
+use crate::{
+    Database, Evidence, Result, Ticket, alarms, checks, findings, json, locks, mail, revocations, sweeps,
+};
 
 #[derive(Debug)]
 pub struct Assignment {
@@ -176,6 +178,9 @@ impl Database {
             let key = problem.key_of_build_problem(text);
             mail::report_build_problem(&mut *transaction, &job.harness, text, key).await?;
         }
+        if report.judgements.iter().any(|judgement| judgement.reason() == Some(Reason::NeedsApproval)) {
+            checks::plan_again(&mut transaction, *id).await?;
+        }
         withdraw(&mut transaction, &[*id], None).await?;
         if *purpose == Purpose::Sweep {
             sweeps::compare(&mut transaction, &assignment.driver).await?;
@@ -202,10 +207,16 @@ async fn write_verdict(
 ) -> Result<()> {
     let (Assignment { driver: Driver { submission: id, .. }, job, toolchain, .. }, none) =
         (assignment, Details::default());
-    let (details, shown) = (
-        report.details.get(&claim.statement.name).unwrap_or(&none),
-        problem.as_ref().and_then(|problem| problem.shown(claim, judgement)),
-    );
+    let details = report.details.get(&claim.statement.name).unwrap_or(&none);
+    if details.is_withdrawn {
+        let withdraw = sqlx::query!(
+            "DELETE FROM results WHERE submission = $1 AND statement = $2",
+            id.0,
+            claim.statement as _
+        );
+        return withdraw.execute(&mut **transaction).await.map(drop);
+    }
+    let shown = problem.as_ref().and_then(|problem| problem.shown(claim, judgement, details));
     let evidence =
         toolchain.as_ref().filter(|_| shown.is_some() || job.policy.packs).map(|(toolchain, _)| Evidence {
             library: judgement.library().into(),
@@ -220,7 +231,7 @@ async fn write_verdict(
     let revoked = sqlx::query_scalar!(
         "UPDATE results SET verdict = $3, reason = $4, axioms = $5, diagnostics = $6, settles = $7, figures = $8,
                 checker = coalesce($9, sha256('')), screened = $10, evidence = $11::text::json, decided_at = now(),
-                status = $12, content = $13, universe_constraints = $14, essence = $15,
+                status = $12, content = $13, universe_constraints = $14, essence = $15, terms = $16, gives = coalesce($17, gives),
                 revoked = (SELECT min(reason) FROM revocations WHERE content IN ($13, $15))
          WHERE submission = $1 AND statement = $2
          RETURNING revoked",
@@ -239,6 +250,8 @@ async fn write_verdict(
         shown.map(|(_, content)| content) as _,
         judgement.universe_constraints(),
         shown.and(details.essence) as _,
+        (!details.terms.is_empty()).then_some(Json(&details.terms)) as _,
+        details.gives as _,
     )
     .fetch_one(&mut **transaction)
     .await?;

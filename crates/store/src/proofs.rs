@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
 use proofhouse_core::{
-    Diagnostic, Digest, Files, Filling, Job, StatementId, SubmissionId, Toolchain, Verdict,
+    Diagnostic, Digest, Files, Filling, Job, StatementId, SubmissionId, Terms, Toolchain, Verdict,
 };
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
@@ -31,6 +31,7 @@ pub struct Record {
     pub statement: StatementId,
     pub verdict: Verdict,
     pub diagnostics: Vec<Diagnostic>,
+    pub terms: Terms,
     pub axioms: Vec<String>,
     pub universe_constraints: Vec<String>,
     pub settles: Vec<StatementId>,
@@ -68,7 +69,7 @@ impl Database {
         let rows = sqlx::query!(
             r#"SELECT statement AS "statement: StatementId", verdict AS "verdict!: Verdict", diagnostics AS "diagnostics: Json<Vec<Diagnostic>>",
                       axioms, universe_constraints, settles AS "settles: Vec<StatementId>", decode(basis(results), 'hex') AS "basis!: Digest",
-                      decided_at AS "decided_at!", evidence AS "evidence!: Json<Evidence>", published,
+                      decided_at AS "decided_at!", evidence AS "evidence!: Json<Evidence>", published, terms AS "terms: Json<Terms>",
                       EXISTS (SELECT FROM acceptances
                               WHERE (statement, content) = (results.statement, results.content) AND is_current AND revoked IS NULL) AS "stands!",
                       EXISTS (SELECT FROM valid_results own JOIN statements shown ON id = statement
@@ -82,6 +83,7 @@ impl Database {
             statement: row.statement,
             verdict: row.verdict,
             diagnostics: row.diagnostics.0,
+            terms: row.terms.unwrap_or_default().0,
             axioms: row.axioms,
             universe_constraints: row.universe_constraints,
             settles: row.settles,

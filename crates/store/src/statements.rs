@@ -181,12 +181,21 @@ impl Database {
                       ORDER BY decided_at DESC LIMIT 1),
                      'not judged yet'))) AS "cause!"
              FROM statements
-             WHERE status <> claimed_status AND ($1 OR NOT is_code OR proof IS NOT NULL OR refusal IS NOT NULL)
+             WHERE status <> claimed_status AND (status, claimed_status) <> ('fuzzed', 'model-checked')
+               AND ($1 OR NOT is_code OR proof IS NOT NULL OR refusal IS NOT NULL)
              ORDER BY position"#,
             for_a_maintainer,
         )
         .fetch_all(&self.pool)
         .await
+    }
+
+    /// Those of which the catalog holds a proof, or the code, in table order.
+    pub async fn committed_statements(&self) -> Result<Vec<StatementId>> {
+        let ids = sqlx::query_scalar!(
+            r#"SELECT id AS "id: StatementId" FROM statements WHERE committed IS NOT NULL ORDER BY position"#
+        );
+        ids.fetch_all(&self.pool).await
     }
 
     pub async fn statement_ids(&self) -> Result<Vec<StatementId>> {

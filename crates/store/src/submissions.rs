@@ -3,7 +3,7 @@
 use proofhouse_core::{
     AccountName, ClaimKind, ClaimResult, Diagnostic, Digest, EngineName, Figures, Filing, Filling, Fraction,
     ImageId, Job, Priority, Progress, Purpose, Reason, State, StatementId, Status, Submission, SubmissionId,
-    Timing, Verdict,
+    Terms, Timing, Verdict,
 };
 use proofhouse_queue::{Scope, TRACE_TARGET, TraceParent, brief_transaction, withdraw};
 use sqlx::types::Json;
@@ -127,7 +127,8 @@ impl Database {
     pub(crate) async fn results(&self, id: SubmissionId) -> Result<Vec<ClaimResult>> {
         let rows = sqlx::query!(
             r#"SELECT statement AS "statement: StatementId", claim AS "claim: ClaimKind", engine AS "engine: EngineName", gives AS "gives: Status",
-                      figures AS "figures: Json<Figures>", bound AS "bound: Fraction", verdict AS "verdict: Verdict", reason AS "reason: Reason",
+                      figures AS "figures: Json<Figures>", terms AS "terms: Json<Terms>",
+                      bound AS "bound: Fraction", verdict AS "verdict: Verdict", reason AS "reason: Reason",
                       axioms, universe_constraints, diagnostics AS "diagnostics: Json<Vec<Diagnostic>>", settles AS "settles: Vec<StatementId>",
                       screened, decode(basis(results), 'hex') AS "basis: Digest", revoked,
                       evidence -> 'definitions' AS "definitions: Json<Vec<Filling>>"
@@ -140,6 +141,7 @@ impl Database {
             engine: row.engine,
             gives: row.gives,
             figures: row.figures.0,
+            terms: row.terms.unwrap_or_default().0,
             bound: row.bound,
             verdict: row.verdict,
             reason: row.reason,

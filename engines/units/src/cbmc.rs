@@ -135,7 +135,8 @@ fn failure_of(description: String, trace: Vec<Event>) -> Option<Failure> {
     Some(Failure { what, lacks_a_body, inputs, path })
 }
 
-fn show(value: &Value) -> String {
+/// A value in a trace.
+pub fn show(value: &Value) -> String {
     let each = |items: &Vec<Value>| Vec::from_iter(items.iter().map(|item| show(&item["value"]))).join(", ");
     let number = || {
         // CBMC writes a byte as a character, and gives numbers a suffix.

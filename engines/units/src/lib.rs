@@ -18,6 +18,10 @@ use proofhouse_core::engine::{About, Engine, Recipe};
 use proofhouse_core::step::Steps;
 use proofhouse_core::{Details, EngineName, Judgement, Report, Rounds, Toolchain};
 
+pub use cbmc::show;
+pub use messages::{crash, figures, first_error};
+pub use pattern::pattern;
+pub use program::{MODELLED, is_modelled};
 pub use task::{CORPUS, Spec, Task, UnitProof};
 
 use task::Problem;

@@ -9,13 +9,17 @@ use serde::Deserialize;
 use crate::pattern::pattern;
 
 /// The C library's functions whose models in CBMC assume nothing away.
-const MODELLED: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp strncmp strcpy strncpy strcat \
+pub const MODELLED: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp strncmp strcpy strncpy strcat \
     strncat strchr strrchr strdup abs labs llabs isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct \
     isspace isupper isxdigit tolower toupper __errno_location __ctype_b_loc \
     __builtin_inf __builtin_inff __builtin_huge_val __builtin_huge_valf __builtin_nan __builtin_nanf";
 /// Of CBMC's kinds of instruction. Above all, `ASSUME` is not among them.
 const PLAIN_INSTRUCTIONS: &str =
     "ASSIGN DECL DEAD GOTO FUNCTION_CALL SET_RETURN_VALUE SKIP LOCATION END_FUNCTION ASSERT OTHER";
+
+pub fn is_modelled(function: &str) -> bool {
+    MODELLED.split_whitespace().any(|safe| safe == function)
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -165,9 +169,7 @@ impl Trusted {
 
     /// What the code calls that is neither its own, nor a stub, nor safely modelled. To reach one is a failure.
     pub fn unprovided<'a>(&self, code: &'a Names) -> Vec<&'a str> {
-        let is_provided = |name: &str| {
-            self.stubs.defined.contains(name) || MODELLED.split_whitespace().any(|safe| safe == name)
-        };
+        let is_provided = |name: &str| self.stubs.defined.contains(name) || is_modelled(name);
         code.undefined().map(String::as_str).filter(|name| !is_provided(name)).collect()
     }
 }

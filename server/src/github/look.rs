@@ -1,8 +1,10 @@
 //! Brings a subject's check into line with how the subject stands now.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use proofhouse_core::pull_request::{Check, Plan, Subject};
-use proofhouse_core::{AccountName, CommitId, Digest, Purpose};
+use proofhouse_core::{AccountName, CommitId, Digest, Purpose, StatementId};
 use proofhouse_queue::Scope;
 use proofhouse_store::{NewCheck, NewSubmission, Task};
 use serde::Deserialize;
@@ -106,7 +108,9 @@ impl Checks<'_> {
         };
         let current = database.current_check(&task.subject).await?;
         let reusable = current.as_ref().filter(|_| !task.rerun);
-        match self.fetch_and_plan(&open, reusable).await {
+        let altered =
+            current.iter().filter(|check| check.head == open.head).flat_map(Check::altered).collect();
+        match self.fetch_and_plan(&open, reusable, altered).await {
             Ok(draft) => self.adopt(&open, draft, reusable).await,
             Err(error) => {
                 // What was found of this very commit is worth more than word of a failure, unless it rests
@@ -138,12 +142,30 @@ impl Checks<'_> {
         pull.map_or(Ok(None), |pull| Open::pull_request(pull, &branch))
     }
 
-    async fn fetch_and_plan(&self, open: &Open, reusable: Option<&Check>) -> Result<Draft> {
+    /// `altered` are as in a [`Plan`].
+    async fn fetch_and_plan(
+        &self,
+        open: &Open,
+        reusable: Option<&Check>,
+        altered: BTreeSet<StatementId>,
+    ) -> Result<Draft> {
         let fetched = self.service.remote()?.fetch_head(&open.subject).await?;
         ensure!(fetched == open.head, "git has {} at {fetched}, and not at {}", open.subject, open.head);
-        let mut draft = self.service.plan(&open.head, reusable, self.settings.total_time).await?;
+        let plan = async |is_approved| {
+            let mut draft =
+                self.service.plan(&open.head, reusable, self.settings.total_time, is_approved).await?;
+            draft.plan.held.extend(altered.iter().map(ToString::to_string));
+            draft.plan.held.sort();
+            draft.plan.altered = altered.clone();
+            anyhow::Ok(draft)
+        };
+        let mut draft = plan(false).await?;
         if !draft.plan.held.is_empty() {
-            draft.plan.approved_by = self.approver(open, &draft.plan.held).await?;
+            let approver = self.approver(open, &draft.plan.held).await?;
+            if approver.is_some() && !altered.is_empty() {
+                draft = plan(true).await?;
+            }
+            draft.plan.approved_by = approver;
         } else if let Subject::PullRequest(number) = open.subject {
             // A later push may need an approval, and must not get one of these.
             self.reviews(number, &open.head).await?;

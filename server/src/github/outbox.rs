@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use proofhouse_core::pull_request::{Check, CheckState};
+use proofhouse_core::{Diagnostic, TracedLine};
 use proofhouse_queue::Event;
 use proofhouse_store::Unreported;
 use reqwest::Method;
@@ -46,6 +47,9 @@ impl Checks<'_> {
     async fn report(&self, due: &Unreported) -> Result<()> {
         let database = &self.service.database;
         let check = database.check(due.id).await?.context("a check is gone")?;
+        if check.awaits_a_new_plan() {
+            tokio::time::sleep(TICK).await;
+        }
         let (state, title) = (check.state(), services::title(&check));
         let is_app = matches!(self.settings.credentials, Credentials::App(_));
         let is_needless = match state {
@@ -147,7 +151,26 @@ fn run_body(check: &Check, title: &str, link: Option<&str>) -> Value {
 
 /// Columns are left out: Rocq counts them in bytes, and GitHub does not.
 fn annotations(check: &Check) -> impl Iterator<Item = Value> {
-    services::faults(check).into_iter().filter_map(|(heading, fault)| {
+    let faults = services::faults(check);
+    let step = |(heading, fault): &(String, Diagnostic)| {
+        let on_the_way = (1..)
+            .zip(&fault.trace)
+            .filter(|(_, it)| (Some(&it.path), Some(it.line)) != (fault.path.as_ref(), fault.line));
+        let annotation = |(number, TracedLine { path, line, .. }): (usize, &TracedLine)| {
+            json!({
+                "path": path,
+                "start_line": line.max(&1),
+                "end_line": line.max(&1),
+                "annotation_level": "notice",
+                "title": cut(heading, 255),
+                "message": format!("Step {number} of {} on the way to {}", fault.trace.len(), fault.place()),
+            })
+        };
+        Vec::from_iter(on_the_way.map(annotation))
+    };
+    // Those nearest to a failure go first, since not all may fit.
+    let steps = Vec::from_iter(faults.iter().flat_map(|fault| step(fault).into_iter().rev()));
+    let failures = faults.into_iter().filter_map(|(heading, fault)| {
         let line = fault.line.unwrap_or(1).max(1);
         Some(json!({
             "path": fault.path?,
@@ -157,5 +180,6 @@ fn annotations(check: &Check) -> impl Iterator<Item = Value> {
             "title": cut(&heading, 255),
             "message": cut(if fault.message.trim().is_empty() { &heading } else { &fault.message }, 64_000),
         }))
-    })
+    });
+    failures.chain(steps)
 }

@@ -83,6 +83,7 @@ fn comparison(check: &Check) -> Vec<String> {
         ),
         list("New counterexamples", gained(Status::Counterexample)),
         list("Newly model-checked", gained(Status::ModelChecked)),
+        list("Newly fuzzed", gained(Status::Fuzzed)),
         list("Newly solver-checked", gained(Status::SolverChecked)),
     ];
     lost.chain(others).flatten().collect()

@@ -60,7 +60,7 @@ fn quoted(word: &str) -> String {
 impl StatementPage<'_> {
     fn commands(&self) -> String {
         let (id, server) = (&self.statement.id, &self.visitor.origin);
-        if self.statement.kind.is_filled_in() {
+        if self.explanation.folder.is_none() {
             let file = quoted(&format!("./{}", self.explanation.file_to_send));
             return format!("proofhouse login --server {server}\nproofhouse submit {file}");
         }
@@ -106,8 +106,14 @@ async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, F
         if is_filled_in { row.statement.path.clone() } else { format!("{}/", record.statement.name) };
     let tool = visitor.service.describe(&record.evidence.toolchain).tool;
     let has_receipt = proofhouse_catalog::named(&job.format)?.cite(&job, Files::new())?.is_some();
-    let files = job.files.into_iter().filter(|(path, _)| path.starts_with(&folder)).take(50).collect();
-    let faults = record.diagnostics.iter().map(|fault| Fault::of(fault, &[])).collect();
+    let mut faults = Vec::new();
+    for fault in &record.diagnostics {
+        faults
+            .push(Fault::in_its_sources(fault, &proofhouse_catalog::problem(&job)?, &visitor.service).await);
+    }
+    let made = record.evidence.kept.clone().into_iter().filter(|(path, _)| path.matches('/').count() == 1);
+    let files =
+        job.files.into_iter().chain(made).filter(|(path, _)| path.starts_with(&folder)).take(50).collect();
     Ok(Some(Proof { submission, record, faults, has_receipt, tool, files }))
 }
 

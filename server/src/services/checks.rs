@@ -28,7 +28,7 @@ pub fn title(check: &Check) -> String {
     match check.state() {
         CheckState::Pending if progress.total == 0 => "Waiting for a worker".into(),
         CheckState::Pending => format!("Checking: {} of {} steps", progress.done, progress.total),
-        CheckState::Passed if check.submissions.is_empty() => format!("No proof to check{lost}"),
+        CheckState::Passed if check.results().next().is_none() => format!("No proof to check{lost}"),
         CheckState::Passed => format!("{} accepted{lost}", count(check.results().count(), noun)),
         CheckState::Failed => match check.results().filter(|result| result.is_refused()).count() {
             0 => format!("{} with the submitted files", count(plan.all_faults().count(), "problem")),
@@ -74,7 +74,12 @@ pub fn changes(check: &Check) -> Changes<'_> {
         let added = new.axioms.iter().filter(|axiom| old.is_none_or(|old| !old.axioms.contains(axiom)));
         changes.axioms.extend(added.map(|axiom| (&new.statement, axiom)));
     }
-    let stays = |old: &&BaseProof| check.results().any(|new| is_same(old, new) && !new.is_refused());
+    let is_of_a_library = check.plan.harnesses.iter().any(|harness| harness.is_of_a_library);
+    let stays = |old: &&BaseProof| {
+        let is_weaker = |new: &ClaimResult| new.gives == Some(Status::Fuzzed) && old.gives != Status::Fuzzed;
+        let new = check.results().find(|new| is_same(old, new));
+        new.map_or(is_of_a_library, |new| !new.is_refused() && !is_weaker(new))
+    };
     for BaseProof { claim, gives, .. } in before().filter(|old| !stays(old)) {
         let was = match *gives {
             Status::Refuted | Status::Counterexample => Status::Proved,

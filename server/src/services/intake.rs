@@ -27,8 +27,7 @@ impl Service {
         let own = Scope::Account(account.clone());
         let held = self.held_of(&own, &upload).await?;
         upload.resolve_manifest(&held)?;
-        let sent =
-            Sent { files: upload.files(), contents: &Stored { blobs: &self.blobs, upload: Some(&upload) } };
+        let sent = Sent { files: upload.files(), contents: &Stored { service: self, upload: Some(&upload) } };
         if request.statements.is_empty() {
             let format = self.format().await?;
             request.statements = format.claimed_by(sent, &self.listing_for(format).await?).await?;
@@ -95,14 +94,14 @@ impl Service {
     ) -> Intake<Job> {
         let files = &harness.committed(request, are_counterexamples);
         self.store_catalog_files(&Scope::Public, files).await?;
-        let sent = Sent { files, contents: &Stored { blobs: &self.blobs, upload: None } };
+        let sent = Sent { files, contents: &Stored { service: self, upload: None } };
         Ok(self.supply(harness, harness.place(request, sent, self.settings.policy).await?).await?)
     }
 
     /// An earlier job's claims and files, under the rules that sending them now would meet.
     pub(crate) async fn job_again(&self, old: Job) -> Intake<Job> {
         let (harness, stored) =
-            (self.harness_of(&Request::of(&old.claims)).await?, Stored { blobs: &self.blobs, upload: None });
+            (self.harness_of(&Request::of(&old.claims)).await?, Stored { service: self, upload: None });
         Ok(self.supply(&*harness, harness.place_again(old, &stored, self.settings.policy).await?).await?)
     }
 

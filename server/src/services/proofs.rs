@@ -86,6 +86,7 @@ impl<'a> View<'a> {
                 stands: record.is_some_and(|record| record.stands),
                 held: record.is_some_and(|record| record.held),
                 library: record.map(|record| record.evidence.library.clone()).unwrap_or_default(),
+                made: record.iter().flat_map(|record| record.evidence.kept.keys().cloned()).collect(),
                 fingerprint: statement.and_then(|statement| statement.fingerprint),
                 claim,
             }

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use proofhouse_core::catalog::Folders;
 use proofhouse_core::engine::Description;
 use proofhouse_core::{State, Submission, SubmissionId, Toolchain};
 use proofhouse_queue::{Event, Events};
 use proofhouse_store::{Blobs, Database, Rates};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, RwLock};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +33,7 @@ pub struct Service {
     pub(crate) settings: Settings,
     /// Locked for the length of a sync.
     pub(crate) last_read: Mutex<LastRead>,
+    pub(crate) folders: RwLock<Folders>,
     pub(crate) tables: Tables,
     pub(crate) turns: Turns,
     pub(super) rates: Rates,
@@ -47,8 +49,20 @@ impl Service {
         stop: CancellationToken,
     ) -> anyhow::Result<Arc<Self>> {
         let (events, rates) = (database.queue.listen().await?, Rates::new(&settings.live));
+        let folders = Folders { root: settings.catalog.root().map(Into::into), ..Folders::default() }.into();
         let (last_read, tables, turns) = Default::default();
-        Ok(Arc::new(Self { database, blobs, events, settings, last_read, tables, turns, rates, stop }))
+        Ok(Arc::new(Self {
+            database,
+            blobs,
+            events,
+            settings,
+            last_read,
+            folders,
+            tables,
+            turns,
+            rates,
+            stop,
+        }))
     }
 
     pub(crate) fn describe(&self, toolchain: &Toolchain) -> Description {

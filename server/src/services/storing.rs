@@ -8,10 +8,10 @@ use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
 use proofhouse_core::upload::Contents;
 use proofhouse_core::{Digest, Files};
 use proofhouse_queue::Scope;
-use proofhouse_store::Blobs;
 use tokio::sync::Semaphore;
 
 use super::Service;
+use super::catalog::Outdated;
 use super::upload::Upload;
 
 /// Each write waits for the disk or for S3, so many go at once.
@@ -19,7 +19,7 @@ pub const CONCURRENT_WRITES: usize = 16;
 
 /// Files that are in storage, or else in an upload that is on its way there.
 pub struct Stored<'a> {
-    pub blobs: &'a Blobs,
+    pub service: &'a Service,
     pub upload: Option<&'a Upload>,
 }
 
@@ -28,8 +28,12 @@ impl Contents for Stored<'_> {
     async fn read(&self, blob: Digest) -> anyhow::Result<Vec<u8>> {
         match self.upload.map_or(Ok(None), |upload| upload.read(blob))? {
             Some(bytes) => Ok(bytes),
-            None => self.blobs.get(blob).await,
+            None => self.service.blobs.get(blob).await,
         }
+    }
+
+    async fn read_original(&self, path: &str, blob: Digest) -> anyhow::Result<Vec<u8>> {
+        Ok(self.service.read_catalog_file(path, blob).await.ok_or_else(|| Outdated(path.into()))?)
     }
 }
 

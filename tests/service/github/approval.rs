@@ -25,7 +25,7 @@ impl Scene {
         self.github.records().reviews.entry(number).or_default().push(review);
     }
 
-    async fn review(&self, number: u64, login: &str, state: &str, head: &str) {
+    pub(super) async fn review(&self, number: u64, login: &str, state: &str, head: &str) {
         self.review_unannounced(number, login, state, head);
         self.deliver(
             "pull_request_review",

@@ -3,6 +3,7 @@
 mod approval;
 mod deliveries;
 mod judging;
+mod libraries;
 mod projects;
 mod reporting;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use async_trait::async_trait;
 use proofhouse_core::catalog::{Document, Snapshot};
-use proofhouse_core::format::{Format, Harness, Reader};
+use proofhouse_core::format::{Classifier, Format, Harness, Reader};
 use proofhouse_core::review::{Folder, PathClass};
 use proofhouse_core::upload::{Intake, Refusal, Sent};
 use proofhouse_core::{ClaimKind, Files, Filing, FormatName, Job, Problem, StatementId};
@@ -17,7 +17,7 @@ use super::placement::{original_of, rocq_files};
 use super::reading::Known;
 use super::record::Record;
 use super::served::Served;
-use super::tables;
+use crate::tables;
 
 pub struct Project;
 
@@ -92,8 +92,8 @@ impl Format for Project {
         Ok(tables::render(&snapshot.rows))
     }
 
-    fn classify<'a>(&self, path: &'a str, _: Option<&str>) -> PathClass<'a> {
-        match harness_of(path) {
+    fn classifier(&self, _: Option<&str>, _: &Document) -> Result<Classifier> {
+        Ok(Box::new(|path| match harness_of(path) {
             Ok(harness) if is_rocq(path) => {
                 let folder = Folder { harness, kind: ClaimKind::Proves, path: path.into() };
                 PathClass::FilledIn(folder, |before, after| {
@@ -102,6 +102,6 @@ impl Format for Project {
             }
             _ if path.ends_with(".md") => PathClass::Harmless,
             _ => PathClass::Trusted,
-        }
+        }))
     }
 }

@@ -6,7 +6,7 @@ use proofhouse_core::{Digest, StatementName, reached};
 use proofhouse_rocq::{Axioms, LoadPath};
 use serde::{Deserialize, Serialize};
 
-use super::settings::StepLimits;
+use crate::settings_file::StepLimits;
 
 #[derive(Serialize, Deserialize)]
 pub struct Listing {

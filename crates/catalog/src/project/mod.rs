@@ -13,7 +13,6 @@ mod reading;
 mod record;
 mod served;
 mod settings;
-mod tables;
 
 pub use format::Project;
 pub use names::{NAME, is_passed_over, is_rocq};

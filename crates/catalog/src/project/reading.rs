@@ -10,7 +10,7 @@ use std::sync::Arc;
 use proofhouse_core::catalog::{CatalogError, Document, HarnessEntry, Reading, StatementEntry};
 use proofhouse_core::format::{Harness, Reader};
 use proofhouse_core::upload::{MAX_FILE, Refusal};
-use proofhouse_core::{AccountName, Digest, HarnessId, Kind, Statement, Status, decode_text, is_plain_path};
+use proofhouse_core::{AccountName, Digest, HarnessId, Kind, Statement, decode_text, is_plain_path};
 use proofhouse_rocq::{LoadPath, Opening, Outline, Require, Resolver, Sort, scan, why_unreadable};
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -20,6 +20,7 @@ use super::listing::{Listed, Listing};
 use super::names::{file_of, harness_of, is_passed_over, is_rocq};
 use super::served::{Definition, Served};
 use super::settings::Settings;
+use crate::settings_file;
 
 type Result<T> = std::result::Result<T, CatalogError>;
 /// Changes when the file does.
@@ -68,7 +69,7 @@ impl Known {
 impl Reader for Known {
     fn read(&mut self, root: &Path, stored: &HashMap<HarnessId, Digest>) -> Result<Reading> {
         let root = &root.canonicalize().map_err(|cause| CatalogError::new(".", cause))?;
-        let (settings, mut problems) = (Settings::read(root)?, Vec::new());
+        let (settings, mut problems) = (settings_file::read(root, Settings::parse)?, Vec::new());
         let (sources, build_files): (Vec<_>, Vec<_>) = self
             .without_solutions(root, walk(root, &mut problems))
             .into_iter()
@@ -125,6 +126,7 @@ impl Reader for Known {
             image: settings.image,
             listing: Document::of(&listing),
             problems,
+            elsewhere: BTreeMap::new(),
             removed: stored.keys().filter(|id| !entries.contains_key(id)).cloned().collect(),
             changed: entries
                 .into_values()
@@ -250,19 +252,7 @@ fn definition(id: HarnessId, Member { path, read, .. }: &Member, listing: &Listi
 }
 
 fn entry(definition: Definition) -> HarnessEntry {
-    let entry = |statement: &Statement| {
-        let (proof, counterexample, counterexample_content, refusal, settled_by) = Default::default();
-        StatementEntry {
-            statement: statement.clone(),
-            claimed: Status::Open,
-            proof,
-            counterexample,
-            counterexample_content,
-            refusal,
-            run_sources: definition.sources,
-            settled_by,
-        }
-    };
+    let entry = |statement: &Statement| StatementEntry::open(statement.clone(), definition.sources);
     HarnessEntry {
         statements: definition.statements.iter().map(entry).collect(),
         definition: Document::of(&definition),
@@ -295,12 +285,13 @@ pub fn own_challenge(text: &str, author: &AccountName) -> std::result::Result<Bo
 
 /// What a service with no catalog has.
 pub fn empty() -> Reading {
-    let (layout, image, problems, removed, changed) = Default::default();
+    let (layout, image, problems, elsewhere, removed, changed) = Default::default();
     Reading {
         layout,
         image,
         listing: Document::of(&list(&[], &Settings::default())),
         problems,
+        elsewhere,
         removed,
         changed,
     }

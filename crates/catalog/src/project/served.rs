@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use bytesize::ByteSize;
 use proofhouse_core::attempt::Filled;
 use proofhouse_core::format::{Explanation, Harness};
 use proofhouse_core::review::{Change, Proposal, Review};
@@ -55,7 +54,7 @@ impl Served {
     }
 
     fn limited(&self, policy: Policy) -> Policy {
-        policy.within(self.listing.limits.time, self.listing.limits.memory_bytes.map(ByteSize))
+        self.listing.limits.applied_to(policy)
     }
 }
 
@@ -144,8 +143,16 @@ impl Harness for Served {
             sent.insert(path.to_string(), Digest::of(change.tree.read(path).await?));
         }
         let inputs = Digest::of_json(&(&sent, &self.listing, change.is_held));
-        let (faults, before, expected, left_out) = Default::default();
-        Ok(Review { faults, before, expected, left_out, sent: Some(sent.into_keys().collect()), inputs })
+        let (faults, before, expected, left_out, is_of_a_library) = Default::default();
+        Ok(Review {
+            faults,
+            before,
+            expected,
+            left_out,
+            is_of_a_library,
+            sent: Some(sent.into_keys().collect()),
+            inputs,
+        })
     }
 
     /// Unless a maintainer is to look, the change must also leave all else in the catalog as it is.

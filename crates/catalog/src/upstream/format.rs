@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use async_trait::async_trait;
 use proofhouse_core::catalog::{CatalogError, Document, Snapshot};
-use proofhouse_core::format::{Format, Harness, Reader};
-use proofhouse_core::review::PathClass;
+use proofhouse_core::format::{Classifier, Format, Harness, Reader};
 use proofhouse_core::upload::{Intake, Sent};
 use proofhouse_core::{
     Claim, ClaimKind, Files, Filing, FormatName, HarnessId, Job, Problem, Statement, StatementId,
@@ -112,7 +111,8 @@ impl Format for Upstream {
         )
     }
 
-    fn classify<'a>(&self, path: &'a str, layout: Option<&str>) -> PathClass<'a> {
-        contribution::classify(path, Layout::named(layout).unwrap_or_default())
+    fn classifier(&self, layout: Option<&str>, _: &Document) -> Result<Classifier> {
+        let layout = Layout::named(layout).unwrap_or_default();
+        Ok(Box::new(move |path| contribution::classify(path, layout)))
     }
 }

@@ -66,6 +66,7 @@ impl Reader for Known {
         let (removed, changed) = (removed.cloned().collect(), changed.into_iter().flatten().collect());
         *self = Self { projects, harnesses };
         Ok(Reading {
+            elsewhere: Default::default(),
             layout: catalog.layout.map(|layout| layout.to_string()),
             image: catalog.image,
             listing,

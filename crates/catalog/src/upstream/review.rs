@@ -64,6 +64,7 @@ impl Reviewer<'_> {
             expected,
             left_out,
             sent: None,
+            is_of_a_library: false,
             inputs,
         })
     }

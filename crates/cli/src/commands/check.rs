@@ -1,12 +1,14 @@
 //! `proofhouse check`: the service's own path from upload to verdict, without the HTTP.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use proofhouse_core::upload::IntakeError;
+use proofhouse_core::{StatementId, SubmissionId};
 use proofhouse_server::{Access, Service};
 use proofhouse_store::Submitted;
 use tokio_util::sync::CancellationToken;
@@ -20,9 +22,15 @@ use crate::scores::ScoreFile;
 #[derive(Args)]
 #[command(after_help = EXIT_STATUS)]
 pub struct Arguments {
-    /// Filled-in files of the catalog, or folders of them. For a catalog of harnesses: a proofs/ tree, or any folder of one
-    #[arg(required = true)]
+    /// Filled-in files of the catalog, or folders of them. For a catalog of harnesses: a proofs/ tree, or any folder of one.
+    /// For a C library: changed copies of its files. With none, what the catalog itself holds is checked
     paths: Vec<PathBuf>,
+    /// With no path: check only this statement. It can be repeated
+    #[arg(long, value_name = "ID", conflicts_with = "paths")]
+    statement: Vec<StatementId>,
+    /// Write what the checks of C code have made to this folder, such as coverage and the programs that reproduce failures
+    #[arg(long, value_name = "FOLDER")]
+    keep: Option<PathBuf>,
     /// Write a row for each solver's folder to this .csv or .json file
     #[arg(long, value_name = "FILE", value_parser = ScoreFile::named)]
     scores: Option<ScoreFile>,
@@ -50,12 +58,14 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
     }
     let load = async |local: &Local<'_>| {
         let service = arguments.catalog.start_in(local, Access::default()).await?;
-        let found =
-            discovery::find(&arguments.paths, Catalog::Here(&service, &local.storage.database)).await?;
+        let database = &local.storage.database;
+        let found = match arguments.paths.is_empty() {
+            true => discovery::committed(arguments.statement.clone(), &service, database).await?,
+            false => discovery::find(&arguments.paths, Catalog::Here(&service, database)).await?,
+        };
         Ok((service, found))
     };
-    let check =
-        async |local: &Local<'_>, (service, found)| check(local, &service, found, arguments.json).await;
+    let check = async |local: &Local<'_>, (service, found)| check(local, &service, found, &arguments).await;
     let keeping = match (&arguments.data, &arguments.catalog.catalog) {
         (Some(folder), _) => Keeping::In(folder),
         (None, Some(catalog)) if !arguments.no_cache => Keeping::CacheOf(catalog),
@@ -71,10 +81,10 @@ async fn check(
     local: &Local<'_>,
     service: &Arc<Service>,
     mut found: Found,
-    as_json: bool,
+    arguments: &Arguments,
 ) -> Result<Checked> {
     let account = "local".parse()?;
-    let (mut checked, mut queued) = (Checked::of(&mut found, as_json), Vec::new());
+    let (mut checked, mut queued) = (Checked::of(&mut found, arguments.json), Vec::new());
     for parcel in found.parcels {
         let submit = async { service.submit(&account, parcel.request(), parcel.upload()?, None, None).await };
         match submit.await {
@@ -90,6 +100,21 @@ async fn check(
     let mut outcome = Ok(());
     for (id, parcel) in queued {
         outcome = outcome.and(local.finished(id).await.map(|submission| checked.add(submission, parcel)));
+        if let (Ok(()), Some(folder)) = (&outcome, &arguments.keep) {
+            outcome = keep(local, id, folder).await;
+        }
     }
     outcome.map(|()| checked)
+}
+
+async fn keep(local: &Local<'_>, id: SubmissionId, folder: &Path) -> Result<()> {
+    for (path, blob) in
+        local.storage.database.records(id).await?.into_iter().flat_map(|record| record.evidence.kept)
+    {
+        let (file, bytes) = (folder.join(path), local.storage.blobs.get(blob).await?);
+        let written =
+            fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| fs::write(&file, bytes));
+        written.with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(())
 }

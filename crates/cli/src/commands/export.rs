@@ -7,7 +7,7 @@ use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
 use proofhouse_catalog::upstream::upload::{ProofFile, is_left_by_a_build};
 use proofhouse_catalog::upstream::{Layout, PROOF_FILE, is_patch, owner_of, statement_name};
-use proofhouse_core::{ClaimKind, Export, ExportedClaim, Owner, SubmissionId, clean_path, is_litter};
+use proofhouse_core::{ClaimKind, Export, ExportedClaim, Files, Owner, SubmissionId, clean_path, is_litter};
 use walkdir::WalkDir;
 
 use crate::client::CONCURRENT_DOWNLOADS;
@@ -22,7 +22,7 @@ pub struct Arguments {
     /// The root of the repository's checkout
     #[arg(long, default_value = ".", value_name = "FOLDER")]
     out: PathBuf,
-    /// Write refutations and counterexamples too. They may reveal a vulnerability
+    /// Write refutations, counterexamples and the reproducers of failures too. They may reveal a vulnerability
     #[arg(long)]
     refutations: bool,
     /// Write proofs that are held back too. They may point to a vulnerability
@@ -41,6 +41,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let client = arguments.server.client()?;
     let Export { folder, claims, mut files, .. } =
         client.json(&format!("/api/v1/submissions/{}/sources", arguments.id)).await?;
+    if folder.is_empty() && claims.iter().any(|exported| !exported.made.is_empty()) {
+        return write_what_was_made(&claims, files, &arguments).await;
+    }
     let claims = exportable(claims, arguments.refutations)?;
     if let Some(held) = claims.iter().find(|exported| exported.held && !arguments.held) {
         bail!(
@@ -67,12 +70,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     });
 
     let root = arguments.out.join(&folder);
-    let download = async |(path, blob): (String, _)| {
-        let path = clean_path(&path)?.with_context(|| format!("{path:?} is no file of a proof"))?;
-        anyhow::Ok((root.join(path), client.file(arguments.id, blob).await?))
-    };
-    let mut contents: Contents =
-        stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await?;
+    let mut contents = download(files, &root, &arguments).await?;
     let folders =
         Vec::from_iter(claims.iter().map(|exported| root.join(exported.claim.statement.name.as_str())));
     for (exported, folder) in
@@ -80,7 +78,35 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     {
         bring_up_to_date(contents.entry(folder.join(PROOF_FILE)).or_default(), exported);
     }
-    for file in in_the_way(&contents, &folders) {
+    write_all(&contents, &folders, &arguments)
+}
+
+/// A library's code is in its repository already, so only coverage and reproducers are news.
+async fn write_what_was_made(
+    claims: &[ExportedClaim],
+    mut files: Files,
+    arguments: &Arguments,
+) -> Result<()> {
+    let is_wanted = |it: &&ExportedClaim| !it.made.is_empty() && (it.accepted || arguments.refutations);
+    let claims = Vec::from_iter(claims.iter().filter(is_wanted));
+    ensure!(!claims.is_empty(), "the submission has only failures, which are written with --refutations");
+    files.retain(|path, _| claims.iter().any(|exported| exported.made.contains(path)));
+    // A proof may have the name of one of the library's own folders.
+    let root = arguments.out.join(format!("proofhouse-{}", arguments.id));
+    write_all(&download(files, &root, arguments).await?, &[root], arguments)
+}
+
+async fn download(files: Files, root: &Path, arguments: &Arguments) -> Result<Contents> {
+    let client = arguments.server.client()?;
+    let download = async |(path, blob): (String, _)| {
+        let path = clean_path(&path)?.with_context(|| format!("{path:?} is no file of a proof"))?;
+        anyhow::Ok((root.join(path), client.file(arguments.id, blob).await?))
+    };
+    stream::iter(files).map(download).buffer_unordered(CONCURRENT_DOWNLOADS).try_collect().await
+}
+
+fn write_all(contents: &Contents, folders: &[PathBuf], arguments: &Arguments) -> Result<()> {
+    for file in in_the_way(contents, folders) {
         ensure!(
             arguments.force,
             "{} is in the way, so nothing was written; --force replaces or removes it",

@@ -1,9 +1,10 @@
 //! Finds what there is to submit under some paths.
 
+mod code;
 mod parcel;
 mod proofs;
 mod search;
 mod solutions;
 
 pub use parcel::{Found, Parcel};
-pub use search::{Catalog, find};
+pub use search::{Catalog, committed, find};

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use proofhouse_catalog::project;
-use proofhouse_core::{FormatName, Statement};
+use anyhow::{Context, Result, ensure};
+use proofhouse_catalog::{library, project};
+use proofhouse_core::catalog::Folders;
+use proofhouse_core::{FormatName, Statement, StatementId};
 use proofhouse_server::Service;
 use proofhouse_store::{Database, Filter};
 use serde::Deserialize;
 
+use super::code::Code;
 use super::parcel::{Found, Parcel};
 use super::{proofs, solutions};
 use crate::client::Client;
@@ -65,7 +67,18 @@ impl Catalog<'_> {
 }
 
 pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
-    if catalog.format().await? == project::NAME {
+    let format = catalog.format().await?;
+    if library::is_a_library(&format) {
+        let folders = if let Catalog::Here(service, _) = catalog {
+            service.folders().await
+        } else {
+            Folders::default()
+        };
+        let statements =
+            Vec::from_iter(catalog.statements().await?.into_iter().map(|statement| statement.id));
+        return Ok(Code::under(paths, folders)?.for_all(&statements));
+    }
+    if format == project::NAME {
         return solutions::find(paths, &catalog.statements().await?, async |statement| {
             catalog.loads(statement).await
         })
@@ -78,4 +91,22 @@ pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
             .extend(proofs::find(path)?.into_iter().map(|folder| Box::new(folder) as Box<dyn Parcel>));
     }
     Ok(found)
+}
+
+/// What the catalog itself holds for `statements` or, with none, for any.
+pub async fn committed(
+    mut statements: Vec<StatementId>,
+    service: &Service,
+    database: &Database,
+) -> Result<Found> {
+    statements.sort();
+    statements.dedup();
+    if statements.is_empty() {
+        statements = database.committed_statements().await?;
+    }
+    ensure!(
+        !statements.is_empty(),
+        "the catalog holds no proof and no code of its own; give the path of what to check"
+    );
+    Ok(Code::of_the_catalog(service.folders().await).for_all(&statements))
 }

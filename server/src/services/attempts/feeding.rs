@@ -143,7 +143,7 @@ impl<'a> Feeder<'a> {
             None => policy.within(Some(self.course.timeout), None),
         };
         let policy = Policy { total_time: Some(policy.limits.time * TIMEOUTS + LOADING), ..policy };
-        let contents = &Stored { blobs: &self.service.blobs, upload: Some(&upload) };
+        let contents = &Stored { service: self.service, upload: Some(&upload) };
         let mut job = harness.place(&request, Sent { files: upload.files(), contents }, policy).await?;
 
         let problem = proofhouse_catalog::problem(&job)?;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
+use proofhouse_core::catalog::Folders;
 use proofhouse_core::format::Harness;
 use proofhouse_core::{Digest, Files, Job};
 use proofhouse_queue::Scope;
@@ -35,10 +36,12 @@ impl Service {
     }
 
     async fn on_disk(&self, path: &str, blob: Digest) -> Option<Vec<u8>> {
-        tokio::fs::read(self.settings.catalog.root()?.join(path))
-            .await
-            .ok()
-            .filter(|bytes| Digest::of(bytes) == blob)
+        let file = self.folders.read().await.locate(path)?;
+        tokio::fs::read(file).await.ok().filter(|bytes| Digest::of(bytes) == blob)
+    }
+
+    pub async fn folders(&self) -> Folders {
+        self.folders.read().await.clone()
     }
 
     /// `files` are by path from the catalog's root.

@@ -116,7 +116,17 @@ impl Service {
         let mut reader = kept.map_or_else(|| format.reader(&self.settings.left_out), |(_, reader)| reader);
         let (reading, reader) = spawn_blocking(move || (reader.read(&root, &digests), reader)).await?;
         last.reader = Some((format.name(), reader));
-        Ok((format.name(), reading?))
+        let reading = reading?;
+        // Whoever can push to a repository must not get at the server's files.
+        if let (Source::Git(_), Some(name)) = (&self.settings.catalog, reading.elsewhere.keys().next()) {
+            return Err(CatalogError::new(
+                name,
+                "a catalog that is fetched with git must hold all its folders itself",
+            )
+            .into());
+        }
+        self.folders.write().await.elsewhere.clone_from(&reading.elsewhere);
+        Ok((format.name(), reading))
     }
 
     async fn load(

@@ -38,6 +38,7 @@ struct Merged<'a> {
     tree: &'a str,
     /// The files that it adds or alters.
     written: Vec<&'a str>,
+    removed: Vec<&'a str>,
 }
 
 #[async_trait]
@@ -55,6 +56,7 @@ struct Planner<'a> {
     service: &'a Service,
     reusable: Option<&'a Check>,
     policy: Policy,
+    is_approved: bool,
     draft: Draft,
 }
 
@@ -79,11 +81,12 @@ impl Service {
         head: &CommitId,
         reusable: Option<&Check>,
         total_time: Duration,
+        is_approved: bool,
     ) -> Result<Draft> {
         let broken = self.sync().await.err().map(anyhow::Error::downcast::<BrokenCommit>).transpose()?;
         let draft = Draft { plan: Plan::default(), jobs: Vec::new(), ground: self.ground().await? };
         let policy = Policy { total_time: Some(total_time), ..self.settings.policy };
-        let mut planner = Planner { service: self, reusable, policy, draft };
+        let mut planner = Planner { service: self, reusable, policy, is_approved, draft };
         match planner.fill_in(head, broken).await {
             Err(error) if error.is::<TooLarge>() => {
                 planner.fault(format!("the change cannot be checked, since {TooLarge}"))
@@ -113,7 +116,8 @@ impl Planner<'_> {
             self.fault("the change has no history in common with the base branch");
             return Ok(());
         };
-        let sorted = sorting::sort(remote, &merge, &state).await?;
+        let listing = self.service.listing_for(proofhouse_catalog::named(&state.format)?).await?;
+        let sorted = sorting::sort(remote, &merge, &state, &listing).await?;
         self.draft.plan.held.extend(sorted.held.into_iter().map(Into::into));
         let touched = BTreeSet::from_iter(sorted.folders.keys().map(|folder| &folder.harness)).len();
         if !sorted.conflicts.is_empty() {
@@ -127,11 +131,20 @@ impl Planner<'_> {
         } else if let Some(broken) = broken.filter(|_| touched > 0) {
             self.draft.plan.obstacle = Some(format!("the base branch is broken: {broken}"));
         } else {
-            let written = merge.effect.changes.iter().filter(|change| change.becomes == Becomes::File);
+            let paths = |becomes| {
+                merge
+                    .effect
+                    .changes
+                    .iter()
+                    .filter(|it| it.becomes == becomes)
+                    .map(|it| it.path.as_str())
+                    .collect()
+            };
             let merged = Merged {
                 remote,
                 tree: &merge.effect.to,
-                written: written.map(|it| it.path.as_str()).collect(),
+                written: paths(Becomes::File),
+                removed: paths(Becomes::Nothing),
             };
             for (folder, written) in &sorted.folders {
                 self.add(folder, written, &merged).await?;
@@ -160,6 +173,8 @@ impl Planner<'_> {
             folder,
             written,
             all_written: &merged.written,
+            all_removed: &merged.removed,
+            is_approved: self.is_approved,
             is_held: !self.draft.plan.held.is_empty(),
             tree: merged,
             standing: standing.collect(),
@@ -190,6 +205,7 @@ impl Planner<'_> {
             harness: id.clone(),
             inputs,
             before: review.before,
+            is_of_a_library: review.is_of_a_library,
             proofs,
         });
         Ok(())
@@ -232,10 +248,7 @@ impl Planner<'_> {
             Some(paths) => merged.remote.upload_of_files(merged.tree, paths).await?,
             None => merged.remote.upload_of(merged.tree, &change.folder.path).await?,
         };
-        let sent = Sent {
-            files: upload.files(),
-            contents: &Stored { blobs: &service.blobs, upload: Some(&upload) },
-        };
+        let sent = Sent { files: upload.files(), contents: &Stored { service, upload: Some(&upload) } };
         let Proposal { job, refusals } = harness.propose(change, review, sent, self.policy).await?;
         let Some(job) = job else { return Ok(PlannedProofs { refusals, submission: None }) };
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use proofhouse_core::format::Format;
+use proofhouse_core::catalog::Document;
+use proofhouse_core::format::Classifier;
 use proofhouse_core::is_plain_path;
 use proofhouse_core::review::{Folder, PathClass};
 use proofhouse_store::CatalogState;
@@ -11,8 +12,7 @@ use proofhouse_store::CatalogState;
 use crate::services::repository::{Becomes, Difference, Merge, Remote};
 
 pub struct Sorted<'a> {
-    format: &'static dyn Format,
-    layout: Option<String>,
+    classify: Classifier,
     pub held: BTreeSet<&'a str>,
     /// Of paths in contributors' folders. GitHub blocks the merge for any other.
     pub conflicts: Vec<&'a str>,
@@ -20,24 +20,26 @@ pub struct Sorted<'a> {
     pub folders: BTreeMap<Folder, Vec<&'a str>>,
 }
 
-/// `catalog` is the base branch's.
-pub async fn sort<'a>(remote: &Remote, merge: &'a Merge, catalog: &CatalogState) -> Result<Sorted<'a>> {
+/// `catalog` and its `listing` are the base branch's.
+pub async fn sort<'a>(
+    remote: &Remote,
+    merge: &'a Merge,
+    catalog: &CatalogState,
+    listing: &Document,
+) -> Result<Sorted<'a>> {
     let format = proofhouse_catalog::named(&catalog.format)?;
     let paths = Vec::from_iter(merge.effect.changes.iter().map(|change| change.path.as_str()));
-    let layout = format.layout_after(catalog.layout.as_deref(), &paths);
-    let is_contributed = |path: &&str| {
-        matches!(
-            format.classify(path, layout.as_deref()),
-            PathClass::Contributed(..) | PathClass::FilledIn(..)
-        )
-    };
+    let classify =
+        format.classifier(format.layout_after(catalog.layout.as_deref(), &paths).as_deref(), listing)?;
+    let is_contributed =
+        |path: &&str| matches!(classify(path), PathClass::Contributed(..) | PathClass::FilledIn(..));
     let conflicts = merge.conflicts.iter().map(String::as_str).filter(is_contributed).collect();
-    let mut sorted = Sorted { format, layout, held: BTreeSet::new(), conflicts, folders: BTreeMap::new() };
+    let mut sorted = Sorted { classify, held: BTreeSet::new(), conflicts, folders: BTreeMap::new() };
     sorted.hold(remote, &merge.proposed, &BTreeSet::new()).await?;
     sorted.hold(remote, &merge.effect, &merge.conflicts).await?;
     for change in &merge.effect.changes {
         let is_written = change.becomes != Becomes::Nothing;
-        match format.classify(&change.path, sorted.layout.as_deref()) {
+        match (sorted.classify)(&change.path) {
             PathClass::Contributed(folder, path) => {
                 sorted.folders.entry(folder).or_default().extend(is_written.then_some(path))
             }
@@ -60,7 +62,7 @@ impl<'a> Sorted<'a> {
             let is_odd = change.becomes == Becomes::Special
                 || change.becomes == Becomes::File && !is_plain_path(&change.path);
             let is_held = is_odd
-                || match self.format.classify(&change.path, self.layout.as_deref()) {
+                || match (self.classify)(&change.path) {
                     PathClass::Trusted => true,
                     PathClass::Shared(_) | PathClass::FilledIn(..) if change.becomes == Becomes::Nothing => {
                         true

@@ -45,7 +45,11 @@ fn column(status: Status) -> Option<usize> {
         Status::SuspectedFalse => 3,
         Status::ModelGap => 4,
         Status::Withheld => 5,
-        Status::Withdrawn | Status::ModelChecked | Status::SolverChecked | Status::Falsified => return None,
+        Status::Withdrawn
+        | Status::ModelChecked
+        | Status::Fuzzed
+        | Status::SolverChecked
+        | Status::Falsified => return None,
     })
 }
 

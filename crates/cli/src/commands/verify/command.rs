@@ -197,6 +197,7 @@ fn result_of(claim: &Claim, judgement: &Judgement) -> ClaimResult {
         engine: Rocq::NAME,
         gives: Some(if claim.kind == ClaimKind::Proves { Status::Proved } else { Status::Refuted }),
         figures: Figures::new(),
+        terms: Default::default(),
         bound: claim.bound.clone(),
         verdict: Some(judgement.verdict()),
         reason: judgement.reason(),

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use proofhouse_core::Judgement;
 use proofhouse_core::step::{Finished, Step, StepKind, Steps};
+use proofhouse_core::{Files, Judgement};
 use proofhouse_kernel::Checked;
 
 use super::{Run, Task};
@@ -40,9 +40,9 @@ impl Run<'_> {
         mut files: Vec<FileIndex>,
     ) -> Result<Vec<FileIndex>> {
         let keys: Vec<_> = files.iter().map(|file| self.output_of(*file).pass_key).collect();
-        let passed = steps.recorded_passes(&keys).await?;
+        let passed = steps.recall(&keys).await?;
         files.retain(|&file| {
-            let has_passed = passed.contains(&self.output_of(file).pass_key);
+            let has_passed = passed.contains_key(&self.output_of(file).pass_key);
             if has_passed {
                 self.files[file].rechecked = true;
                 self.count_done(true);
@@ -105,7 +105,7 @@ impl Run<'_> {
                 }
             }
         }
-        steps.record_passes(&passes).await
+        steps.remember(&passes, &Files::new()).await
     }
 
     /// A batch has the inputs of all its files, so a forged export could lean on one that its own key does not cover.

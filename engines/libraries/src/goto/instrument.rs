@@ -1,0 +1,140 @@
+//! The changes that we make to a goto program before CBMC checks it.
+
+use std::collections::BTreeSet;
+
+use super::node::{Node, Text, readable};
+use super::program::{Instruction, Kind, NO_TARGET, Program, Symbol};
+use crate::places::Remark;
+
+/// The class of the assertions that we add. Each is described by its number.
+pub const PROBE: &str = "proofhouse_probe";
+/// The one field of a source location that C leaves free, and that a trace repeats.
+const TAG: &str = "java_bytecode_index";
+/// The tag of a declaration. That of any other choice is the name of the function that makes it.
+pub const CHOICE_OF_A_VARIABLE: &str = "-";
+
+fn boolean(value: &str) -> Node {
+    Node::leaf("constant").with("type", Node::leaf("bool")).with_text("value", value)
+}
+
+fn instruction(kind: Kind, condition: Node, location: Node) -> Instruction {
+    let (jumps_to, labels) = Default::default();
+    Instruction { kind, code: Node::leaf("nil"), condition, location, target: NO_TARGET, jumps_to, labels }
+}
+
+/// Puts what `before` gives ahead of each instruction, where jumps to that now lead.
+fn insert(body: &mut Vec<Instruction>, mut before: impl FnMut(&Instruction) -> Option<Instruction>) {
+    for mut old in std::mem::take(body) {
+        if let Some(mut new) = before(&old) {
+            std::mem::swap(&mut new.target, &mut old.target);
+            body.push(new);
+        }
+        body.push(old);
+    }
+}
+
+impl Program {
+    /// Adds an assertion that fails wherever it is reached: before each of the harness's own, and at its end.
+    /// An assertion narrows no path, so the others keep their meaning. Returns what each stands for.
+    pub fn add_probes(&mut self) -> Vec<Remark> {
+        let (entry, harness, mut probes) = (self.entry().map(String::from), self.harness(), Vec::new());
+        for name in Vec::from_iter(self.reachable().into_iter().map(Text::from)) {
+            let mut probe = |old: &Instruction| {
+                // `assert(0)` says that a place is not reached.
+                let is_an_assertion = old.kind == Kind::Assert
+                    && old.location.text("property_class") == "assertion"
+                    && Some(old.location.spot().path) == harness
+                    && old.condition.operands().iter().any(|it| it.symbol().is_some());
+                let text = match old.kind {
+                    Kind::EndFunction if Some(&*name) == entry.as_deref() => "the end of the harness".into(),
+                    _ if is_an_assertion => readable(old.location.text("comment")),
+                    _ => return None,
+                };
+                let location = old.location.with_text("property_class", PROBE).with_text("function", &name);
+                let location = location.with_text("comment", &probes.len().to_string());
+                probes.push(Remark { spot: old.location.spot(), text });
+                Some(instruction(Kind::Assert, boolean("false"), location))
+            };
+            self.bodies.get_mut(&name).into_iter().for_each(|body| insert(body, &mut probe));
+        }
+        probes
+    }
+
+    /// Keeps each description to one line of CBMC's report, and tags the instructions that choose a value.
+    pub fn label(&mut self) {
+        for Instruction { kind, code, location, .. } in self.bodies.values_mut().flatten() {
+            let mut operands = code.operands().into_iter();
+            match kind {
+                Kind::Assert => {
+                    *location =
+                        location.with_text("comment", &location.text("comment").replace(['\n', '\r'], " "))
+                }
+                Kind::Declare => *location = location.with_text(TAG, CHOICE_OF_A_VARIABLE),
+                Kind::Assign => {
+                    if let Some(any) = operands.find(|it| it.text("statement") == "nondet") {
+                        *location = location.with_text(TAG, any.text("#identifier"));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Leaves out the runs that ask `malloc` for more than `most` bytes.
+    pub fn bound_allocations(&mut self, most: u64) {
+        let bound = |call: &Instruction| {
+            let size = call.code.parts.get(2).filter(|_| call.callee() == Some("malloc"))?.parts.first()?;
+            let most = Node::leaf("constant")
+                .with("type", size.get("type")?.clone())
+                .with_text("value", &format!("{most:X}"));
+            let condition =
+                Node::new("<=", vec![size.clone(), most], Vec::new()).with("type", Node::leaf("bool"));
+            Some(instruction(Kind::Assume, condition, call.location.clone()))
+        };
+        self.bodies.values_mut().for_each(|body| insert(body, bound));
+    }
+
+    /// A call of one of these, which have no body, then gives any value and does nothing else.
+    pub fn leave_unspecified(&mut self, functions: &BTreeSet<String>) {
+        for call in self.bodies.values_mut().flatten() {
+            let Some(name) = call.callee().filter(|name| functions.contains(*name)) else { continue };
+            let result = &call.code.parts[0];
+            let Some(r#type) = result.get("type") else {
+                (call.kind, call.code) = (Kind::Skip, Node::leaf("nil"));
+                continue;
+            };
+            let any = |r#type: Node| {
+                Node::leaf("side_effect")
+                    .with("type", r#type)
+                    .with_text("statement", "nondet")
+                    .with_text("#identifier", name)
+            };
+            // A `_Bool` has eight bits, of which only one may be set.
+            let value = match &*r#type.id {
+                "c_bool" => Node::new("typecast", vec![any(Node::leaf("bool"))], Vec::new())
+                    .with("type", r#type.clone()),
+                _ => any(r#type.clone()),
+            };
+            let assignment = Node::new("code", vec![result.clone(), value], call.code.named.clone());
+            (call.kind, call.code) = (Kind::Assign, assignment.with_text("statement", "assign"));
+        }
+    }
+
+    /// Lets other units call and replace the static functions that are `chosen`.
+    pub fn expose(&mut self, chosen: impl Fn(&str) -> bool) {
+        let functions = self.symbols.iter_mut().filter(|(name, symbol)| symbol.is_function() && chosen(name));
+        functions.for_each(|(_, symbol)| symbol.flags &= !Symbol::FILE_LOCAL);
+    }
+
+    /// Leaves these to another unit, unless they are static here.
+    pub fn remove_bodies(&mut self, functions: &BTreeSet<String>) {
+        for (name, symbol) in &mut self.symbols {
+            if functions.contains(&**name)
+                && !symbol.is(Symbol::FILE_LOCAL)
+                && self.bodies.remove(name).is_some()
+            {
+                symbol.value = Node::leaf("nil");
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+#include <ring.h>
+#include <stdio.h>
+
+void ring_warn(const char *message) {
+    fprintf(stderr, "ring: %s\n", message);
+}

@@ -1,0 +1,64 @@
+use serde_json::json;
+
+use super::{edit, reproduce, results, try_code};
+use crate::support::{Dev, Tree, repository};
+use crate::{path_of, verdicts};
+
+const HEX: &str = "hex/src/hex.c";
+const CHECKSUM: &str = "hex/src/checksum.c";
+
+fn jobs() -> Tree {
+    Tree::read(&repository("examples/jobs"))
+}
+
+#[tokio::test]
+async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
+    let catalog = jobs().folder();
+    let dev = Dev::with_catalog(catalog.path(), &[]).await;
+    for (name, status) in [
+        ("checksum", "fuzzed"),
+        ("decode", "model-checked"),
+        ("encode", "model-checked"),
+        ("value_of", "model-checked"),
+    ] {
+        dev.wait_for_status(&format!("hex/proofs/{name}"), status).await;
+    }
+    let committed = dev.statement("hex/proofs/decode").await["proof"].clone();
+    let committed = dev.get(&path_of(&json!({ "id": committed }))).await.json();
+    let of = results(&committed);
+    assert_eq!(of["decode"]["terms"]["stubs"], json!(["s_value_of in seahorn/stubs/value_of_override.c"]));
+    assert_eq!(
+        [&of["decode"]["figures"]["unwinding_bound"], &of["encode"]["figures"]["unwinding_bound"]],
+        [4, 7]
+    );
+    assert!(of["encode"]["figures"]["lines_fuzzed"].as_u64() > Some(4), "{committed:#}");
+    let note = |name: &str| of[name]["terms"]["notes"][0].as_str().unwrap();
+    assert!(note("checksum").starts_with("not model-checked") && note("value_of").starts_with("not fuzzed"));
+
+    // CBMC does not come as far as the second fault.
+    let faults = edit(jobs(), HEX, "count > room / 2", "count > room").and(edit(
+        jobs(),
+        CHECKSUM,
+        "bytes[at];",
+        "bytes[at + (at > 100)];",
+    ));
+    let failing = try_code(&dev, "hex", &["checksum", "encode"], faults.clone()).await;
+    assert_eq!(verdicts(&failing), ["rejected property_fails"; 2], "{failing:#}");
+    let reports = |name: &str| {
+        let report = |it: &serde_json::Value| {
+            let (tool, _) = it["message"].as_str().unwrap().split_once(':').unwrap();
+            format!("{tool} at {}:{}", it["path"].as_str().unwrap(), it["line"])
+        };
+        Vec::from_iter(results(&failing)[name]["diagnostics"].as_array().unwrap().iter().map(report))
+    };
+    assert_eq!(reports("checksum"), [format!("libFuzzer at {CHECKSUM}:6")]);
+    assert_eq!(
+        reports("encode")[..3],
+        ["CBMC", "reproduce.sh", "libFuzzer"].map(|tool| format!("{tool} at {HEX}:13"))
+    );
+
+    let exported = dev.export(&failing);
+    let script = format!("proofhouse-{}/checksum/reproduce.sh", failing["id"].as_str().unwrap());
+    let printed = reproduce(&jobs().and(faults), &exported.path().join(script));
+    assert!(printed.contains("checksum.c:6") && printed.ends_with("status 1\n"), "{printed}");
+}
