@@ -6,9 +6,10 @@ use anyhow::Result;
 use proofhouse_core::step::{Ending, Outcome, Step, StepKey, StepKind, StepSpec, Steps};
 use proofhouse_core::{Claim, Details, Digest, Files, ImageId, Judgement, Report, Rounds, Stop};
 
+use super::faults::Judge;
 use super::footprint::Footprint;
 use super::guard::Guard;
-use super::judge::{Evidence, Judge};
+use super::judge::Evidence;
 use super::planning::Planned;
 use super::reproducer::{self, Replay};
 use super::side::Side;

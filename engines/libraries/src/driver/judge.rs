@@ -2,27 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use proofhouse_core::step::{Ending, Outcome};
-use proofhouse_core::{
-    Claim, Details, Diagnostic, Files, Judgement, Position, Reason, Status, TracedLine, tail,
-};
-use proofhouse_units::{first_error, is_modelled};
+use proofhouse_core::step::Outcome;
+use proofhouse_core::{Claim, Details, Diagnostic, Judgement, Reason, Status};
 
-use crate::exchange::{
-    Answer, COVERAGE, CRASH, Called, Crash, DOES_NOT_BUILD, Failure, Fuzzed, KEPT, Proved, REPRODUCER,
-};
-use crate::places::{Remark, Spot, spots_in};
-use crate::spec::Problem;
-
-/// Of the diagnostics of one kind, and of the lines of a trace.
-const MAX_REMARKS: usize = 20;
-const MAX_TRACE: usize = 40;
-
-pub struct Judge<'a> {
-    pub problem: &'a Problem,
-    /// Those that were checked.
-    pub files: &'a Files,
-}
+use super::faults::{Judge, MAX_REMARKS};
+use crate::exchange::{Answer, COVERAGE, CRASH, Crash, Fuzzed, KEPT, Proved, REPRODUCER};
+use crate::places::Remark;
 
 /// Each error is what the verdict would be if it rested on that tool alone.
 pub struct Evidence<'a> {
@@ -44,41 +29,6 @@ fn in_short(judgement: &Judgement) -> String {
 }
 
 impl Judge<'_> {
-    fn is_code(&self, path: &str) -> bool {
-        self.problem.spec.code.contains(path) || self.problem.files.contains_key(path)
-    }
-
-    /// At the first of `spots` that is in the code under test, or else in the repository.
-    fn diagnostic(&self, message: impl AsRef<str>, spots: &[Spot]) -> Diagnostic {
-        let diagnostic = Diagnostic::new(format!("{:.4000}", message.as_ref()));
-        let own = || spots.iter().filter(|spot| self.files.contains_key(&spot.path));
-        match own().find(|spot| self.is_code(&spot.path)).or_else(|| own().next()) {
-            Some(Spot { path, line }) => {
-                diagnostic.at(path, (*line > 0).then_some(Position { line: *line, column: 0 }))
-            }
-            None => diagnostic,
-        }
-    }
-
-    fn remark(&self, start: &str, Remark { spot, text }: &Remark) -> Diagnostic {
-        self.diagnostic(format!("{start}{text}"), std::slice::from_ref(spot))
-    }
-
-    pub fn of_a_build(&self, log: &str) -> Judgement {
-        let placed = first_error(log).filter(|(_, line)| spots_in(line).next().is_some());
-        let (message, line) = placed.unwrap_or((tail(log), ""));
-        Judgement::rejected(Reason::CompileError, self.diagnostic(message, &Vec::from_iter(spots_in(line))))
-    }
-
-    /// For one that has given no answer.
-    pub fn of_a_step(&self, tool: &str, outcome: &Outcome, log: &str) -> Judgement {
-        if outcome.ending == (Ending::Exited { status: DOES_NOT_BUILD.into() }) {
-            return self.of_a_build(log);
-        }
-        Judgement::of_limit(tool, &outcome.ending)
-            .unwrap_or_else(|| Judgement::of_our_step(tool, outcome, log))
-    }
-
     pub fn judge(&self, evidence: Evidence, details: &mut Details) -> Judgement {
         let Evidence { claim, proved, fuzzed, reproduced, used } = evidence;
         let library = Vec::from_iter(used.into_iter().filter(|path| self.is_code(path)).map(String::from));
@@ -146,110 +96,6 @@ impl Judge<'_> {
             (Err(why), _) => return why,
         }
         Judgement::Accepted { axioms: Vec::new(), universe_constraints: Vec::new(), library }
-    }
-
-    fn failure(&self, failure: &Failure, harness: &str) -> Diagnostic {
-        // The steps of the proof's helpers and stubs would bury those of the code.
-        let is_shown = |Remark { spot, .. }: &&Remark| {
-            self.is_code(&spot.path)
-                || spot.path == harness
-                || failure.stack.contains(spot) && self.files.contains_key(&spot.path)
-        };
-        let mut trace: Vec<TracedLine> = Vec::new();
-        for Remark { spot, text } in failure.trace.iter().filter(is_shown) {
-            let values = Some(text.clone()).filter(|text| !text.is_empty());
-            let repeated = trace.pop_if(|last| (&last.path, last.line) == (&spot.path, spot.line));
-            trace.push(TracedLine {
-                path: spot.path.clone(),
-                line: spot.line,
-                values: values.or(repeated.and_then(|it| it.values)),
-            });
-        }
-        trace.drain(..trace.len().saturating_sub(MAX_TRACE));
-        self.diagnostic(format!("CBMC: {}", failure.what), &failure.stack)
-            .with_inputs(&failure.inputs)
-            .with_trace(trace)
-    }
-
-    fn crash(&self, Crash { what, stack }: &Crash) -> Diagnostic {
-        let mut calls = Vec::from_iter(stack.iter().rev().filter(|spot| self.files.contains_key(&spot.path)));
-        calls.dedup();
-        let traced = |spot: &&Spot| TracedLine { path: spot.path.clone(), line: spot.line, values: None };
-        let trace = calls[calls.len().saturating_sub(MAX_TRACE)..].iter().map(traced).collect();
-        self.diagnostic(format!("libFuzzer: {}", what.trim_start_matches("libFuzzer: ")), stack)
-            .with_trace(trace)
-    }
-
-    /// Notes its terms, and says whether it shows that the proof holds.
-    fn model_checked(&self, proved: Proved, details: &mut Details) -> Result<(), Judgement> {
-        let Proved { answer, properties, unwind, bounds, checks_off, functions, .. } = proved;
-        details.figures.extend(unwind.map(|bound| ("unwinding_bound".into(), bound)));
-        details.figures.insert("properties".into(), properties);
-        details.terms.bounds.extend(bounds);
-        details.terms.checks_off = checks_off;
-        details.terms.stubs = functions.iter().filter_map(|called| self.stub(called)).collect();
-        let rejected = |reason, start, remark| Err(Judgement::rejected(reason, self.remark(start, remark)));
-        match &answer {
-            Answer::Holds | Answer::Fails(_) => Ok(()),
-            Answer::NotUnwound(endless) => {
-                rejected(Reason::UnwindingBound, "CBMC: this can go on past its bound: ", endless)
-            }
-            Answer::NoBody(call) => rejected(Reason::NoBody, "CBMC: ", call),
-            Answer::OutOfTime => {
-                let message =
-                    format!("CBMC has not ended in {}s", self.problem.spec.options.model_check_seconds);
-                Err(Judgement::rejected(Reason::TimeLimit, Diagnostic::new(message)))
-            }
-            Answer::Vacuous(unreached) => {
-                let each = unreached
-                    .iter()
-                    .take(MAX_REMARKS)
-                    .map(|it| self.remark("unreachable: no input gets to ", it));
-                Err(Judgement::Rejected { reason: Reason::Vacuous, diagnostics: each.collect() })
-            }
-        }
-    }
-
-    /// What stands in for real code, as against a helper that only the harness calls.
-    fn stub(&self, Called { name, path, from }: &Called) -> Option<String> {
-        let is_called_by_code = from.iter().any(|caller| self.is_code(caller));
-        let name = name.strip_prefix("__CPROVER_file_local_").unwrap_or(name);
-        let Some(path) = path else {
-            return is_called_by_code.then(|| format!("{name}, which returns any value"));
-        };
-        let is_trusted = self.files.contains_key(path) && !self.is_code(path);
-        let stands_in = is_called_by_code
-            || is_modelled(name)
-            || path.contains("stub") && from.iter().any(|it| it != path);
-        (is_trusted && stands_in).then(|| format!("{name} in {path}"))
-    }
-
-    /// Notes its figures, and says whether its runs are worth something.
-    fn fuzzed(&self, fuzzed: Fuzzed, details: &mut Details) -> Result<(), Judgement> {
-        let of_code = || fuzzed.lines.iter().filter(|(path, _)| self.is_code(path)).map(|(_, counts)| counts);
-        let figures =
-            [("fuzz_runs", fuzzed.runs), ("fuzz_runs_completed", fuzzed.completed)].into_iter().chain(
-                [("lines", of_code().map(|it| it.0).sum()), ("lines_fuzzed", of_code().map(|it| it.1).sum())]
-                    .into_iter()
-                    .filter(|_| !fuzzed.lines.is_empty()),
-            );
-        details.figures.extend(figures.map(|(name, value)| (name.into(), value)));
-        if let Some(trouble) = fuzzed.trouble {
-            return Err(Judgement::error(format!("the fuzzer has stopped: {trouble}")));
-        }
-        let missed = Vec::from_iter(
-            fuzzed.assertions.iter().filter(|(_, is_reached)| !is_reached).map(|(spot, _)| spot),
-        );
-        if fuzzed.completed == 0 || !missed.is_empty() && missed.len() == fuzzed.assertions.len() {
-            let message = "no run of the fuzzer gets through an assertion to the end of the harness";
-            return Err(Judgement::rejected(Reason::Vacuous, Diagnostic::new(message)));
-        }
-        let missed = missed
-            .iter()
-            .take(MAX_REMARKS)
-            .map(|Spot { path, line }| format!("no run of the fuzzer reaches {path}:{line}"));
-        details.terms.notes.extend(missed);
-        Ok(())
     }
 
     /// Changed code passes only if it leaves the proof as it was. `objections` are `None` if that cannot be told.

@@ -1,6 +1,7 @@
 //! Asks for the steps of a check, and judges what they answer.
 
 mod check;
+mod faults;
 mod footprint;
 mod guard;
 mod judge;
@@ -8,6 +9,7 @@ mod planning;
 mod reproducer;
 mod side;
 mod steps;
+mod terms;
 mod tree;
 
 pub use check::check;

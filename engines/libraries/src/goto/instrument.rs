@@ -1,6 +1,6 @@
 //! The changes that we make to a goto program before CBMC checks it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::node::{Node, Text, readable};
 use super::program::{Instruction, Kind, NO_TARGET, Program, Symbol};
@@ -23,14 +23,26 @@ fn instruction(kind: Kind, condition: Node, location: Node) -> Instruction {
 }
 
 /// Puts what `before` gives ahead of each instruction, where jumps to that now lead.
-fn insert(body: &mut Vec<Instruction>, mut before: impl FnMut(&Instruction) -> Option<Instruction>) {
-    for mut old in std::mem::take(body) {
-        if let Some(mut new) = before(&old) {
+fn insert(body: &mut Vec<Instruction>, mut before: impl FnMut(usize, &Instruction) -> Option<Instruction>) {
+    for (at, mut old) in std::mem::take(body).into_iter().enumerate() {
+        if let Some(mut new) = before(at, &old) {
             std::mem::swap(&mut new.target, &mut old.target);
             body.push(new);
         }
         body.push(old);
     }
+}
+
+/// Where the source's assertion begins that ends at `at`. `None` for `assert(0)`, which says that a place is not reached.
+fn start_of_assertion(body: &[Instruction], at: usize) -> Option<usize> {
+    let has_a_condition = |it: &Instruction| it.condition.operands().iter().any(|it| it.symbol().is_some());
+    if has_a_condition(&body[at]) {
+        return Some(at);
+    }
+    // If its condition has a call, `assert` is an expression that does nothing, and then a branch to `assert(0)`.
+    let on_its_line = (0..at).rev().take_while(|it| body[*it].location.spot() == body[at].location.spot());
+    let start = on_its_line.clone().find(|it| body[*it].kind == Kind::Other).or(on_its_line.last())?;
+    body[start..at].iter().any(has_a_condition).then_some(start)
 }
 
 impl Program {
@@ -39,23 +51,26 @@ impl Program {
     pub fn add_probes(&mut self) -> Vec<Remark> {
         let (entry, harness, mut probes) = (self.entry().map(String::from), self.harness(), Vec::new());
         for name in Vec::from_iter(self.reachable().into_iter().map(Text::from)) {
-            let mut probe = |old: &Instruction| {
-                // `assert(0)` says that a place is not reached.
-                let is_an_assertion = old.kind == Kind::Assert
-                    && old.location.text("property_class") == "assertion"
-                    && Some(old.location.spot().path) == harness
-                    && old.condition.operands().iter().any(|it| it.symbol().is_some());
-                let text = match old.kind {
-                    Kind::EndFunction if Some(&*name) == entry.as_deref() => "the end of the harness".into(),
-                    _ if is_an_assertion => readable(old.location.text("comment")),
-                    _ => return None,
-                };
+            let Some(body) = self.bodies.get_mut(&name) else { continue };
+            let probed = |(at, Instruction { kind, location, .. }): (usize, &Instruction)| match kind {
+                Kind::EndFunction if Some(&*name) == entry.as_deref() => {
+                    Some((at, "the end of the harness".into()))
+                }
+                Kind::Assert if location.text("property_class") == "assertion" => {
+                    let start =
+                        start_of_assertion(body, at).filter(|_| Some(location.spot().path) == harness)?;
+                    Some((start, readable(location.text("comment"))))
+                }
+                _ => None,
+            };
+            let mut texts = BTreeMap::from_iter(body.iter().enumerate().filter_map(probed));
+            insert(body, |at, old| {
+                let text = texts.remove(&at)?;
                 let location = old.location.with_text("property_class", PROBE).with_text("function", &name);
                 let location = location.with_text("comment", &probes.len().to_string());
                 probes.push(Remark { spot: old.location.spot(), text });
                 Some(instruction(Kind::Assert, boolean("false"), location))
-            };
-            self.bodies.get_mut(&name).into_iter().for_each(|body| insert(body, &mut probe));
+            });
         }
         probes
     }
@@ -82,7 +97,7 @@ impl Program {
 
     /// Leaves out the runs that ask `malloc` for more than `most` bytes.
     pub fn bound_allocations(&mut self, most: u64) {
-        let bound = |call: &Instruction| {
+        let bound = |_, call: &Instruction| {
             let size = call.code.parts.get(2).filter(|_| call.callee() == Some("malloc"))?.parts.first()?;
             let most = Node::leaf("constant")
                 .with("type", size.get("type")?.clone())
