@@ -36,8 +36,8 @@ fn results(submission: &Value) -> BTreeMap<&str, &Value> {
     all.map(|result| (result["statement"].as_str().unwrap().rsplit('/').next().unwrap(), result)).collect()
 }
 
-/// What a reproducer prints, and then its exit status.
+/// What a reproducer prints, and then its exit status if it fails.
 fn reproduce(repository: &Tree, script: &Path) -> String {
     let folder = repository.clone().with("reproduce.sh", std::fs::read(script).unwrap()).folder();
-    in_an_image("proofhouse-c-library:1", folder.path(), "sh reproduce.sh 2>&1; echo status $?")
+    in_an_image("proofhouse-c-library:1", folder.path(), "sh reproduce.sh 2>&1 || echo status $?")
 }

@@ -42,7 +42,7 @@ fn check_gives_each_proof_its_terms_and_a_failure_its_trace_and_its_reproducer()
     let script = kept.path().join("ring_push/reproduce.sh");
     let (failing, fixed) = (reproduce(&broken, &script), reproduce(&kit(), &script));
     assert!(failing.contains("ring.c:17") && failing.ends_with("status 1\n"), "{failing}");
-    assert_eq!(fixed, "status 0\n");
+    assert_eq!(fixed, "");
 }
 
 async fn proved_anew(client: &Client, code: Tree) -> Vec<String> {
