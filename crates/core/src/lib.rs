@@ -30,6 +30,7 @@ mod receipt;
 mod report;
 mod rounds;
 mod schemas;
+mod scrutiny;
 #[cfg(feature = "sql")]
 mod sql;
 mod statement;
@@ -56,6 +57,7 @@ pub use reach::reached;
 pub use receipt::{Export, ExportedClaim, Receipt};
 pub use report::{Details, Report, Stop};
 pub use rounds::Rounds;
+pub use scrutiny::Scrutiny;
 pub use statement::{Kind, Statement, Status};
 pub use step::Progress;
 pub use submission::{

@@ -69,3 +69,10 @@ impl From<anyhow::Error> for Stop {
         Self::Failed(error)
     }
 }
+
+impl Details {
+    /// For a claim that a pull request's change does not reach.
+    pub fn withdrawal() -> (Judgement, Self) {
+        (Judgement::error("the change does not reach this"), Self { is_withdrawn: true, ..Self::default() })
+    }
+}

@@ -15,7 +15,7 @@ use proofhouse_core::step::Steps;
 use proofhouse_core::{EngineName, Report, Toolchain};
 
 pub use inside::carry_out;
-pub use spec::{Layout, Options, Scrutiny, Spec, is_c, is_source};
+pub use spec::{Layout, Options, Spec, is_c, is_source};
 
 /// Raise this when something that was accepted might no longer be.
 const RULES_VERSION: u32 = 1;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proofhouse_core::StatementName;
+use proofhouse_core::{Claim, Scrutiny, StatementName};
 use serde::{Deserialize, Serialize};
 
 /// Its trusted files are the whole catalog, code and all. Its submitted ones take the place of some of that code.
@@ -18,6 +18,12 @@ pub struct Spec {
     pub code: BTreeSet<String>,
     pub options: Options,
     pub scrutiny: Scrutiny,
+}
+
+impl Spec {
+    pub fn folder_of(&self, claim: &Claim) -> &str {
+        self.folders.get(&claim.statement.name).map_or("", String::as_str)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,19 +44,6 @@ pub struct Options {
     pub unwind: u32,
     pub model_check_seconds: u64,
     pub fuzz_seconds: u64,
-}
-
-/// How code is treated that differs from the catalog's.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Scrutiny {
-    /// The catalog's code that is gone.
-    pub removed: BTreeSet<String>,
-    /// Whether a maintainer vouches for it, so that it may change what a proof shows.
-    pub is_approved: bool,
-    /// Whether a claim is withdrawn if the change does not reach its proof.
-    pub only_what_it_reaches: bool,
-    /// The proofs for which fuzzing alone would be a step back.
-    pub model_checked: BTreeSet<StatementName>,
 }
 
 fn has_extension(path: &str, extensions: &[&str]) -> bool {

@@ -57,6 +57,26 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
         ["CBMC", "reproduce.sh", "libFuzzer"].map(|tool| format!("{tool} at {HEX}:13"))
     );
 
+    // Each of these takes something away from CBMC.
+    let cheats = [
+        (
+            "bool hex_encode(",
+            "__attribute__((weak)) size_t any_size(size_t most) { return most; }\nbool hex_encode(",
+            "defined elsewhere",
+        ),
+        ("return true;", "void *malloc(size_t); return count < 3 || malloc(count) || 1;", "uses `malloc`"),
+        ("return true;", "for (int at = 0; at < 50; at++) room++; return true;", "only fuzzed"),
+    ];
+    let code = cheats.iter().fold(jobs(), |tree, (old, new, _)| tree.replacing(HEX, old, new));
+    let all_at_once = try_code(&dev, "hex", &["encode"], Tree::default().with(HEX, code.text(HEX))).await;
+    let unbounded = try_code(&dev, "hex", &["encode"], edit(jobs(), HEX, cheats[2].0, cheats[2].1)).await;
+    for (submission, (.., words)) in [&all_at_once, &all_at_once, &unbounded].into_iter().zip(cheats) {
+        assert!(
+            verdicts(submission) == ["rejected needs_approval"] && submission.to_string().contains(words),
+            "{submission:#}"
+        );
+    }
+
     let exported = dev.export(&failing);
     let script = format!("proofhouse-{}/checksum/reproduce.sh", failing["id"].as_str().unwrap());
     let printed = reproduce(&jobs().and(faults), &exported.path().join(script));

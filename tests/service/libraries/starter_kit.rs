@@ -80,12 +80,16 @@ async fn a_change_runs_only_the_proofs_that_reach_it_and_cannot_alter_what_they_
         (ahead("__CPROVER_assume(place != room);"), "makes an assumption"),
         (ahead("RING_ASSUME(place != room);"), "makes an assumption"),
         (ahead("while (place == room) {}"), "has an empty loop"),
-        (ahead("void exit(int); if (place == room) exit(0);"), "now uses `exit`"),
+        (ahead("void exit(int); if (place == room) exit(0);"), "uses `exit`"),
         (
             ahead("void make_valid(); struct ring none = {0}; if (place == room) make_valid(&none);"),
-            "now uses `make_valid`",
+            "uses `make_valid`",
         ),
         (ahead("if (__CPROVER_r_ok(ring, 1)) return 0;"), "only CBMC can evaluate"),
+        (
+            edit(kit(), RING, "bool ring_push", "void __CPROVER_deallocate(void *it) {}\nbool ring_push"),
+            "left to CBMC",
+        ),
         (
             edit(faulty(), RING, "return ring->items &&", "return ring->first == 0 && ring->items &&"),
             "what the harness assumes",

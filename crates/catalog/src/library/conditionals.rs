@@ -8,7 +8,17 @@ use regex::{Captures, Regex};
 
 /// Whether two versions of a C file have the same conditional parts, pragmas and line markers.
 pub fn are_the_same(before: &[u8], after: &[u8]) -> bool {
-    conditional_parts(before) == conditional_parts(after)
+    let (old, new) = (conditional_parts(before), conditional_parts(after));
+    // A macro that only a proof's build defines is not named like a header.
+    let is_a_guard = |line: &str| {
+        let name = line.strip_prefix("# ifndef ").filter(|name| !name.starts_with("__"));
+        name.is_some_and(|name| {
+            ["_H", "_INL", "_INCLUDED"].iter().any(|end| name.trim_end_matches('_').ends_with(end))
+        })
+    };
+    old == new
+        || before.is_empty()
+            && matches!(&new[..], [guard, define, _] if is_a_guard(guard) && define.starts_with("# define"))
 }
 
 /// As the preprocessor sees them, with no comments and with single blanks. A directive starts with `# `.
@@ -75,6 +85,15 @@ mod tests {
         ];
         for (old, new) in changes {
             assert!(are_the_same(FILE.as_bytes(), FILE.replace(old, new).as_bytes()), "{new}");
+        }
+    }
+
+    #[test]
+    fn a_new_header_may_have_a_guard_and_no_other_condition() {
+        let header = "#ifndef A_H\n#define A_H\nint a;\n#endif\n";
+        assert!(are_the_same(b"", header.as_bytes()));
+        for other in [header.replace("A_H", "CBMC"), header.replace("int a;", "#else"), FILE.into()] {
+            assert!(!are_the_same(b"", other.as_bytes()), "{other}");
         }
     }
 

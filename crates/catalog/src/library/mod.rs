@@ -15,3 +15,4 @@ mod walk;
 
 pub use format::{JOBS, STARTER_KIT};
 pub use record::is_a_library;
+pub use walk::files;

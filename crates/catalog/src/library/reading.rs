@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use proofhouse_core::catalog::{CatalogError, Document, HarnessEntry, Reading, StatementEntry};
 use proofhouse_core::format::Reader;
 use proofhouse_core::upload::{MAX_FILE, MAX_FILES};
-use proofhouse_core::{Digest, Files, HarnessId, Kind, Statement, StatementName, Status, is_plain_path};
-use proofhouse_libraries::{Layout, Scrutiny, Spec, is_c, is_source};
+use proofhouse_core::{
+    Digest, Files, HarnessId, Kind, Scrutiny, Statement, StatementName, Status, is_plain_path,
+};
+use proofhouse_libraries::{Layout, Spec, is_c, is_source};
 use rayon::prelude::*;
 
 use super::layouts::{self, Proof};

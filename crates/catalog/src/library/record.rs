@@ -50,10 +50,7 @@ impl Record {
 
     /// What identifies the check of a statement, with `changed` in the place of the catalog's code.
     pub fn proofs(&self, changed: &Files) -> impl Fn(&StatementId) -> Digest + use<> {
-        let mut code = self.code();
-        code.retain(|path, _| !self.spec.scrutiny.removed.contains(path));
-        code.extend(changed.clone());
-        let code = Digest::of_json(&code);
+        let code = Digest::of_json(&self.spec.scrutiny.applied(&self.code(), changed));
         move |statement| Digest::of_json(&(statement, code))
     }
 

@@ -9,9 +9,10 @@ use proofhouse_core::pull_request::BaseProof;
 use proofhouse_core::review::{Change, Proposal, Review};
 use proofhouse_core::upload::{Contents, Intake, Refusal, Request, Sent};
 use proofhouse_core::{
-    Claim, ClaimKind, Digest, Files, Fraction, HarnessId, Job, Policy, Reason, Statement, Status,
+    Claim, ClaimKind, Digest, Files, Fraction, HarnessId, Job, Policy, Reason, Scrutiny, Statement, Status,
+    decode_text,
 };
-use proofhouse_libraries::{Libraries, Scrutiny};
+use proofhouse_libraries::Libraries;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -47,33 +48,39 @@ impl Served {
         Ok(Job { format, harness, claims, files, binaries: Files::new(), obstacle: None, policy, record })
     }
 
-    /// A pull request with such a change waits for a maintainer. An upload has nobody to wait for.
-    async fn refuse_conditionals(&self, code: &Files, contents: &dyn Contents) -> Intake<()> {
-        let catalog = &self.definition.record.catalog;
-        for (path, blob) in code.iter().filter(|(path, blob)| catalog.get(*path) != Some(blob)) {
+    /// A pull request with such changes waits for a maintainer. An upload has nobody to wait for.
+    async fn code_of(&self, mut placed: Files, contents: &dyn Contents) -> Intake<Files> {
+        let (catalog, is_code) = (&self.definition.record.catalog, self.listing.is_code());
+        for (path, blob) in placed.iter().filter(|(path, blob)| catalog.get(*path) != Some(blob)) {
             let before = match catalog.get(path) {
                 Some(blob) => contents.read_original(path, *blob).await?,
                 None => Vec::new(),
             };
-            if !conditionals::are_the_same(&before, &contents.read(*blob).await?) {
-                let detail = format!(
-                    "{path} differs from the catalog's in an #if or a #pragma, and a proof sees only one side of those"
-                );
-                return Err(Refusal { reason: Reason::NeedsApproval, ..Refusal::new(detail) }.into());
-            }
+            let after = contents.read(*blob).await?;
+            let fault = match is_code(path) {
+                false if !decode_text(&before).lines().eq(decode_text(&after).lines()) => {
+                    "belongs to the proofs, and only the catalog can change it"
+                }
+                true if !conditionals::are_the_same(&before, &after) => {
+                    "differs from the catalog's in an #if or a #pragma, and a proof sees only one side of those"
+                }
+                _ => continue,
+            };
+            return Err(
+                Refusal { reason: Reason::NeedsApproval, ..Refusal::new(format!("{path} {fault}")) }.into()
+            );
         }
-        Ok(())
+        placed.retain(|path, _| is_code(path));
+        Ok(placed)
     }
 
     fn scrutiny(&self, change: &Change<'_>) -> Scrutiny {
         let removed =
             change.all_removed.iter().filter(|path| self.definition.record.spec.code.contains(**path));
-        let checked = change.standing.iter().filter(|(_, standing)| standing.status == Status::ModelChecked);
         Scrutiny {
             removed: removed.map(ToString::to_string).collect(),
             is_approved: change.is_approved,
             only_what_it_reaches: true,
-            model_checked: checked.map(|(name, _)| name.clone()).collect(),
         }
     }
 }
@@ -132,8 +139,8 @@ impl Harness for Served {
             return Err(Refusal::new("no statement of this catalog takes a `bound`").into());
         }
         let claims = request.select(self.statements())?.into_iter().map(claim).collect();
-        let code = place(sent.files, &self.definition.record.catalog, self.listing.is_code())?;
-        self.refuse_conditionals(&code, sent.contents).await?;
+        let placed = place(sent.files, &self.definition.record.catalog, self.listing.is_code())?;
+        let code = self.code_of(placed, sent.contents).await?;
         Ok(self.job(claims, code, Scrutiny::default(), policy)?)
     }
 

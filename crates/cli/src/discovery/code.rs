@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use proofhouse_catalog::library;
 use proofhouse_catalog::project::original_of;
+use proofhouse_core::StatementId;
 use proofhouse_core::catalog::Folders;
 use proofhouse_core::upload::{IntakeError, MAX_CLAIMS, Request};
-use proofhouse_core::{StatementId, is_litter};
 use proofhouse_libraries::is_c;
-use walkdir::WalkDir;
 
 use super::parcel::{Found, Parcel};
 
@@ -30,13 +30,11 @@ impl Code {
     pub fn under(paths: &[PathBuf], catalog: Folders) -> Result<Self> {
         let mut files = BTreeMap::new();
         for path in paths {
-            let entries = WalkDir::new(path.canonicalize()?).into_iter();
-            for entry in
-                entries.filter_entry(|it| it.depth() == 0 || !is_litter(&it.file_name().to_string_lossy()))
-            {
-                let file = entry?.into_path();
+            let path = path.canonicalize()?;
+            let within = library::files(&path, usize::MAX).map(|(_, file)| file);
+            for file in within.chain(path.is_file().then(|| path.clone())) {
                 let name = file.to_string_lossy().trim_start_matches('/').to_owned();
-                files.extend((is_c(&name) && file.is_file()).then_some((name, file)));
+                files.extend(is_c(&name).then_some((name, file)));
             }
         }
         ensure!(

@@ -19,6 +19,11 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// Whether a file is the catalog's, and no code under test.
+    pub fn is_trusted(&self, path: &str) -> bool {
+        self.problem.trusted.contains_key(path) && !self.problem.spec.code.contains(path)
+    }
+
     pub fn is_code(&self, path: &str) -> bool {
         self.problem.spec.code.contains(path) || self.problem.files.contains_key(path)
     }

@@ -14,11 +14,10 @@ pub struct Footprint<'a> {
     pub reached: BTreeSet<&'a str>,
 }
 
-/// Whether CBMC's own C library may call a function of this name. It is linked only after the units are.
-fn is_called_by_the_library(name: &str) -> bool {
-    is_modelled(name)
-        || ["abort", "exit"].contains(&name)
-        || name.starts_with('_') && !name.starts_with("__CPROVER_")
+/// Whether CBMC's own C library may use this name. It is linked only after the units are, and gives way to them.
+pub fn is_the_librarys(name: &str) -> bool {
+    let is_reserved = name.starts_with('_') && !name.starts_with("__CPROVER_file_local_");
+    is_reserved || is_modelled(name) || ["abort", "exit"].contains(&name)
 }
 
 impl<'a> Footprint<'a> {
@@ -27,7 +26,7 @@ impl<'a> Footprint<'a> {
             Self { outlines: units.iter().map(|unit| &*unit.outline).collect(), reached: BTreeSet::new() };
         let is_named = |(name, symbol): &(&String, &Outlined)| {
             plan.words.contains(*name)
-                || symbol.conduct.is_some() && symbol.is_defined && is_called_by_the_library(name)
+                || symbol.signature.is_some() && symbol.is_defined && is_the_librarys(name)
         };
         let named = footprint
             .outlines
@@ -64,7 +63,10 @@ impl<'a> Footprint<'a> {
         };
         let symbols = Vec::from_iter(self.reached.iter().map(|name| (name, in_each_unit(name))));
         let roots = Vec::from_iter(self.outlines.iter().map(|outline| &outline.roots));
-        Digest::of_json(&(symbols, roots, self.clashes()))
+        // A new function may take the place of any of CBMC's models.
+        let all = self.outlines.iter().flat_map(|outline| &outline.symbols);
+        let linked = all.filter(|(_, it)| it.is_defined && it.signature.is_some()).map(|(name, _)| name);
+        Digest::of_json(&(symbols, roots, BTreeSet::from_iter(linked), self.clashes()))
     }
 
     /// The linker may refuse a name that has two definitions or two types, whether it is reached or not.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use proofhouse_units::is_modelled;
 
-use super::footprint::Footprint;
+use super::footprint::{Footprint, is_the_librarys};
 use crate::exchange::{Conduct, Outlined};
 use crate::places::Remark;
 
@@ -16,6 +16,8 @@ pub struct Guard<'a, 'b> {
     pub after: &'b Footprint<'a>,
     /// Whether a file is the catalog's, and no code under test.
     pub is_trusted: &'b dyn Fn(&str) -> bool,
+    /// Whether runs are left out that allocate too much.
+    pub bounds_malloc: bool,
 }
 
 /// As the source spells it.
@@ -38,17 +40,10 @@ impl<'a> Guard<'a, '_> {
                     || self.before.definitions(name).all(|old| old.digest != symbol.digest)
             };
             let object = |symbol| self.objection(name, symbol, assumed.contains(name));
-            self.after.definitions(name).filter(is_new).find_map(object).or_else(|| self.loss(name))
+            self.after.definitions(name).filter(is_new).find_map(object)
         };
-        self.after
-            .reached
-            .union(&self.before.reached)
-            .filter_map(
-                |name| {
-                    if self.after.reached.contains(name) { of_a_change(name) } else { self.loss(name) }
-                },
-            )
-            .collect()
+        let changes = self.after.reached.iter().filter_map(of_a_change);
+        changes.chain(self.before.reached.iter().filter_map(|name| self.loss(name))).collect()
     }
 
     /// All that decides which inputs the proof leaves out.
@@ -58,21 +53,28 @@ impl<'a> Guard<'a, '_> {
         self.after.reached_from(callees.map(String::as_str))
     }
 
-    /// A macro can also take something of the catalog's away.
+    /// Of a function that the proof reached before.
     fn loss(&self, name: &str) -> Option<Remark> {
-        let is_trusted =
-            |symbol: &&Outlined| symbol.conduct.is_some() && (self.is_trusted)(&symbol.spot.path);
-        let old =
-            self.before.definitions(name).find(is_trusted).filter(|_| self.before.reached.contains(name))?;
-        let is_gone = !self.after.definitions(name).any(|new| is_trusted(&new));
-        is_gone.then(|| Remark {
-            spot: old.spot.clone(),
-            text: format!("the change takes {} out of the proof", shown(name)),
-        })
+        let is_trusted = |symbol: &Outlined| (self.is_trusted)(&symbol.spot.path);
+        let functions = || self.before.definitions(name).filter(|symbol| symbol.conduct.is_some());
+        let old = functions().find(|symbol| is_trusted(symbol)).or_else(|| functions().next())?;
+        let is_gone = !self.after.definitions(name).any(|new| is_trusted(new) || !is_trusted(old));
+        // One that is only renamed takes its assertions along.
+        let has_moved = |assertion| {
+            let all = self.after.reached.iter().flat_map(|name| self.after.definitions(name));
+            all.filter_map(|it| it.conduct.as_ref()).any(|conduct| conduct.assertions.contains(assertion))
+        };
+        let is_missed = || {
+            is_trusted(old)
+                || self.after.reached.contains(name)
+                || !old.conduct.iter().flat_map(|conduct| &conduct.assertions).all(has_moved)
+        };
+        let text = || format!("the change takes {} out of the proof", shown(name));
+        (is_gone && is_missed()).then(|| Remark { spot: old.spot.clone(), text: text() })
     }
 
     /// To a definition that has changed, or that the proof did not reach before.
-    fn objection(&self, name: &str, new: &Outlined, is_assumed: bool) -> Option<Remark> {
+    fn objection(&self, name: &str, new: &'a Outlined, is_assumed: bool) -> Option<Remark> {
         let say =
             |what: &str| Some(Remark { spot: new.spot.clone(), text: format!("{} {what}", shown(name)) });
         let is_unchanged = self.before.definitions(name).any(|old| old.digest == new.digest);
@@ -83,10 +85,15 @@ impl<'a> Guard<'a, '_> {
         // The catalog's code may be called anew, but then what it does to a proof is new too.
         let old = self.before.definitions(name).next().filter(|_| self.before.reached.contains(name));
         let was_left_open = self.before.reached.contains(name) && old.is_none();
-        if was_left_open || !is_unchanged && old.is_none() && new.signature.is_some() && is_modelled(name) {
+        let is_linked = !is_unchanged && new.signature.is_some();
+        if was_left_open || is_linked && old.is_none() && is_the_librarys(name) {
             return say("was left to CBMC, and the change defines it");
         }
-        if is_assumed && (new.conduct.is_some() || new.signature.is_some()) {
+        let definitions = |footprint: &Footprint| footprint.definitions(name).count();
+        if is_linked && definitions(self.after) > definitions(self.before).max(1) {
+            return say("is defined elsewhere too, and the change may take that one's place");
+        }
+        if is_assumed && !name.starts_with("tag-") {
             return say("decides what the harness assumes, and the change alters it");
         }
         let (none, conduct) = (Conduct::default(), new.conduct.as_ref()?);
@@ -105,10 +112,16 @@ impl<'a> Guard<'a, '_> {
         if surplus(&old_conduct.assertions, &conduct.assertions).is_some() {
             return say("has lost an assertion, or has another in its place");
         }
+        // An old callee counts too, since it can be called in another place, or with other values.
+        if let Some(callee) = new.uses.iter().find(|callee| self.may_cut_a_path(callee)) {
+            return say(&format!(
+                "is changed or newly called, and uses {}, which can end a run",
+                shown(callee)
+            ));
+        }
         let mut callees = new.uses.iter().filter(|used| old.is_none_or(|old| !old.uses.contains(used)));
-        let callee = callees
-            .find(|callee| !is_unchanged && self.is_the_proofs(callee) || self.may_cut_a_path(callee))?;
-        say(&format!("now uses {}, which can choose the proof's inputs or end a run", shown(callee)))
+        let callee = callees.find(|callee| !is_unchanged && self.is_the_proofs(callee))?;
+        say(&format!("now uses {}, which can choose the proof's inputs", shown(callee)))
     }
 
     /// Code may call the stubs that it called before, and the C library, however that is modelled.
@@ -124,23 +137,21 @@ impl<'a> Guard<'a, '_> {
     }
 
     /// CBMC's models of the C library assume things, but for those that are known not to. To a fuzzer, any can be a way out.
-    fn may_cut_a_path(&self, callee: &str) -> bool {
-        let is_code = |symbol: &&Outlined| !(self.is_trusted)(&symbol.spot.path);
-        let is_stubbed = |name: &str| self.after.definitions(name).any(|symbol| !is_code(&symbol));
-        let through_code = |name: &str| {
-            let definitions = self.after.definitions(name).filter(|_| !is_stubbed(name));
-            Vec::from_iter(definitions.flat_map(|symbol| &symbol.uses).map(String::as_str))
-        };
+    fn may_cut_a_path(&self, callee: &'a str) -> bool {
         let cuts = |name: &&str| {
             let mut definitions = self.after.definitions(name).peekable();
-            match definitions.peek() {
-                None => !is_modelled(name) && self.after.symbols(name).any(|symbol| symbol.conduct.is_some()),
-                Some(_) => {
-                    !is_stubbed(name)
-                        && definitions.any(|it| it.conduct.as_ref().is_some_and(|it| it.cut.is_some()))
-                }
+            if definitions.peek().is_some() {
+                return definitions.filter_map(|it| it.conduct.as_ref()).any(|conduct| conduct.cut.is_some());
             }
+            // One of the repository's own that has never had a body returns, or else CBMC reports the call.
+            let is_open = |symbol: &Outlined| {
+                !symbol.spot.path.starts_with(['/', '<']) && self.before.reached.contains(name)
+            };
+            let is_a_way_out =
+                |symbol: &Outlined| symbol.conduct.is_some() && (is_the_librarys(name) || !is_open(symbol));
+            *name == "malloc" && self.bounds_malloc
+                || !is_modelled(name) && self.after.symbols(name).any(is_a_way_out)
         };
-        proofhouse_core::reached([callee], through_code).iter().any(cuts)
+        self.after.reached_from([callee]).iter().any(cuts)
     }
 }

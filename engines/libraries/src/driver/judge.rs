@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use proofhouse_core::step::Outcome;
-use proofhouse_core::{Claim, Details, Diagnostic, Judgement, Reason, Status};
+use proofhouse_core::{Claim, Details, Judgement, Reason, Status};
 
-use super::faults::{Judge, MAX_REMARKS};
+use super::faults::Judge;
 use crate::exchange::{Answer, COVERAGE, CRASH, Crash, Fuzzed, KEPT, Proved, REPRODUCER};
-use crate::places::Remark;
 
 /// Each error is what the verdict would be if it rested on that tool alone.
 pub struct Evidence<'a> {
@@ -96,39 +95,5 @@ impl Judge<'_> {
             (Err(why), _) => return why,
         }
         Judgement::Accepted { axioms: Vec::new(), universe_constraints: Vec::new(), library }
-    }
-
-    /// Changed code passes only if it leaves the proof as it was. `objections` are `None` if that cannot be told.
-    pub fn guarded(
-        &self,
-        judgement: Judgement,
-        claim: &Claim,
-        objections: Option<Vec<Remark>>,
-        has_lost_its_fuzzer: bool,
-        details: &Details,
-    ) -> Judgement {
-        let was_model_checked = self.problem.spec.scrutiny.model_checked.contains(&claim.statement.name);
-        let general = [
-            (
-                objections.is_none(),
-                "this proof's build does not show whether the change alters what it proves",
-            ),
-            (has_lost_its_fuzzer, "with the change, this proof's fuzzer does not build"),
-            (
-                was_model_checked && details.gives == Some(Status::Fuzzed),
-                "with the change, this proof is only fuzzed",
-            ),
-        ];
-        let general =
-            general.into_iter().filter(|(applies, _)| *applies).map(|(_, message)| Diagnostic::new(message));
-        let placed =
-            objections.iter().flatten().take(MAX_REMARKS).map(|objection| self.remark("", objection));
-        let diagnostics = Vec::from_iter(placed.chain(general));
-        match judgement {
-            Judgement::Accepted { .. } if !diagnostics.is_empty() => {
-                Judgement::Rejected { reason: Reason::NeedsApproval, diagnostics }
-            }
-            other => other,
-        }
     }
 }

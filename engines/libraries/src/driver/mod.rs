@@ -11,5 +11,6 @@ mod side;
 mod steps;
 mod terms;
 mod tree;
+mod version;
 
 pub use check::check;

@@ -20,12 +20,18 @@ pub fn conduct(body: &[Instruction]) -> Conduct {
     let (assertions, others): (Vec<_>, Vec<_>) = body.iter().partition(|it| it.kind == Kind::Assert);
     let cut = |at: usize| Some(Remark { text: cut_at(body, at)?.into(), spot: body[at].location.spot() });
     let operands = others.iter().flat_map(|it| [&it.code, &it.condition]).flat_map(Node::operands);
-    let assumptions = (0..body.len()).filter(|at| body[*at].kind == Kind::Assume);
+    let assumed = |(at, it): (usize, &Instruction)| match (it.kind, it.callee()) {
+        (Kind::Assume, _) => callees_behind(&body[..at], &it.condition),
+        (_, Some(callee)) if callee.ends_with("assume") => callees_behind(&body[..at], &it.code),
+        _ => BTreeSet::new(),
+    };
+    // The text counts too, since a condition with a call is a branch to `assert(0)`.
+    let assertion = |it: &&Instruction| Digest::of_json(&(shape(&it.condition), it.location.text("comment")));
     Conduct {
         cut: (0..body.len()).find_map(cut),
         intrinsics: operands.filter_map(intrinsic).map(Into::into).collect(),
-        assertions: assertions.iter().map(|it| shape(&it.condition)).collect(),
-        assumes_of: assumptions.flat_map(|at| callees_behind(&body[..at], &body[at].condition)).collect(),
+        assertions: assertions.iter().map(assertion).collect(),
+        assumes_of: body.iter().enumerate().flat_map(assumed).collect(),
     }
 }
 
@@ -80,7 +86,10 @@ fn callees_behind(before: &[Instruction], condition: &Node) -> BTreeSet<String> 
         match (instruction.kind, written) {
             (Kind::Declare, Some(name)) => drop(needed.remove(name)),
             (Kind::Assign, Some(_)) => needed.extend(variables(&instruction.code)),
-            (Kind::Call, Some(_)) => callees.extend(instruction.callee().map(String::from)),
+            (Kind::Call, Some(_)) => {
+                callees.extend(instruction.callee().map(String::from));
+                needed.extend(variables(&instruction.code))
+            }
             // `&&`, `||` and `?:` around a call become jumps, between the assignments of such a variable.
             (Kind::Goto, _) if needed.iter().any(|name| name.contains("::$tmp::tmp_if_expr")) => {
                 needed.extend(variables(&instruction.condition))

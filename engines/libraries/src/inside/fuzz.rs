@@ -48,7 +48,7 @@ pub fn fuzz(fuzzer: &Fuzzer, folder: &str, seconds: u64) -> Result<Fuzzed> {
     let figure = |name| figures.get(name).copied().unwrap_or_default();
     let mut fuzzed =
         Fuzzed { runs: figure("fuzz_runs"), completed: figure("fuzz_runs_completed"), ..Fuzzed::default() };
-    if status == Some(0) {
+    if status.success() {
         fuzzed.assertions = assertions(&log, folder);
         fuzzed.lines = coverage()?;
         return Ok(fuzzed);
@@ -63,7 +63,7 @@ pub fn fuzz(fuzzer: &Fuzzer, folder: &str, seconds: u64) -> Result<Fuzzed> {
     reports.pop_if(|last| {
         last.what.contains("deadly signal") && again.errors.contains("runtime error: assertion ")
     });
-    match reports.pop().filter(|crash| again.status != Some(0) && !is_a_limit(crash)) {
+    match reports.pop().filter(|crash| !again.status.success() && !is_a_limit(crash)) {
         Some(crash) => {
             let (bytes, start) =
                 (fs::read(&input_file)?, fs::read_to_string(input(&format!("{OURS}/{REPRODUCER}")))?);
@@ -73,7 +73,10 @@ pub fn fuzz(fuzzer: &Fuzzer, folder: &str, seconds: u64) -> Result<Fuzzed> {
             fuzzed.crash = Some(crash);
         }
         None => {
-            fuzzed.trouble = Some(crashes(&log).pop().map_or_else(|| tail(&log).into(), |last| last.what))
+            // The log itself may show an input.
+            eprintln!("{}", tail(&log));
+            let unknown = || "its step's log says why".into();
+            fuzzed.trouble = Some(crashes(&log).pop().map_or_else(unknown, |last| last.what))
         }
     }
     Ok(fuzzed)

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use proofhouse_core::tail;
@@ -19,9 +20,9 @@ const PROGRAM: &str = "/tmp/probed.gb";
 /// They change how CBMC reports, and not what it checks.
 const OF_THE_REPORT: [&str; 6] =
     ["--trace", "--compact-trace", "--stack-trace", "--xml-ui", "--json-ui", "--stop-on-fail"];
-/// Exit statuses, of CBMC and of `timeout`.
+/// CBMC's exit statuses.
 const HAS_AN_ANSWER: [i32; 2] = [0, 10];
-const TIMED_OUT: i32 = 124;
+const SIGXCPU: i32 = 24;
 /// A failure with small allocations is easier to read, and a native program can have it too.
 const SMALL_ALLOCATION: u64 = 256;
 const MAX_OTHERS: usize = 5;
@@ -32,7 +33,8 @@ pub struct Solver<'a> {
     harness: String,
     unspecified: &'a BTreeSet<String>,
     unprobed: Program,
-    deadline: Option<Instant>,
+    /// Of the processor, for each run. Its end then does not depend on the load, and can be cached.
+    time: Option<Duration>,
 }
 
 impl<'a> Solver<'a> {
@@ -41,8 +43,8 @@ impl<'a> Solver<'a> {
             (unprobed.clone(), unprobed.harness().context("the program has no entry point")?);
         program.leave_unspecified(unspecified);
         program.label();
-        let (probes, deadline) = (program.add_probes(), time.map(|time| Instant::now() + time));
-        Ok(Self { program, probes, harness, unspecified, unprobed, deadline })
+        let probes = program.add_probes();
+        Ok(Self { program, probes, harness, unspecified, unprobed, time })
     }
 
     pub fn solve(&self, flags: &[String]) -> Result<Proved> {
@@ -70,9 +72,9 @@ impl<'a> Solver<'a> {
         time: Option<Duration>,
     ) -> Result<Option<String>> {
         fs::write(PROGRAM, program.write())?;
-        let (mut command, mut flags) = (Command::new("timeout"), flags.iter().map(String::as_str));
-        // No limit is written as 0.
-        command.arg(time.map_or(0, |time| time.as_secs().max(1)).to_string()).args(["cbmc", PROGRAM]);
+        let (mut command, mut flags) = (Command::new("prlimit"), flags.iter().map(String::as_str));
+        command.args(time.map(|time| format!("--cpu={}:", time.as_secs().max(1))));
+        command.args(["--core=0", "cbmc", PROGRAM]);
         while let Some(flag) = flags.next() {
             match flag {
                 "--verbosity" => drop(flags.next()),
@@ -81,11 +83,11 @@ impl<'a> Solver<'a> {
         }
         command.args(ours);
         let Ran { status, output, errors } = run(&mut command)?;
-        if status == Some(TIMED_OUT) {
+        if status.signal() == Some(SIGXCPU) {
             return Ok(None);
         }
         ensure!(
-            status.is_some_and(|it| HAS_AN_ANSWER.contains(&it)),
+            status.code().is_some_and(|it| HAS_AN_ANSWER.contains(&it)),
             "CBMC failed\n{}",
             tail(&(output + &errors))
         );
@@ -93,8 +95,7 @@ impl<'a> Solver<'a> {
     }
 
     fn answer(&self, flags: &[String]) -> Result<(Answer, u64)> {
-        let time = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let Some(printed) = Self::cbmc(&self.program, flags, &[], time)? else {
+        let Some(printed) = Self::cbmc(&self.program, flags, &[], self.time)? else {
             return Ok((Answer::OutOfTime, 0));
         };
         let report = report::read(&printed)

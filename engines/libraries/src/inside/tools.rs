@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, ensure};
 use proofhouse_core::tail;
@@ -25,8 +25,7 @@ impl std::fmt::Display for DoesNotBuild {
 impl std::error::Error for DoesNotBuild {}
 
 pub struct Ran {
-    /// `None` if a signal ended it.
-    pub status: Option<i32>,
+    pub status: ExitStatus,
     pub output: String,
     pub errors: String,
 }
@@ -35,17 +34,17 @@ pub fn run(command: &mut Command) -> Result<Ran> {
     let ended =
         command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
     let [output, errors] = [ended.stdout, ended.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
-    Ok(Ran { status: ended.status.code(), output, errors })
+    Ok(Ran { status: ended.status, output, errors })
 }
 
 /// For a tool that may refuse the code. Gives its standard output.
 pub fn build(command: &mut Command) -> Result<String> {
     const SHOWN: usize = 100_000;
     let Ran { status, output, errors } = run(command)?;
-    ensure!(status.is_some(), "{} was killed\n{}", command.get_program().display(), tail(&errors));
+    ensure!(status.code().is_some(), "{} was killed\n{}", command.get_program().display(), tail(&errors));
     let log =
         || format!("{}{errors}", &output[output.ceil_char_boundary(output.len().saturating_sub(SHOWN))..]);
-    ensure!(status == Some(0), DoesNotBuild(format!("{:.1$}", log(), u16::MAX as usize)));
+    ensure!(status.success(), DoesNotBuild(format!("{:.1$}", log(), u16::MAX as usize)));
     Ok(output)
 }
 
