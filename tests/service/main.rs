@@ -21,6 +21,7 @@ mod engines;
 mod findings;
 mod forgeries;
 mod github;
+mod go;
 mod housekeeping;
 mod images;
 mod index;

@@ -41,6 +41,7 @@ engines! {
     proofhouse_smt::Smt,
     proofhouse_units::UnitProofs,
     proofhouse_libraries::Libraries,
+    proofhouse_go::Go,
 }
 
 pub fn named(name: &EngineName) -> Option<About> {

@@ -16,7 +16,7 @@ use proofhouse_core::{Claim, Filing, FormatName, Job, Problem};
 
 /// A folder is in the first that recognises it.
 pub static FORMATS: &[&dyn Format] =
-    &[&upstream::Upstream, &library::JOBS, &library::STARTER_KIT, &project::Project];
+    &[&upstream::Upstream, &library::JOBS, &library::STARTER_KIT, &library::GO_MODULE, &project::Project];
 
 pub fn named(name: &FormatName) -> Result<&'static dyn Format> {
     let found = FORMATS.iter().find(|format| format.name() == *name);

@@ -50,6 +50,10 @@ pub struct StepLimits {
 }
 
 impl StepLimits {
+    pub fn or_time(self, time: Duration) -> Self {
+        Self { time: self.time.or(Some(time)), ..self }
+    }
+
     pub fn applied_to(self, policy: Policy) -> Policy {
         policy.within(self.time, self.memory_bytes.map(ByteSize))
     }

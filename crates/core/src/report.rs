@@ -43,6 +43,8 @@ pub struct Details {
     pub gives: Option<Status>,
     /// Whether the claim is to have no result, since a pull request's change does not reach it.
     pub is_withdrawn: bool,
+    /// What has gone wrong with the engine itself, for the maintainers. It must give no failure away.
+    pub alarm: Option<String>,
     /// Files that the check made, placed as the submitted ones are.
     pub kept: Files,
     /// The open definitions that the statement is about.

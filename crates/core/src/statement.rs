@@ -17,6 +17,8 @@ pub enum Kind {
     General,
     UnitProof,
     Smt,
+    /// A lemma in Go source, or a function there that must not panic.
+    Go,
     // These two are left open in an ordinary Rocq file.
     Theorem,
     Definition,
@@ -27,7 +29,7 @@ pub enum Kind {
 
 impl Kind {
     /// Those whose statements are about submitted code, and never count as proved.
-    pub const OF_CODE: [Self; 2] = [Self::UnitProof, Self::Smt];
+    pub const OF_CODE: [Self; 3] = [Self::UnitProof, Self::Smt, Self::Go];
 
     pub fn is_of_code(&self) -> bool {
         Self::OF_CODE.contains(self)
@@ -64,10 +66,11 @@ pub enum Status {
     ModelGap,
     Withheld,
     Withdrawn,
-    // These four are for unit proofs and lemmas.
+    // These five are for unit proofs and lemmas.
     ModelChecked,
     Fuzzed,
     SolverChecked,
+    Bounded,
     Falsified,
 }
 
@@ -79,6 +82,11 @@ impl Status {
     /// Whether it rests on a proof that our kernel has checked.
     pub fn is_from_a_proof(self) -> bool {
         matches!(self, Self::Proved | Self::Refuted)
+    }
+
+    /// Whether it is what a unit proof or a lemma gets if it cannot be checked in full.
+    pub fn is_second_best(self) -> bool {
+        matches!(self, Self::Fuzzed | Self::Bounded)
     }
 
     pub fn takes_proofs(self) -> bool {

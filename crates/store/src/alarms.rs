@@ -24,7 +24,9 @@ pub struct Alarm {
 #[strum(serialize_all = "snake_case")]
 pub enum AlarmKind {
     BlobLost,
+    EngineBug,
     ImagePinned,
+    KernelBug,
     MailHeld,
     StorageShared,
 }
@@ -93,16 +95,29 @@ pub(crate) async fn raise_for_kernel_bug(
     // Alarms are logged, and what a refutation declares may give a vulnerability away.
     let shown = judgement.diagnostics().first().filter(|_| claim.kind == ClaimKind::Proves);
     let fault = shown.map(|fault| format!(": {:.500}", printable(&fault.to_string()).replace('\n', " ")));
+    let what = "our kernel refuses what the compiler accepts";
+    raise_for_a_claim(connection, AlarmKind::KernelBug, (submission, claim), what, fault).await
+}
+
+pub(crate) async fn raise_for_a_claim(
+    connection: &mut PgConnection,
+    kind: AlarmKind,
+    (submission, claim): (SubmissionId, &Claim),
+    what: &str,
+    more: Option<String>,
+) -> Result<()> {
     sqlx::query!(
         "INSERT INTO alarms (kind, subject, message, account)
-         SELECT 'kernel_bug', $2, format('our kernel refuses what the compiler accepts, in submission %s of %s%s', id, account, $3::text), account
+         SELECT $5, $2, format('%s, in submission %s of %s%s', $6::text, id, account, $3::text), account
          FROM submissions
          WHERE id = $1 AND (SELECT count(*) FROM alarms WHERE account = submissions.account AND dismissed_at IS NULL) < $4
          ON CONFLICT DO NOTHING",
         submission.0,
         claim.statement as _,
-        fault,
+        more,
         MAX_PER_ACCOUNT,
+        kind.to_string(),
+        what,
     )
     .execute(connection)
     .await

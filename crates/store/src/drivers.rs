@@ -261,6 +261,10 @@ async fn write_verdict(
     if judgement.reason() == Some(Reason::KernelBug) {
         alarms::raise_for_kernel_bug(transaction, *id, claim, judgement).await?;
     }
+    if let Some(what) = &details.alarm {
+        alarms::raise_for_a_claim(transaction, alarms::AlarmKind::EngineBug, (*id, claim), what, None)
+            .await?;
+    }
     match &details.finding {
         Some(finding) => findings::open(transaction, *id, &claim.statement, finding).await,
         None => Ok(()),

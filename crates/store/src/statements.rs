@@ -181,7 +181,7 @@ impl Database {
                       ORDER BY decided_at DESC LIMIT 1),
                      'not judged yet'))) AS "cause!"
              FROM statements
-             WHERE status <> claimed_status AND (status, claimed_status) <> ('fuzzed', 'model-checked')
+             WHERE status <> claimed_status AND status NOT IN ('fuzzed', 'bounded')
                AND ($1 OR NOT is_code OR proof IS NOT NULL OR refusal IS NOT NULL)
              ORDER BY position"#,
             for_a_maintainer,

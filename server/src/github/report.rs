@@ -85,6 +85,7 @@ fn comparison(check: &Check) -> Vec<String> {
         list("Newly model-checked", gained(Status::ModelChecked)),
         list("Newly fuzzed", gained(Status::Fuzzed)),
         list("Newly solver-checked", gained(Status::SolverChecked)),
+        list("Newly checked within a bound", gained(Status::Bounded)),
     ];
     lost.chain(others).flatten().collect()
 }

@@ -37,7 +37,7 @@ pub async fn badge(State(service): Shared, Path(file): Path<String>) -> Result<i
             Status::Refuted | Status::Counterexample | Status::WitnessedFalse | Status::Falsified => {
                 "#cf222e"
             }
-            Status::ModelChecked | Status::Fuzzed | Status::SolverChecked => "#0969da",
+            Status::ModelChecked | Status::Fuzzed | Status::SolverChecked | Status::Bounded => "#0969da",
             _ => GREY,
         };
         Badge { label: statement.id.name.to_string(), value: statement.status.to_string(), colour }

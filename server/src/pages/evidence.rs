@@ -5,6 +5,7 @@ use axum::extract::Query;
 use proofhouse_core::{Kind, figures_in_words};
 use proofhouse_store::{Filter, StatementRow};
 
+use super::coverage::Coverage;
 use super::format;
 use super::html::{Page, asset, render};
 use super::session::Visitor;
@@ -18,6 +19,7 @@ struct Evidence<'a> {
     kind: Kind,
     rows: Vec<StatementRow>,
     paging: Paging,
+    coverage: Option<Coverage>,
 }
 
 impl Evidence<'_> {
@@ -33,6 +35,7 @@ pub async fn page(visitor: Visitor, Query(search): Query<StatementSearch>) -> Pa
     render(&Evidence {
         visitor: &visitor,
         kind,
+        coverage: Coverage::behind(&page.items, &visitor).await?,
         rows: page.items,
         paging: Paging::of_statements("/evidence", &search, page.next),
     })

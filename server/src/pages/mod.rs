@@ -4,6 +4,7 @@ mod actions;
 mod attempts;
 mod badges;
 mod chart;
+mod coverage;
 mod evidence;
 mod findings;
 mod format;

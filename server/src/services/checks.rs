@@ -76,7 +76,8 @@ pub fn changes(check: &Check) -> Changes<'_> {
     }
     let is_of_a_library = check.plan.harnesses.iter().any(|harness| harness.is_of_a_library);
     let stays = |old: &&BaseProof| {
-        let is_weaker = |new: &ClaimResult| new.gives == Some(Status::Fuzzed) && old.gives != Status::Fuzzed;
+        let is_weaker =
+            |new: &ClaimResult| new.gives.is_some_and(Status::is_second_best) && !old.gives.is_second_best();
         let new = check.results().find(|new| is_same(old, new));
         new.map_or(is_of_a_library, |new| !new.is_refused() && !is_weaker(new))
     };

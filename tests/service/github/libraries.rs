@@ -1,4 +1,4 @@
-//! Pull requests to a C library that has unit proofs of its own.
+//! Pull requests to a C library that has unit proofs of its own, and to a Go module that has lemmas.
 
 use super::{Scene, assert_run};
 use crate::libraries::{RING, WRAPS, edit, kit};
@@ -59,4 +59,26 @@ async fn changed_code_meets_the_proofs_of_the_base_branch_that_reach_it() {
     );
     scene.review(5, MAINTAINER, "APPROVED", &head).await;
     assert_eq!(ended("success").await["output"]["title"], "4 claims accepted");
+}
+
+#[tokio::test]
+async fn changed_go_meets_the_lemmas_that_reach_it() {
+    let module = || crate::go::example().with("proofhouse.toml", "bound = 3");
+    let scene = Scene::start(&module(), true, &[]).await;
+    scene.dev.wait_for_status("module/go/Middle_lies_between", "solver-checked").await;
+    let finished = async |number, change| scene.run(&scene.propose(number, &change).await, 1).await;
+
+    let honest = edit(module(), "numbers.go", "(high-low)/2", "(high-low)>>1")
+        .with("numbers_test.go", "package fields");
+    let run = finished(1, honest).await;
+    assert!(run["conclusion"] == "success" && run["output"]["title"] == "1 claim accepted", "{run:#}");
+
+    let run = finished(2, edit(module(), "numbers.go", "low + (high-low)/2", "(low + high) / 2")).await;
+    assert_run(&run, "failure", &["Middle_lies_between", "the lemma is false"]);
+    let check = scene.check_of(&run).await;
+    assert!(!run.to_string().contains("high = ") && !check.to_string().contains("high = "), "{check:#}");
+    assert!(scene.dev.get(&path_of(&check["submissions"][0])).await.text.contains("high = "));
+
+    let run = finished(3, edit(module(), "scan.go", "// proofhouse:no-panic", "//")).await;
+    assert_run(&run, "action_required", &["scan.go"]);
 }

@@ -8,33 +8,39 @@ use proofhouse_core::format::{Classifier, Format, Harness, Reader};
 use proofhouse_core::review::{Folder, PathClass};
 use proofhouse_core::upload::{Intake, Refusal, Sent};
 use proofhouse_core::{ClaimKind, Files, Filing, FormatName, Job, Problem, StatementId};
-use proofhouse_libraries::Layout;
 use serde_json::Value;
 
+use super::language::Language;
 use super::listing::Listing;
-use super::reading::LibraryReader;
-use super::record::{Record, name_of};
+use super::reading::{LibraryReader, Read};
+use super::record::Record;
 use super::served::Served;
-use super::{conditionals, layouts, walk};
 use crate::tables;
 
-pub const STARTER_KIT: Library = Library(Layout::StarterKit);
-pub const JOBS: Library = Library(Layout::Jobs);
+pub struct Library<L> {
+    pub(super) name: &'static str,
+    pub(super) recognises: fn(&Path) -> bool,
+    pub(super) read: Read<L>,
+}
 
-pub struct Library(Layout);
+impl<L: Language> Library<L> {
+    pub(super) fn sources_if(&self, format: &FormatName) -> Option<fn(&str) -> bool> {
+        (self.name() == *format).then_some(L::is_source)
+    }
+}
 
 #[async_trait]
-impl Format for Library {
+impl<L: Language> Format for Library<L> {
     fn name(&self) -> FormatName {
-        name_of(self.0)
+        FormatName::new(self.name)
     }
 
     fn recognises(&self, root: &Path) -> bool {
-        layouts::is_found(self.0, root)
+        (self.recognises)(root)
     }
 
     fn reader(&self, _: &[PathBuf]) -> Box<dyn Reader> {
-        Box::new(LibraryReader(self.0))
+        Box::new(LibraryReader(self.read))
     }
 
     fn needs_its_listing(&self) -> bool {
@@ -47,7 +53,7 @@ impl Format for Library {
         _: Option<&str>,
         listing: &Document,
     ) -> Result<Box<dyn Harness>> {
-        Ok(Box::new(Served { definition: definition.read()?, listing: listing.read()? }))
+        Ok(Box::new(Served::<L> { definition: definition.read()?, listing: listing.read()? }))
     }
 
     async fn claimed_by(&self, _: Sent<'_>, _: &Document) -> Intake<BTreeSet<StatementId>> {
@@ -58,11 +64,11 @@ impl Format for Library {
     }
 
     fn problem(&self, job: &Job) -> Result<Problem> {
-        Ok(Record::of(job)?.into_problem(job))
+        Ok(Record::<L>::of(job)?.into_problem(job))
     }
 
     fn filing(&self, job: &Job) -> Result<Filing> {
-        Ok(Record::of(job)?.filing(job))
+        Ok(Record::<L>::of(job)?.filing(job))
     }
 
     fn folder(&self, _: &Job, _: Option<&str>) -> Result<String> {
@@ -80,10 +86,10 @@ impl Format for Library {
     fn classifier(&self, _: Option<&str>, listing: &Document) -> Result<Classifier> {
         let listing: Listing = listing.read()?;
         let folder = Folder { harness: listing.harness.clone(), kind: ClaimKind::Proves, path: ".".into() };
-        let is_code = listing.is_code();
+        let is_code = listing.is_code::<L>();
         Ok(Box::new(move |path| match path {
-            _ if is_code(path) => PathClass::FilledIn(folder.clone(), conditionals::are_the_same),
-            _ if walk::is_a_document(path) => PathClass::Harmless,
+            _ if is_code(path) => PathClass::FilledIn(folder.clone(), L::needs_no_approval),
+            _ if L::is_harmless(path) => PathClass::Harmless,
             _ => PathClass::Trusted,
         }))
     }

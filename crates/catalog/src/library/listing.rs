@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use proofhouse_core::HarnessId;
-use proofhouse_libraries::is_c;
 use serde::{Deserialize, Serialize};
 
+use super::language::Language;
 use crate::settings_file::patterns;
 
 #[derive(Serialize, Deserialize)]
 pub struct Listing {
     pub harness: HarnessId,
-    /// Patterns. With none, all C is code that is not in a `home`.
+    /// Patterns. With none, every source file is code that is not in a `home`.
     pub code: Option<Vec<String>>,
     /// The folders that have the proofs and what they share. Each is empty or ends in a slash.
     pub homes: BTreeSet<String>,
@@ -20,7 +20,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn is_code(&self) -> impl Fn(&str) -> bool + Send + Sync + use<> {
+    pub fn is_code<L: Language>(&self) -> impl Fn(&str) -> bool + Send + Sync + use<L> {
         // Where the proofs have no folder to themselves, only the usual ones are taken for code.
         let usual = ["src", "source"].map(String::from);
         let chosen = self.code.as_deref().or(self.homes.contains("").then_some(&usual[..]));
@@ -32,7 +32,7 @@ impl Listing {
                 Some(chosen) => chosen.is_match(path),
                 None => !homes.iter().any(|home| path.starts_with(home)),
             };
-            is_c(path) && is_chosen && !folders.any(|folder| never_code.contains(folder))
+            L::is_source(path) && is_chosen && !folders.any(|folder| never_code.contains(folder))
         }
     }
 }

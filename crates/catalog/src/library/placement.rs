@@ -1,16 +1,20 @@
-//! Where sent C files belong in the repository, however they were wrapped.
+//! Where sent files belong in the repository, however they were wrapped.
 
 use proofhouse_core::Files;
 use proofhouse_core::upload::Refusal;
-use proofhouse_libraries::is_c;
 
+use super::language::Language;
 use crate::project::{Rebasing, original_of};
 
 /// The code of `sent` and its copies of the proofs' files, by their paths in the repository.
 /// A file that is new there lies as it does among the others.
-pub fn place(sent: &Files, catalog: &Files, is_code: impl Fn(&str) -> bool) -> Result<Files, Refusal> {
+pub fn place<L: Language>(
+    sent: &Files,
+    catalog: &Files,
+    is_code: impl Fn(&str) -> bool,
+) -> Result<Files, Refusal> {
     let is_built = |path: &str| path.split('/').any(|folder| folder == "CMakeFiles");
-    let sources = Vec::from_iter(sent.iter().filter(|(path, _)| is_c(path) && !is_built(path)));
+    let sources = Vec::from_iter(sent.iter().filter(|(path, _)| L::is_source(path) && !is_built(path)));
     let by_its_path = |copy: &str| {
         let ends = copy.match_indices('/').map(|(slash, _)| &copy[slash + 1..]);
         [copy].into_iter().chain(ends).find_map(|end| Some(catalog.get_key_value(end)?.0.as_str()))
@@ -60,7 +64,9 @@ mod tests {
         };
         let catalog = files(&["src/ring.c", "src/log.c", "cbmc/stubs/log.c", "cbmc/proofs/a/a.c"], "old");
         let placed = |sent: &[&str]| {
-            let placed = place(&files(sent, "new"), &catalog, |path| !path.starts_with("cbmc/"));
+            let placed = place::<proofhouse_libraries::Spec>(&files(sent, "new"), &catalog, |path| {
+                !path.starts_with("cbmc/")
+            });
             placed
                 .map(|files| Vec::from_iter(files.into_keys()).join(" "))
                 .unwrap_or_else(|refusal| refusal.detail)

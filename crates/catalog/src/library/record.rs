@@ -1,41 +1,29 @@
 //! These formats' part of a job.
 
 use anyhow::Result;
-use proofhouse_core::engine::Engine;
 use proofhouse_core::finding::FindingReport;
 use proofhouse_core::{
-    Claim, Digest, FiledClaim, Files, Filing, FormatName, Job, Problem, Stake, StatementId, Status,
-    ToolchainName,
+    Claim, Digest, FiledClaim, Files, Filing, Job, Problem, Stake, StatementId, ToolchainName,
 };
-use proofhouse_libraries::{Layout, Libraries, Spec};
 use serde::{Deserialize, Serialize};
 
-pub const fn name_of(layout: Layout) -> FormatName {
-    FormatName::new(match layout {
-        Layout::StarterKit => "starter-kit",
-        Layout::Jobs => "jobs",
-    })
-}
-
-pub fn is_a_library(format: &FormatName) -> bool {
-    [Layout::StarterKit, Layout::Jobs].map(name_of).contains(format)
-}
+use super::language::Language;
 
 /// It is stored, so its JSON form is a format.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct Record<L> {
     /// All that the catalog has, its code too.
     pub catalog: Files,
-    pub spec: Spec,
+    pub spec: L,
 }
 
-impl Record {
+impl<L: Language> Record<L> {
     pub fn of(job: &Job) -> Result<Self> {
         Ok(Self::deserialize(&job.record)?)
     }
 
     fn part(&self, is_code: bool) -> Files {
-        let wanted = self.catalog.iter().filter(|(path, _)| self.spec.code.contains(*path) == is_code);
+        let wanted = self.catalog.iter().filter(|(path, _)| self.spec.code().contains(*path) == is_code);
         wanted.map(|(path, blob)| (path.clone(), *blob)).collect()
     }
 
@@ -45,40 +33,35 @@ impl Record {
 
     /// The catalog's share of each verdict's basis.
     pub fn sources(&self) -> Digest {
-        Digest::of_json(&(self.part(false), self.spec.layout, &self.spec.options))
+        Digest::of_json(&(self.part(false), self.spec.settings()))
     }
 
     /// What identifies the check of a statement, with `changed` in the place of the catalog's code.
-    pub fn proofs(&self, changed: &Files) -> impl Fn(&StatementId) -> Digest + use<> {
-        let code = Digest::of_json(&self.spec.scrutiny.applied(&self.code(), changed));
+    pub fn proofs(&self, changed: &Files) -> impl Fn(&StatementId) -> Digest + use<L> {
+        let code = Digest::of_json(&self.spec.scrutiny().applied(&self.code(), changed));
         move |statement| Digest::of_json(&(statement, code))
     }
 
     pub fn filing(&self, job: &Job) -> Filing {
         let (sources, proof) = (self.sources(), self.proofs(&job.files));
-        let filed = |claim: &Claim| FiledClaim {
-            sources,
-            proof: proof(&claim.statement),
-            gives: Status::ModelChecked,
-        };
-        Filing {
-            toolchain: ToolchainName::usual(&Libraries::NAME),
-            claims: job.claims.iter().map(filed).collect(),
-        }
+        let filed = |claim: &Claim| FiledClaim { sources, proof: proof(&claim.statement), gives: L::GIVES };
+        Filing { toolchain: ToolchainName::usual(&L::ENGINE), claims: job.claims.iter().map(filed).collect() }
     }
 
     pub fn into_problem(self, job: &Job) -> Problem {
         let stake = |Claim { statement, .. }: &Claim| {
             let steps = vec![
-                format!("In a checkout of the catalog, run `proofhouse check --catalog . --statement {statement}`. It prints the trace."),
-                "If reproduce.sh is among the files, run it there too. It shows the failure under the sanitizers.".into(),
+                format!(
+                    "In a checkout of the catalog, run `proofhouse check --catalog . --statement {statement}`. It prints the trace."
+                ),
+                L::TO_REPRODUCE.into(),
             ];
             let report = FindingReport { steps, ..FindingReport::default() };
-            (statement.name.clone(), Stake { gives: Status::ModelChecked, identity: Files::new(), report })
+            (statement.name.clone(), Stake { gives: L::GIVES, identity: Files::new(), report })
         };
         Problem {
             harness: job.harness.clone(),
-            toolchain: ToolchainName::usual(&Libraries::NAME),
+            toolchain: ToolchainName::usual(&L::ENGINE),
             claims: job.claims.clone(),
             stakes: job.claims.iter().map(stake).collect(),
             trusted: self.catalog,

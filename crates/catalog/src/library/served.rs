@@ -3,34 +3,32 @@
 use anyhow::Result;
 use async_trait::async_trait;
 use proofhouse_core::attempt::Filled;
-use proofhouse_core::engine::Engine;
 use proofhouse_core::format::{Explanation, Harness};
 use proofhouse_core::pull_request::BaseProof;
 use proofhouse_core::review::{Change, Proposal, Review};
 use proofhouse_core::upload::{Contents, Intake, Refusal, Request, Sent};
 use proofhouse_core::{
-    Claim, ClaimKind, Digest, Files, Fraction, HarnessId, Job, Policy, Reason, Scrutiny, Statement, Status,
+    Claim, ClaimKind, Digest, Files, Fraction, HarnessId, Job, Policy, Reason, Scrutiny, Statement,
     decode_text,
 };
-use proofhouse_libraries::Libraries;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::conditionals;
+use super::language::Language;
 use super::listing::Listing;
 use super::placement::place;
-use super::record::{Record, name_of};
+use super::record::Record;
 use crate::settings_file::StepLimits;
 
 #[derive(Serialize, Deserialize)]
-pub struct Definition {
+pub struct Definition<L> {
     pub statements: Vec<Statement>,
     pub limits: StepLimits,
-    pub record: Record,
+    pub record: Record<L>,
 }
 
-pub struct Served {
-    pub definition: Definition,
+pub struct Served<L> {
+    pub definition: Definition<L>,
     pub listing: Listing,
 }
 
@@ -38,11 +36,10 @@ fn claim(statement: &Statement) -> Claim {
     Claim { statement: statement.id.clone(), kind: ClaimKind::Proves, bound: None }
 }
 
-impl Served {
+impl<L: Language> Served<L> {
     fn job(&self, claims: Vec<Claim>, files: Files, scrutiny: Scrutiny, policy: Policy) -> Result<Job> {
-        let mut record = self.definition.record.clone();
-        record.spec.scrutiny = scrutiny;
-        let format = name_of(record.spec.layout);
+        let Record { catalog, spec } = self.definition.record.clone();
+        let (format, record) = (spec.format(), Record { catalog, spec: spec.with_scrutiny(scrutiny) });
         let Value::Object(record) = serde_json::to_value(record)? else { unreachable!("it is a struct") };
         let (harness, policy) = (self.id().clone(), self.definition.limits.applied_to(policy));
         Ok(Job { format, harness, claims, files, binaries: Files::new(), obstacle: None, policy, record })
@@ -50,7 +47,7 @@ impl Served {
 
     /// A pull request with such changes waits for a maintainer. An upload has nobody to wait for.
     async fn code_of(&self, mut placed: Files, contents: &dyn Contents) -> Intake<Files> {
-        let (catalog, is_code) = (&self.definition.record.catalog, self.listing.is_code());
+        let (catalog, is_code) = (&self.definition.record.catalog, self.listing.is_code::<L>());
         for (path, blob) in placed.iter().filter(|(path, blob)| catalog.get(*path) != Some(blob)) {
             let before = match catalog.get(path) {
                 Some(blob) => contents.read_original(path, *blob).await?,
@@ -61,9 +58,7 @@ impl Served {
                 false if !decode_text(&before).lines().eq(decode_text(&after).lines()) => {
                     "belongs to the proofs, and only the catalog can change it"
                 }
-                true if !conditionals::are_the_same(&before, &after) => {
-                    "differs from the catalog's in an #if or a #pragma, and a proof sees only one side of those"
-                }
+                true if !L::needs_no_approval(&before, &after) => L::NEEDS_APPROVAL,
                 _ => continue,
             };
             return Err(
@@ -76,7 +71,7 @@ impl Served {
 
     fn scrutiny(&self, change: &Change<'_>) -> Scrutiny {
         let removed =
-            change.all_removed.iter().filter(|path| self.definition.record.spec.code.contains(**path));
+            change.all_removed.iter().filter(|path| self.definition.record.spec.code().contains(**path));
         Scrutiny {
             removed: removed.map(ToString::to_string).collect(),
             is_approved: change.is_approved,
@@ -86,7 +81,7 @@ impl Served {
 }
 
 #[async_trait]
-impl Harness for Served {
+impl<L: Language> Harness for Served<L> {
     fn id(&self) -> &HarnessId {
         &self.listing.harness
     }
@@ -105,16 +100,7 @@ impl Harness for Served {
     }
 
     fn explain(&self, statement: &Statement) -> Explanation {
-        let folder = self.definition.record.spec.folders.get(&statement.id.name).cloned().unwrap_or_default();
-        Explanation {
-            lines: None,
-            module: None,
-            folder: None,
-            loads: Vec::new(),
-            file_to_send: "changed.c".into(),
-            meaning: Some("The repository's code passes this harness, within the proof's own bounds.".into()),
-            conditions: vec![("Built in", folder)],
-        }
+        self.definition.record.spec.explain(statement)
     }
 
     fn fill_in(
@@ -139,7 +125,7 @@ impl Harness for Served {
             return Err(Refusal::new("no statement of this catalog takes a `bound`").into());
         }
         let claims = request.select(self.statements())?.into_iter().map(claim).collect();
-        let placed = place(sent.files, &self.definition.record.catalog, self.listing.is_code())?;
+        let placed = place::<L>(sent.files, &self.definition.record.catalog, self.listing.is_code::<L>())?;
         let code = self.code_of(placed, sent.contents).await?;
         Ok(self.job(claims, code, Scrutiny::default(), policy)?)
     }
@@ -153,15 +139,14 @@ impl Harness for Served {
     }
 
     async fn review(&self, change: &Change<'_>) -> Result<Review> {
-        let (is_code, mut sent) = (self.listing.is_code(), Files::new());
+        let (is_code, mut sent) = (self.listing.is_code::<L>(), Files::new());
         for path in change.all_written.iter().filter(|path| is_code(path)) {
             sent.insert(path.to_string(), Digest::of(change.tree.read(path).await?));
         }
         let standing = |statement: &Statement| {
             let gives = change.standing.get(&statement.id.name)?.status;
-            let proof =
-                BaseProof { claim: claim(statement), engine: Libraries::NAME, gives, axioms: Vec::new() };
-            matches!(gives, Status::ModelChecked | Status::Fuzzed).then_some(proof)
+            let proof = BaseProof { claim: claim(statement), engine: L::ENGINE, gives, axioms: Vec::new() };
+            (gives == L::GIVES || gives.is_second_best()).then_some(proof)
         };
         Ok(Review {
             before: self.statements().iter().filter_map(standing).collect(),

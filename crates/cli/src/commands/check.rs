@@ -23,12 +23,12 @@ use crate::scores::ScoreFile;
 #[command(after_help = EXIT_STATUS)]
 pub struct Arguments {
     /// Filled-in files of the catalog, or folders of them. For a catalog of harnesses: a proofs/ tree, or any folder of one.
-    /// For a C library: changed copies of its files. With none, what the catalog itself holds is checked
+    /// For a C library or a Go module: changed copies of its files. With none, what the catalog itself holds is checked
     paths: Vec<PathBuf>,
     /// With no path: check only this statement. It can be repeated
     #[arg(long, value_name = "ID", conflicts_with = "paths")]
     statement: Vec<StatementId>,
-    /// Write what the checks of C code have made to this folder, such as coverage and the programs that reproduce failures
+    /// Write what the checks of C or Go code have made to this folder, such as coverage and the programs that reproduce failures
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
     /// Write a row for each solver's folder to this .csv or .json file

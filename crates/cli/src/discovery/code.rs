@@ -9,7 +9,6 @@ use proofhouse_catalog::project::original_of;
 use proofhouse_core::StatementId;
 use proofhouse_core::catalog::Folders;
 use proofhouse_core::upload::{IntakeError, MAX_CLAIMS, Request};
-use proofhouse_libraries::is_c;
 
 use super::parcel::{Found, Parcel};
 
@@ -26,20 +25,20 @@ impl Code {
         Self { catalog, ..Self::default() }
     }
 
-    /// The C files under `paths`. Each is sent under its whole path, by whose end the service knows it.
-    pub fn under(paths: &[PathBuf], catalog: Folders) -> Result<Self> {
+    /// The source files under `paths`. Each is sent under its whole path, by whose end the service knows it.
+    pub fn under(paths: &[PathBuf], is_source: fn(&str) -> bool, catalog: Folders) -> Result<Self> {
         let mut files = BTreeMap::new();
         for path in paths {
             let path = path.canonicalize()?;
             let within = library::files(&path, usize::MAX).map(|(_, file)| file);
             for file in within.chain(path.is_file().then(|| path.clone())) {
                 let name = file.to_string_lossy().trim_start_matches('/').to_owned();
-                files.extend(is_c(&name).then_some((name, file)));
+                files.extend(is_source(&name).then_some((name, file)));
             }
         }
         ensure!(
             !files.is_empty(),
-            "there is no C file there; with no path, `check` takes the catalog's own code"
+            "there is no source file there; with no path, `check` takes the catalog's own code"
         );
         Ok(Self { files, ..Self::of_the_catalog(catalog) })
     }

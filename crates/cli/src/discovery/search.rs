@@ -68,7 +68,7 @@ impl Catalog<'_> {
 
 pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
     let format = catalog.format().await?;
-    if library::is_a_library(&format) {
+    if let Some(is_source) = library::sources_of(&format) {
         let folders = if let Catalog::Here(service, _) = catalog {
             service.folders().await
         } else {
@@ -76,7 +76,7 @@ pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
         };
         let statements =
             Vec::from_iter(catalog.statements().await?.into_iter().map(|statement| statement.id));
-        return Ok(Code::under(paths, folders)?.for_all(&statements));
+        return Ok(Code::under(paths, is_source, folders)?.for_all(&statements));
     }
     if format == project::NAME {
         return solutions::find(paths, &catalog.statements().await?, async |statement| {

@@ -49,6 +49,7 @@ fn column(status: Status) -> Option<usize> {
         | Status::ModelChecked
         | Status::Fuzzed
         | Status::SolverChecked
+        | Status::Bounded
         | Status::Falsified => return None,
     })
 }

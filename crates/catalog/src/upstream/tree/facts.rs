@@ -122,7 +122,8 @@ impl Written {
         // Some statuses follow from evidence alone, and cannot be had by writing them down.
         let status = match word.parse() {
             Ok(Status::Proved | Status::Refuted | Status::Counterexample)
-            | Ok(Status::ModelChecked | Status::Fuzzed | Status::SolverChecked | Status::Falsified)
+            | Ok(Status::ModelChecked | Status::Fuzzed | Status::SolverChecked | Status::Bounded)
+            | Ok(Status::Falsified)
             | Err(_) => {
                 return Err(format!("{} cannot be given the status {word:?}", id.name));
             }

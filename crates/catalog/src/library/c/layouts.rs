@@ -6,7 +6,7 @@ use std::path::Path;
 use proofhouse_core::decode_text;
 use proofhouse_libraries::Layout;
 
-use super::walk;
+use crate::library::walk;
 
 /// How far below the root a layout is looked for.
 const DEPTH: usize = 7;

@@ -1,0 +1,3 @@
+module example.org/controls
+
+go 1.22
