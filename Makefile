@@ -86,7 +86,7 @@ lint: client
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	target/conda/bin/cargo-machete
 	target/python/bin/python tests/layout
-	shellcheck -x .ci/run deploy/setup deploy/up deploy/check-queries deploy/stack-images examples/demo tests/soak/check-api tests/fuzz/run tests/bench/baseline \
+	shellcheck -x .ci/run engines/libraries/sh/cbmc engines/libraries/sh/litani deploy/setup deploy/up deploy/check-queries deploy/stack-images examples/demo tests/soak/check-api tests/fuzz/run tests/bench/baseline \
 		$$(find deploy engines examples tests/fuzz/mutants -name "*.sh")
 	target/python/bin/ruff check --no-cache tests/layout tests/bench/workloads
 	target/python/bin/mypy --strict --scripts-are-modules --cache-dir target/python/cache tests/layout tests/bench/workloads

@@ -116,7 +116,7 @@ impl<Spec: ?Sized> Problem<Spec> {
                 "The catalog's code for {} fails. It may differ from any release.\n{fault}",
                 claim.statement
             ),
-            inputs: first.and_then(|first| first.inputs.clone()),
+            inputs: first.and_then(|first| first.inputs.as_deref().map(Into::into)),
             files: self.named(used).take(MAX_REPORTED_FILES).collect(),
             ..self.stake(claim).report.clone()
         }

@@ -84,10 +84,12 @@ pub struct Diagnostic {
     pub goals: Option<String>,
     /// The values on which a unit proof or a lemma fails, one a line.
     #[serde(default)]
-    pub inputs: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub inputs: Option<Box<str>>,
     /// The last lines that run before a unit proof fails.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub trace: Vec<TracedLine>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[schema(value_type = Vec<TracedLine>)]
+    pub trace: Box<[TracedLine]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -115,19 +117,27 @@ impl Diagnostic {
         let (kept, rest) = message.as_ref().split_at(message.as_ref().floor_char_boundary(Self::LONGEST));
         // Postgres stores no NUL in text, and a proof can print one.
         let message = kept.replace('\0', "\u{fffd}") + if rest.is_empty() { "" } else { " …" };
-        Self { path: None, line: None, column: None, message, goals: None, inputs: None, trace: Vec::new() }
+        Self {
+            path: None,
+            line: None,
+            column: None,
+            message,
+            goals: None,
+            inputs: None,
+            trace: Box::default(),
+        }
     }
 
     pub fn with_inputs(self, inputs: &str) -> Self {
         let inputs = inputs[..inputs.floor_char_boundary(Self::LONGEST)].trim().replace('\0', "");
-        Self { inputs: Some(inputs).filter(|inputs| !inputs.is_empty()), ..self }
+        Self { inputs: (!inputs.is_empty()).then(|| inputs.into()), ..self }
     }
 
     pub fn with_trace(self, mut trace: Vec<TracedLine>) -> Self {
         for values in trace.iter_mut().filter_map(|line| line.values.as_mut()) {
             *values = format!("{:.400}", values.replace('\0', ""));
         }
-        Self { trace, ..self }
+        Self { trace: trace.into(), ..self }
     }
 
     /// With no value on which the code fails.
@@ -201,7 +211,10 @@ impl fmt::Display for Diagnostic {
             write!(f, "{}: ", self.place())?;
         }
         f.write_str(&printable(&self.message))?;
-        self.goals.iter().chain(&self.inputs).try_for_each(|more| write!(f, "\n\n{}", printable(more)))
+        [self.goals.as_deref(), self.inputs.as_deref()]
+            .into_iter()
+            .flatten()
+            .try_for_each(|more| write!(f, "\n\n{}", printable(more)))
     }
 }
 

@@ -60,8 +60,10 @@ impl Check<'_> {
             let outlined = self.after.target(number).expect("it has a result");
             evidence.insert(number, Evidence { claim, outline, outlined, found, replay });
         }
-        let is_limited =
-            |number: &usize| !evidence[number].found.limits.is_empty() && evidence[number].replay.is_none();
+        let is_limited = |number: &usize| {
+            let Found { limits, endless, failures, .. } = evidence[number].found;
+            failures.is_empty() && !(limits.is_empty() && endless.is_empty())
+        };
         let limited =
             Vec::from_iter(evidence.keys().copied().filter(|it| self.is_watched() && is_limited(it)));
         let earlier = self.before.solve(self.targets, &limited, asker).await?;
@@ -92,9 +94,12 @@ impl Check<'_> {
 
     /// A changed file that some builds take and others do not. We see only one build.
     fn conditional_change(&self) -> Option<&String> {
-        let changed =
-            self.after.files.iter().filter(|(path, blob)| self.before.files.get(*path) != Some(blob));
-        changed.map(|(path, _)| path).find(|path| !self.after.outline.plain.contains(*path))
+        let sides = [self.before, self.after];
+        let is_conditional = |path: &&String| {
+            sides.iter().any(|it| it.files.contains_key(*path) && !it.outline.plain.contains(*path))
+        };
+        let paths = sides.into_iter().flat_map(|side| side.files.keys());
+        paths.filter(|path| self.before.files.get(*path) != self.after.files.get(*path)).find(is_conditional)
     }
 
     fn is_wanted(&self, number: usize) -> bool {
@@ -128,14 +133,18 @@ impl Check<'_> {
             ));
         }
         let (before, after) = (self.before.target(number), self.after.target(number)?);
-        let limits = earlier.get(&number).and_then(|it| it.as_ref().ok()).map_or(&[][..], |it| &it.limits);
-        let was_a_failure = matches!(earlier.get(&number), Some(Ok(it)) if !it.failures.is_empty());
-        let message = match found.limits.iter().find(|limit| !limits.contains(limit) && !was_a_failure) {
+        let unlimited = Found::default();
+        let earlier = earlier.get(&number).and_then(|it| it.as_ref().ok()).unwrap_or(&unlimited);
+        let new = |of: fn(&Found) -> &[String]| {
+            of(found).iter().find(|it| !of(earlier).contains(it) && earlier.failures.is_empty())
+        };
+        let message = match (new(|it| &it.limits), new(|it| &it.endless)) {
             _ if before.is_none_or(|it| it.claim != after.claim) => {
                 "the change alters what is claimed, or a premise".into()
             }
-            Some(limit) => format!("with the change, this is shown only for {limit}"),
-            None => return None,
+            (Some(limit), _) => format!("with the change, this is shown only for {limit}"),
+            (_, Some(function)) => format!("with the change, a loop in {function} is not shown to end"),
+            (None, None) => return None,
         };
         Some(at_line(Diagnostic::new(message), &self.targets[number].path, 0))
     }

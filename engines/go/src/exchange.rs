@@ -47,6 +47,7 @@ pub struct Function {
 pub struct Found {
     pub limits: Vec<String>,
     pub notes: Vec<String>,
+    pub endless: Vec<String>,
     pub failures: Vec<Failure>,
     pub test: String,
     pub unsupported: Option<Remark>,

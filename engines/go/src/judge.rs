@@ -20,6 +20,10 @@ impl Evidence<'_> {
     pub async fn judge(&self, asker: &Asker<'_, impl Steps>) -> Result<(Judgement, Details)> {
         let (Self { outline, found, .. }, mut details) = (self, Details::default());
         (details.terms.bounds, details.terms.notes) = (found.limits.clone(), found.notes.clone());
+        details
+            .terms
+            .notes
+            .extend(found.endless.iter().map(|name| format!("a loop in {name} is not shown to end")));
         details.figures.insert("paths".into(), found.paths);
         let obligations = Some(found.obligations.len() as u64).filter(|count| *count > 0);
         details.figures.extend(obligations.map(|count| ("obligations".into(), count)));
@@ -28,10 +32,15 @@ impl Evidence<'_> {
             (Some(step), ..) => self.failures(step, &mut details, asker).await?,
             (_, Some(construct), _) => Judgement::Error(remark(construct)),
             (.., Some(call)) => Judgement::rejected(Reason::UnwindingBound, remark(call)),
-            _ if !found.vacuous.is_empty() => Judgement::Rejected {
-                reason: Reason::Vacuous,
-                diagnostics: found.vacuous.iter().map(remark).collect(),
-            },
+            _ if !found.vacuous.is_empty() => {
+                let within = if found.limits.is_empty() { "" } else { ", within the bounds" };
+                let say = |Remark { place, text }: &Remark| {
+                    outline.diagnostic(&format!("{text}{within}"), place.as_ref())
+                };
+                let mut diagnostics = Vec::from_iter(found.vacuous.iter().map(say));
+                diagnostics.dedup();
+                Judgement::Rejected { reason: Reason::Vacuous, diagnostics }
+            }
             _ => {
                 details.gives = (!found.limits.is_empty()).then_some(Status::Bounded);
                 let library = self.outlined.files.clone();

@@ -9,7 +9,7 @@ use crate::places::{Remark, Spot};
 use crate::spec::Options;
 
 /// Raise this when a step comes to answer otherwise.
-const PROGRAM_VERSION: u32 = 1;
+const PROGRAM_VERSION: u32 = 2;
 
 /// Every step's outputs: the JSON of its answer, and a tree of further files.
 pub const ANSWER: &str = "answer";

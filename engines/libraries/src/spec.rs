@@ -40,7 +40,8 @@ pub enum Layout {
 pub struct Options {
     /// Each as `NAME=value`, for `make` or for CMake.
     pub variables: Vec<String>,
-    /// These three are for jobs.
+    /// The rest is for jobs. This is the name of the file that has one's own bound.
+    pub job_settings: String,
     pub unwind: u32,
     pub model_check_seconds: u64,
     pub fuzz_seconds: u64,

@@ -10,8 +10,7 @@ use proofhouse_queue::Scope;
 use proofhouse_store::{NewSubmission, Submitted};
 
 use super::Service;
-use super::catalog::Outdated;
-use super::storing::Stored;
+use super::storing::{Outdated, Stored};
 use super::upload::Upload;
 
 impl Service {

@@ -11,11 +11,15 @@ use proofhouse_queue::Scope;
 use tokio::sync::Semaphore;
 
 use super::Service;
-use super::catalog::Outdated;
 use super::upload::Upload;
 
 /// Each write waits for the disk or for S3, so many go at once.
 pub const CONCURRENT_WRITES: usize = 16;
+
+/// A file is not on disk as the stored catalog says. A sync puts that right.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} has changed since the catalog was read")]
+pub struct Outdated(pub String);
 
 /// Files that are in storage, or else in an upload that is on its way there.
 pub struct Stored<'a> {

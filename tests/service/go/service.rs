@@ -67,6 +67,7 @@ async fn a_change_asks_only_about_what_reaches_it_and_a_panic_is_a_private_findi
             "only some builds",
         ),
         (blanks, edit(example(), SCAN, "0 <= at && at < len(line)", "at < 100"), "shown only for"),
+        (blanks, edit(example(), SCAN, "reqproof:decreases", "Once"), "not shown to end"),
     ];
     for (name, cheat, words) in cheats {
         let submission = try_code(&dev, &[name], cheat).await;

@@ -57,6 +57,18 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
         ["CBMC", "reproduce.sh", "libFuzzer"].map(|tool| format!("{tool} at {HEX}:13"))
     );
 
+    // With no fuzzer, only CBMC can see that an assertion fails, or that it is not reached.
+    let wrong = try_code(&dev, "hex", &["value_of"], edit(jobs(), HEX, "'a' + 10", "'a' + 11")).await;
+    let messages =
+        [0, 1].map(|at| wrong["results"][0]["diagnostics"][at]["message"].as_str().unwrap_or_default());
+    assert_eq!(
+        messages,
+        ["CBMC", "reproduce.sh"].map(|tool| format!("{tool}: assertion value >= -1 && value < 16"))
+    );
+    let refusing =
+        try_code(&dev, "hex", &["encode"], edit(jobs(), HEX, "count > room / 2", "count > 0")).await;
+    assert_eq!(verdicts(&refusing), ["rejected vacuous"], "{refusing:#}");
+
     // Each of these takes something away from CBMC.
     let cheats = [
         (

@@ -91,10 +91,12 @@ func (m *Machine) run(f *frame) Value {
 		steps := f.code.Blocks[block.Index].Steps
 		if m.steps += len(steps); m.steps > mostSteps {
 			panic(uncovered("so long a run, which may never end"))
-		} else if m.isRecording() {
+		}
+		// Only now, since a premise can end a path within a block.
+		isRecording := m.isRecording()
+		if m.runUpToTheEnd(f, steps); isRecording {
 			f.record.isReached[block.Index] = true
 		}
-		m.runUpToTheEnd(f, steps)
 		from := block
 		switch end := f.step.Instruction.(type) {
 		case *ssa.Jump:

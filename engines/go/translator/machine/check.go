@@ -53,7 +53,7 @@ func Check(loaded *module.Module, target module.Target, entry *module.Entry, pat
 	case isShown || len(forAll.failures) > 0:
 		forAll.takeRealRuns(m.findings)
 		m.search = forAll
-	case m.hasSizes || m.limits[m.limitOfTurns()]:
+	case m.hasSizes || len(m.limits) > 0:
 		m.notes = append(m.notes, "not shown for all inputs: "+obstacle)
 	}
 	if !m.isForAll && m.hasSizes {

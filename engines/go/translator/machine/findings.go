@@ -16,9 +16,11 @@ type findings struct {
 	limits        map[string]bool
 	notes         []string
 	variablesUsed map[*ssa.Global]bool
+	variablesRead map[*Object]bool
+	inputsWritten []*Object
 	failures      []Failure
 	// The packages that the failures' values name.
-	imports                 map[string]string
+	imports                 map[module.Import]bool
 	unsupported, doesNotEnd *Remark
 	paths                   int
 	hasEnded, isCutShort    bool
@@ -40,7 +42,8 @@ func newFindings() *findings {
 		records:       map[*ssa.Function]*record{},
 		limits:        map[string]bool{},
 		variablesUsed: map[*ssa.Global]bool{},
-		imports:       map[string]string{},
+		imports:       map[module.Import]bool{},
+		variablesRead: map[*Object]bool{},
 	}
 }
 

@@ -23,8 +23,8 @@ func (s *style) name(t types.Type) string {
 	return types.TypeString(t, s.qualifier)
 }
 
-// The longest slice that a counterexample may have.
-const longestInput = 1 << 12
+// The longest slice that a counterexample may have, and the longest whose elements are all written out.
+const longestInput, longestLiteral = 1 << 24, 256
 
 // input makes every value of a type: of any size, or with its elements taken from what is left of the bound.
 // The types around it are those of the pointers that lead to it.
@@ -131,9 +131,15 @@ func (m *Machine) inputPointer(t types.Type, around []types.Type) (Value, litera
 func (m *Machine) inputSlice(t types.Type) (Value, literal) {
 	var slice Slice
 	var literals []literal
+	var indices []term.Term
 	element := elementOf(t)
 	if m.isForAll {
 		slice = m.anySlice(t, len(m.objects))
+		elements := slice.array.object.value.(Sequence)
+		slice.array.object.value = Sequence(func(index term.Term) term.Term {
+			indices = append(indices, index)
+			return elements(index)
+		})
 	} else {
 		var cells Aggregate
 		cells, literals = m.inputs(m.take(0), func(int) types.Type { return element }, nil)
@@ -145,13 +151,17 @@ func (m *Machine) inputSlice(t types.Type) (Value, literal) {
 	}
 	read := m.reader(slice, element)
 	return slice, func(s *style) string {
-		if !m.conditions.Prefer(slice.length.Below(term.Int(16)), slice.length.AtMost(term.Int(longestInput))) {
-			panic(needsABound("it fails only on an input that is too long to run"))
+		atMost := func(most int) term.Term { return slice.length.AtMost(term.Int(most)) }
+		if !m.conditions.Prefer(atMost(16), atMost(longestLiteral), atMost(1<<16), atMost(longestInput)) {
+			// The note is public, and must not say that there is a failure.
+			panic(needsABound("Z3 gives no proof"))
 		}
 		length := m.conditions.Fix(slice.length)[0]
 		switch {
 		case !isString(t) && !m.conditions.Prefer(slice.isNil.Not()):
 			return "nil"
+		case length.Bits > longestLiteral:
+			return m.sparseLiteral(t, read, length, slices.Clone(indices), s)
 		case isString(t) || isBytes(t):
 			return m.textLiteral(t, read, length, s)
 		}
@@ -184,4 +194,17 @@ func (m *Machine) textLiteral(t types.Type, read func(term.Term) Value, length t
 		return fmt.Sprintf("%s(%s)[:%d:%[3]d]", s.name(t), text, len(bytes))
 	}
 	return s.name(t) + "(" + text + ")"
+}
+
+// sparseLiteral sets only the elements that the path has read.
+func (m *Machine) sparseLiteral(t types.Type, read func(term.Term) Value, length term.Term, indices []term.Term, s *style) string {
+	_, isSigned := m.scalar(elementOf(t))
+	text, isSet := fmt.Sprintf("%d: %s", length.Bits-1, m.scalarLiteral(as[term.Term](read(length.Minus(one))), isSigned)), map[term.Term]bool{}
+	for _, index := range m.conditions.Fix(indices...) {
+		if index.Bits < length.Bits-1 && !isSet[index] {
+			isSet[index] = true
+			text += fmt.Sprintf(", %d: %s", index.Bits, m.scalarLiteral(as[term.Term](read(index)), isSigned))
+		}
+	}
+	return fmt.Sprintf("(%s)([]%s{%s})", s.name(t), s.name(elementOf(t)), text)
 }

@@ -109,6 +109,8 @@ func nameOf(instruction ssa.Instruction) string {
 		return "a map"
 	case *ssa.MakeChan, *ssa.Send, *ssa.Select:
 		return "a channel"
+	case *ssa.Call:
+		return "a call that cannot be followed"
 	case *ssa.Go:
 		return "a go statement"
 	case *ssa.Defer:

@@ -187,20 +187,6 @@ func (m *Machine) readOfAVariable(variable *Object) {
 	}
 }
 
-// mayLieIn says whether an array that is anywhere can be a part of a value.
 func mayLieIn(array *Object, t types.Type) bool {
-	if !array.isAnywhere {
-		return false
-	}
-	switch t := t.Underlying().(type) {
-	case *types.Array:
-		return types.Identical(t.Elem(), elementOf(array.typed)) || mayLieIn(array, t.Elem())
-	case *types.Struct:
-		for at := 0; at < t.NumFields(); at++ {
-			if mayLieIn(array, t.Field(at).Type()) {
-				return true
-			}
-		}
-	}
-	return false
+	return array.isAnywhere && canLieIn(array.typed, t)
 }

@@ -21,12 +21,6 @@ type Object struct {
 	isStale             bool
 }
 
-// What a verdict is limited to, once a path could tell the difference.
-const (
-	noSpareCapacity = "slices with no spare capacity"
-	noSharing       = "inputs that share no memory"
-)
-
 func (m *Machine) allocate(site any, typed types.Type, value Value) *Object {
 	object := &Object{value: value, typed: typed, site: site}
 	if !m.isInitialising {
@@ -51,6 +45,7 @@ func (m *Machine) load(from Pointer) Value {
 		m.limit(noSpareCapacity)
 	} else if from.object.born == 0 && !from.object.isConstant {
 		m.readOfAVariable(from.object)
+		m.noteAccess(from.object, false)
 	}
 	return from.object.value
 }
@@ -65,7 +60,7 @@ func (m *Machine) element(array Value, index term.Term) Value {
 	if index.IsConstant() {
 		return cells[min(index.Bits, uint64(len(cells)-1))]
 	} else if !isScalar {
-		return cells[m.concrete(index)]
+		return cells[m.concrete(index, len(cells)-1)]
 	}
 	for at, cell := range cells {
 		found = term.Choose(index.Equals(term.Int(at)), cell.(term.Term), found)
@@ -120,7 +115,7 @@ func (m *Machine) filled(array Value, start, count term.Term, source func(term.T
 			return cells
 		}
 	}
-	for at, first, end := 0, m.concrete(start), m.concrete(count); at < end; at++ {
+	for at, first, end := 0, m.concrete(start, len(cells)), m.concrete(count, len(cells)); at < end; at++ {
 		cells[first+at] = source(term.Int(at))
 	}
 	return cells
@@ -148,8 +143,10 @@ func (m *Machine) write(object *Object, value Value) {
 	if object.successor != nil {
 		m.limit(noSpareCapacity)
 	}
+	m.noteAccess(object, true)
 	for older := object.original; older != nil && !older.isStale; older = older.original {
 		m.touch(older).isStale = true
+		m.noteLink(older)
 	}
 	m.touch(object).value = value
 	m.noteWrite(object)
@@ -161,25 +158,4 @@ func (m *Machine) touch(object *Object) *Object {
 		m.saved[object] = *object
 	}
 	return object
-}
-
-func (m *Machine) samePlace(one, other Pointer) term.Term {
-	if one.object == nil || other.object == nil {
-		return term.Bool(one.object == other.object)
-	} else if one.object != other.object {
-		if one.object.isAnywhere || other.object.isAnywhere {
-			panic(needsABound("pointers are compared after a loop"))
-		} else if one.object.isInput && other.object.isInput {
-			m.limit(noSharing)
-		} else if one.object.successor != nil || other.object.successor != nil {
-			m.limit(noSpareCapacity)
-		}
-		return term.False
-	}
-	same := term.True
-	a, b := one.part, other.part
-	for ; a != nil && b != nil; a, b = a.within, b.within {
-		same = same.And(a.index.Equals(b.index))
-	}
-	return same.And(term.Bool(a == b))
 }

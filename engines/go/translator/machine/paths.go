@@ -2,6 +2,8 @@
 package machine
 
 import (
+	"fmt"
+
 	"golang.org/x/tools/go/ssa"
 	"proofhouse/module"
 	"proofhouse/solver"
@@ -55,6 +57,7 @@ type path struct {
 	steps                    int
 	sizeLeft, sharedInputs   int
 	isInitialising           bool
+	isSpoilt                 map[*ssa.Function]bool
 	// isAbstract says that it has skipped turns of a loop, so it need not be real. unfounded counts the loops whose invariants it has yet to assume.
 	isAbstract bool
 	unfounded  int
@@ -107,19 +110,21 @@ func (m *Machine) assume(condition term.Term) {
 	m.conditions.Assume(condition)
 }
 
-// concrete takes each value in turn that a size or an index can have.
-func (m *Machine) concrete(size term.Term) int {
+// concrete takes each value in turn that a size or an index can have. Past the most, the path is left out.
+func (m *Machine) concrete(size term.Term, most int) int {
 	if size.IsConstant() {
 		return int(size.Bits)
 	}
-	for value, counted := 0, (turns{forks: m.forks}); ; value++ {
+	for value := 0; value <= most; value++ {
 		if m.branch(size.Equals(term.Int(value))) {
 			return value
-		} else if value > longestInput {
-			panic(uncovered("so large an array"))
 		}
-		m.turn(&counted, "a slice of structs or of slices has any length")
 	}
+	if m.isForAll {
+		panic(needsABound("a new slice of structs or of slices has any length"))
+	}
+	m.limit(fmt.Sprintf("new slices of structs or of slices with up to %d elements", most))
+	panic(pathEnds{})
 }
 
 func (m *Machine) fresh(width uint8) term.Term {

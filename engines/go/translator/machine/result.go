@@ -13,8 +13,10 @@ import (
 // Result has no line number, so it stays right when code moves.
 type Result struct {
 	// Limits is empty if the result is for all inputs.
-	Limits   []string  `json:"limits,omitempty"`
-	Notes    []string  `json:"notes,omitempty"`
+	Limits []string `json:"limits,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+	// Endless are the functions with a loop that is not shown to end.
+	Endless  []string  `json:"endless,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 	// Test is a Go file that runs the failures.
 	Test        string   `json:"test,omitempty"`
@@ -94,7 +96,7 @@ func (m *Machine) addRecord(result *Result, record *record) {
 		result.Notes = append(result.Notes, module.Name(function)+" requires "+strings.Join(m.module.Premises(function), " and "))
 	}
 	if record.mayNotEnd {
-		result.Notes = append(result.Notes, "a loop in "+module.Name(function)+" is not shown to end")
+		result.Endless = append(result.Endless, module.Name(function))
 	}
 	for _, step := range record.code.Steps {
 		if kind := record.obligations[step.Number]; kind != "" && !m.target.IsLemma {
@@ -111,7 +113,7 @@ func (m *Machine) addRecord(result *Result, record *record) {
 	}
 	// A part of a lemma that is never evaluated lies behind a premise that never holds. `return false` is meant not to be.
 	for at, block := range record.code.Blocks {
-		if work := slices.IndexFunc(block.Steps, doesWork); !record.isReached[at] && work >= 0 {
+		if work := slices.IndexFunc(block.Steps, doesWork); !record.isReached[at] && !block.IsDirective && work >= 0 {
 			result.Vacuous = append(result.Vacuous, Remark{&Place{record.name, block.Steps[work].Number}, "no input gets to this part of the lemma"})
 		}
 	}

@@ -108,6 +108,7 @@ func (m *Machine) append(to, more Slice, element types.Type) Slice {
 			m.limit(noSpareCapacity)
 		}
 		m.touch(old).successor, joined.array.object.original = joined.array.object, old
+		m.noteLink(old)
 		m.disturb(old)
 	}
 	return joined

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"proofhouse/module"
 )
 
 func (m *Machine) describeInputs(failure *Failure) {
@@ -15,7 +17,7 @@ func (m *Machine) describeInputs(failure *Failure) {
 		if other == home {
 			return ""
 		}
-		m.imports[other.Name()] = other.Path()
+		m.imports[module.Import{Name: other.Name(), Path: other.Path()}] = true
 		return other.Name()
 	}
 	for at, literal := range m.literals {
@@ -32,9 +34,10 @@ func (m *Machine) describeInputs(failure *Failure) {
 func (m *Machine) testFile() string {
 	function, imports := m.entry.Function, maps.Clone(m.entry.Imports)
 	maps.Copy(imports, m.imports)
-	imports["testing"] = "testing"
+	imports[module.Import{Name: "testing", Path: "testing"}] = true
 	var lines []string
-	for name, path := range imports {
+	for each := range imports {
+		name, path := each.Name, each.Path
 		if path == name || strings.HasSuffix(path, "/"+name) {
 			name = ""
 		}
@@ -50,9 +53,9 @@ func (m *Machine) testFile() string {
 		list := "(" + strings.Join(arguments, ", ") + map[bool]string{true: "..."}[function.Signature.Variadic()] + ")"
 		body := callee + list
 		if m.target.IsLemma {
-			body = fmt.Sprintf("lemma := %s\nif !lemma%s {\ntest.Fatal(%q)\n}", m.entry.Lemma, list, lemmaIsFalse)
+			body = fmt.Sprintf("lemma := %s\nif !lemma%s {\ncounterexample.Fatal(%q)\n}", m.entry.Lemma, list, lemmaIsFalse)
 		}
-		text += fmt.Sprintf("\nfunc %s(test *testing.T) {\n%s\n}\n", failure.Test, body)
+		text += fmt.Sprintf("\nfunc %s(counterexample *testing.T) {\n%s\n}\n", failure.Test, body)
 	}
 	formatted, err := format.Source([]byte(text))
 	if err != nil {

@@ -136,7 +136,7 @@ func (m *Machine) zeros(element types.Type, length term.Term) Value {
 	} else if length.IsConstant() && length.Bits > longest {
 		panic(uncovered("so large an array of " + element.String()))
 	}
-	cells := make(Aggregate, m.concrete(length))
+	cells := make(Aggregate, m.concrete(length, m.mostTurns()))
 	for at := range cells {
 		cells[at] = each
 	}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // digest hashes what some code can reach in the module, with no line number. The image stands for the standard library.
@@ -15,17 +16,13 @@ type digest struct {
 	module    *Module
 	hash      hash.Hash
 	functions []*ssa.Function
-	isSeen    map[any]bool
+	isSeen    map[*ssa.Function]bool
+	// types are numbered as they come, since two local ones can have one name.
+	types typeutil.Map
 }
 
 func (m *Module) newDigest() *digest {
-	return &digest{module: m, hash: sha256.New(), isSeen: map[any]bool{}}
-}
-
-func (d *digest) isNew(thing any) bool {
-	wasSeen := d.isSeen[thing]
-	d.isSeen[thing] = true
-	return !wasSeen
+	return &digest{module: m, hash: sha256.New(), isSeen: map[*ssa.Function]bool{}}
 }
 
 func (d *digest) write(parts ...any) {
@@ -33,8 +30,8 @@ func (d *digest) write(parts ...any) {
 }
 
 func (d *digest) reach(function *ssa.Function) {
-	if home := origin(function).Pkg; (home == nil || !d.module.standard[home.Pkg]) && d.isNew(function) {
-		d.functions = append(d.functions, function)
+	if home := origin(function).Pkg; (home == nil || !d.module.standard[home.Pkg]) && !d.isSeen[function] {
+		d.isSeen[function], d.functions = true, append(d.functions, function)
 	}
 }
 
@@ -75,18 +72,26 @@ func (d *digest) addSteps(steps []*Step, withCallees bool) {
 				d.reachMethods(instruction.X.Type())
 			}
 		}
-		if value, is := instruction.(ssa.Value); is {
+		// An iterator's type is none of Go's.
+		if value, is := instruction.(ssa.Value); is && !isAnIterator(value) {
 			d.addType(value.Type())
 		}
 		for _, operand := range step.Operands {
-			d.addType(operand.Value.Type())
-			if _, is := operand.Value.(ssa.Instruction); is {
+			if variable, is := operand.Value.(*ssa.Alloc); is {
+				d.write(number(variable), variable.Comment)
+			} else if _, is := operand.Value.(ssa.Instruction); is {
 				d.write(number(operand.Value))
 			} else {
+				d.addType(operand.Value.Type())
 				d.addOperand(operand, withCallees)
 			}
 		}
 	}
+}
+
+func isAnIterator(value ssa.Value) bool {
+	_, is := value.(*ssa.Range)
+	return is
 }
 
 func (d *digest) addOperand(operand Operand, withCallees bool) {
@@ -106,9 +111,8 @@ func (d *digest) addOperand(operand Operand, withCallees bool) {
 			d.reach(value)
 		}
 	case *ssa.Global:
-		if d.write(d.module.Changers[value]); withCallees {
-			d.reach(value.Pkg.Func("init"))
-		}
+		d.write(d.module.Changers[value], d.module.IsFromOutside[value.Object()])
+		d.reach(value.Pkg.Func("init"))
 	}
 }
 
@@ -122,9 +126,10 @@ func (d *digest) reachMethods(receiver types.Type) {
 }
 
 func (d *digest) addType(t types.Type) {
-	if d.write(t); !d.isNew(t.String()) {
+	if d.write(t, d.types.At(t)); d.types.At(t) != nil {
 		return
 	}
+	d.types.Set(t, d.types.Len())
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
 		for at := 0; at < t.NumMethods(); at++ {
@@ -135,10 +140,13 @@ func (d *digest) addType(t types.Type) {
 		for at := 0; at < t.NumFields(); at++ {
 			d.addType(t.Field(at).Type())
 		}
-	case *types.Signature:
-		for at := 0; at < t.Params().Len(); at++ {
-			d.addType(t.Params().At(at).Type())
+	case *types.Tuple:
+		for at := 0; at < t.Len(); at++ {
+			d.addType(t.At(at).Type())
 		}
+	case *types.Signature:
+		d.addType(t.Params())
+		d.addType(t.Results())
 	case interface{ Elem() types.Type }:
 		d.addType(t.Elem())
 	}

@@ -22,6 +22,8 @@ type Directive struct {
 	host   *ast.FuncDecl
 	block  *ast.BlockStmt
 	marker string
+	// compiled is a lemma as a function, with the directives within it.
+	compiled string
 }
 
 // Mark starts each name that is added to a package.
@@ -58,6 +60,8 @@ type file struct {
 	lines      *token.File
 	syntax     *ast.File
 	directives []*Directive
+	// above is how many lines of the real file come before it.
+	above int
 }
 
 func (f *file) findDirectives() {
@@ -71,6 +75,7 @@ func (f *file) findDirectives() {
 			d := &Directive{Kind: found[1], Path: f.path, Line: line, LastLine: line, Text: found[2]}
 			if d.Kind == "lemma" {
 				d.readLemma(group.List[at+1:])
+				d.compileLemma()
 			} else {
 				d.readExpression()
 				f.attach(d, group)
@@ -81,7 +86,7 @@ func (f *file) findDirectives() {
 }
 
 func (f *file) line(position token.Pos) int {
-	return f.lines.PositionFor(position, false).Line
+	return f.above + f.lines.PositionFor(position, false).Line
 }
 
 // readExpression also drops a comment that follows it.
@@ -116,6 +121,48 @@ func (d *Directive) readLemma(following []*ast.Comment) {
 	d.Fault = strings.TrimPrefix(d.Fault+"; "+form, "; ")
 }
 
+func (d *Directive) compileLemma() {
+	const start = "package lemma;"
+	set, text := token.NewFileSet(), start+"func "+markLemma+d.Name+strings.TrimPrefix(d.Text, "func")
+	syntax, err := parser.ParseFile(set, "", text, parser.ParseComments)
+	if d.Fault != "" {
+		return
+	} else if err != nil {
+		d.Fault = err.Error()
+		return
+	}
+	inner := &file{path: d.Path, text: text, lines: set.File(syntax.Pos()), syntax: syntax, above: d.Line - 1}
+	inner.findDirectives()
+	for _, each := range inner.directives {
+		if each.marker != MarkLoop || each.Fault != "" {
+			d.Fault = fmt.Sprintf("the %s on line %d is not one of a loop that can be read", each.Kind, each.Line)
+		}
+	}
+	d.compiled = strings.TrimPrefix(string(inner.compiled()), start)
+}
+
+// usesItsVariables says whether comments name a variable that a loop's head declares.
+func usesItsVariables(group *ast.CommentGroup, loop ast.Node) bool {
+	var declared []ast.Expr
+	if counting, is := loop.(*ast.ForStmt); is {
+		if start, is := counting.Init.(*ast.AssignStmt); is && start.Tok == token.DEFINE {
+			declared = start.Lhs
+		}
+	} else if ranging := loop.(*ast.RangeStmt); ranging.Tok == token.DEFINE {
+		declared = []ast.Expr{ranging.Key, ranging.Value}
+	}
+	var words []string
+	for _, comment := range group.List {
+		if found := directive.FindStringSubmatch(comment.Text); found != nil {
+			words = append(words, regexp.MustCompile(`\w+`).FindAllString(found[2], -1)...)
+		}
+	}
+	return slices.ContainsFunc(declared, func(each ast.Expr) bool {
+		name, is := each.(*ast.Ident)
+		return is && slices.Contains(words, name.Name)
+	})
+}
+
 // attach finds the loop or the function that a directive is for: the one right below it, or else the innermost around it.
 func (f *file) attach(d *Directive, group *ast.CommentGroup) {
 	isBelow := func(node ast.Node) bool {
@@ -131,17 +178,23 @@ func (f *file) attach(d *Directive, group *ast.CommentGroup) {
 	if d.host != nil {
 		ast.Inspect(d.host, func(node ast.Node) bool {
 			var body *ast.BlockStmt
-			switch loop := node.(type) {
+			loop := node
+			if labelled, is := node.(*ast.LabeledStmt); is {
+				loop = labelled.Stmt
+			}
+			switch loop := loop.(type) {
 			case *ast.ForStmt:
 				body = loop.Body
 			case *ast.RangeStmt:
 				body = loop.Body
 			}
-			// One that opens a loop's body is that loop's, even if another loop follows.
+			// One that opens a loop's body is that loop's, unless it names a variable of a loop that follows.
 			if body != nil && isAround(node) {
 				around = body
-			} else if body != nil && isBelow(node) && (around == nil || around.List[0].Pos() < group.Pos()) {
-				below = body
+			} else if body != nil && isBelow(node) {
+				if around == nil || len(around.List) == 0 || around.List[0].Pos() < group.Pos() || usesItsVariables(group, loop) {
+					below = body
+				}
 			}
 			return true
 		})
@@ -169,7 +222,7 @@ func (f *file) compiled() []byte {
 		if d.Fault != "" {
 			continue
 		} else if d.Kind == "lemma" {
-			lemmas += "\n" + at(d.Line) + "func " + markLemma + d.Name + strings.TrimPrefix(d.Text, "func")
+			lemmas += "\n" + at(d.Line) + d.compiled
 			continue
 		} else if calls[d.block] == nil {
 			calls[d.block] = map[string]string{}

@@ -39,38 +39,6 @@ func (m *Module) findFunctions() {
 		}
 	}
 	slices.SortFunc(m.Functions, func(one, other *ssa.Function) int { return strings.Compare(one.String(), other.String()) })
-	m.Changers = map[*ssa.Global]*ssa.Function{}
-	for _, function := range m.Functions {
-		for _, step := range m.Code(function).Steps {
-			variable := written(step.Instruction)
-			if variable != nil && (function.Pkg != variable.Pkg || function.Parent() != nil || !IsInitialiser(function)) {
-				m.Changers[variable] = function
-			}
-		}
-	}
-}
-
-// IsInitialiser says whether a function is one of those that are named init in the source.
-func IsInitialiser(function *ssa.Function) bool {
-	return strings.HasPrefix(function.Name(), "init#")
-}
-
-// written gives the package variable that an instruction plainly assigns to, whole or in part.
-func written(instruction ssa.Instruction) *ssa.Global {
-	store, is := instruction.(*ssa.Store)
-	if !is {
-		return nil
-	}
-	for address := store.Addr; ; {
-		switch part := address.(type) {
-		case *ssa.Global:
-			return part
-		case *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Slice, *ssa.UnOp:
-			address = *part.(ssa.Instruction).Operands(nil)[0]
-		default:
-			return nil
-		}
-	}
 }
 
 // Name is as a reader of the function's package would write it.

@@ -43,9 +43,11 @@ type Module struct {
 	Functions []*ssa.Function
 	// Changers has, for a package variable, a function that changes it after its package is initialised.
 	Changers map[*ssa.Global]*ssa.Function
-	root     string
-	tags     []string
-	files    []*file
+	// IsFromOutside has those that the linker fills in.
+	IsFromOutside map[types.Object]bool
+	root          string
+	tags          []string
+	files         []*file
 	// By folder.
 	packages map[string]*packages.Package
 	own      map[*types.Package]bool
@@ -77,9 +79,14 @@ func Load(root string, tags []string) (*Module, *Fault) {
 			m.packages[folder], m.own[each.Types] = each, true
 		}
 	}
-	m.standard = map[*types.Package]bool{}
-	packages.Visit(loaded, nil, func(each *packages.Package) { m.standard[each.Types] = each.Module == nil })
+	m.standard, m.IsFromOutside = map[*types.Package]bool{}, map[types.Object]bool{}
+	packages.Visit(loaded, nil, func(each *packages.Package) {
+		if m.standard[each.Types] = each.Module == nil; each.Module != nil {
+			m.findVariablesFromOutside(each)
+		}
+	})
 	m.findFunctions()
+	m.findChangers()
 	return m, nil
 }
 

@@ -89,7 +89,10 @@ func (m *Module) outlineEntry(entry *Entry) (*Outlined, []*ssa.Function) {
 	// A premise counts with all that it calls.
 	premises := m.newDigest()
 	for _, function := range premised {
-		premises.addSteps(m.Code(function).premises(), true)
+		if steps := m.Code(function).premises(); len(steps) > 0 {
+			premises.write(function, function.Signature, m.Premises(function))
+			premises.addSteps(steps, true)
+		}
 	}
 	outlined.Claim = claim.finish() + premises.finish()
 	return outlined, key.functions

@@ -26,8 +26,10 @@ type Entry struct {
 	Function *ssa.Function
 	// Lemma is its function literal, and Imports has the packages that this names.
 	Lemma   string
-	Imports map[string]string
+	Imports map[Import]bool
 }
+
+type Import struct{ Name, Path string }
 
 // Find gives neither an entry nor a fault if the module has no such target.
 func (m *Module) Find(target Target) (*Entry, *Fault) {
@@ -43,7 +45,7 @@ func (m *Module) Find(target Target) (*Entry, *Fault) {
 			if function.TypeParams().Len() > 0 {
 				return nil, m.faultAt(function, "a generic function is checked only through its callers")
 			}
-			return &Entry{Function: function, Imports: map[string]string{}}, nil
+			return &Entry{Function: function, Imports: map[Import]bool{}}, nil
 		}
 	}
 	return nil, nil
@@ -93,11 +95,17 @@ func (m *Module) entryOf(lemma *Directive, home *packages.Package) (*Entry, *Fau
 	if results := function.Signature.Results(); results.Len() != 1 || results.At(0).Type() != types.Typ[types.Bool] {
 		return nil, m.faultAt(function, "a lemma must return one bool")
 	}
-	entry := &Entry{Function: function, Lemma: lemma.Text, Imports: map[string]string{}}
+	entry := &Entry{Function: function, Lemma: lemma.Text, Imports: map[Import]bool{}}
+	isSelected := map[*ast.Ident]bool{}
 	ast.Inspect(function.Syntax(), func(node ast.Node) bool {
-		if name, is := node.(*ast.Ident); is {
-			if imported, is := home.TypesInfo.Uses[name].(*types.PkgName); is {
-				entry.Imports[name.Name] = imported.Imported().Path()
+		if selector, is := node.(*ast.SelectorExpr); is {
+			isSelected[selector.Sel] = true
+		} else if name, is := node.(*ast.Ident); is && !isSelected[name] && home.TypesInfo.Uses[name] != nil {
+			used := home.TypesInfo.Uses[name]
+			if imported, is := used.(*types.PkgName); is {
+				entry.Imports[Import{name.Name, imported.Imported().Path()}] = true
+			} else if from := used.Pkg(); from != nil && from != home.Types && used.Parent() == from.Scope() {
+				entry.Imports[Import{".", from.Path()}] = true
 			}
 		}
 		return true

@@ -34,7 +34,7 @@ void proofhouse_fail(const char *what, const char *file, int line);
 }
 #endif
 
-#if defined __CPROVER__ || defined PROOFHOUSE_REPLAY
+#if defined PROOFHOUSE_CBMC || defined PROOFHOUSE_REPLAY
 
 #define assume(condition) __CPROVER_assume(condition)
 #define sassert(condition) __CPROVER_assert(condition, "assertion " #condition)

@@ -7,6 +7,7 @@ use strum::FromRepr;
 
 use super::node::{Node, Text};
 use crate::exchange::Called;
+use crate::places::Spot;
 
 /// The function that CBMC makes to call the harness.
 pub const START: &str = "__CPROVER__start";
@@ -143,6 +144,16 @@ impl Program {
         }
         disabled.retain(|_, functions| !functions.is_empty());
         disabled
+    }
+
+    /// The first that the start can come to, if it is more than a barrier to the compiler.
+    pub fn assembly(&self) -> Option<Spot> {
+        let mut instructions =
+            self.reachable().into_iter().filter_map(|name| self.bodies.get(name)).flatten();
+        let has_text = |code: &Node| code.parts.first().is_some_and(|text| !text.text("value").is_empty());
+        instructions
+            .find(|it| it.code.text("statement") == "asm" && has_text(&it.code))
+            .map(|it| it.location.spot())
     }
 
     /// Those with a body that other units can call.

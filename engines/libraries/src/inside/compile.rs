@@ -13,7 +13,7 @@ use super::solve::Solver;
 use super::tools::{DoesNotBuild, build, kept, link_inputs, use_tool};
 use crate::exchange::{Answer, Plan, Proved, Unit};
 use crate::goto::Program;
-use crate::places::{OURS, REPOSITORY, input, working};
+use crate::places::{OURS, REPOSITORY, Remark, input, working};
 use crate::spec::Options;
 
 const OBJECT: &str = "/tmp/unit.gb";
@@ -28,7 +28,7 @@ pub fn outline(units: &[Unit], keeps_objects: bool) -> Result<Vec<Option<String>
     let outline = |(number, unit): (usize, &Unit)| {
         let mut compiler = Command::new("goto-cc");
         if keeps_objects {
-            compiler.args(["-D__declspec(hint)=", "-I", &input(OURS)]);
+            compiler.args(["-D__declspec(hint)=", "-DPROOFHOUSE_CBMC", "-I", &input(OURS)]);
         }
         let source = Path::new(&working(REPOSITORY)).join(&unit.source);
         if let Err(error) = build(compiler.args(&unit.flags).arg("-c").arg(source).args(["-o", OBJECT])) {
@@ -47,6 +47,7 @@ pub fn outline(units: &[Unit], keeps_objects: bool) -> Result<Vec<Option<String>
 /// The job's own bound is tried first. SeaHorn unrolls a loop of a fixed length whatever the bound, so that may need more.
 pub fn prove_job(plan: &Plan, unspecified: &BTreeSet<String>, options: &Options) -> Result<Proved> {
     let mut program = link(plan)?;
+    let assembly = program.assembly();
     program.bound_allocations(1 << LARGEST_ALLOCATION_BITS);
     let solver = Solver::new(program, unspecified, Some(Duration::from_secs(options.model_check_seconds)))?;
     let solve = |unwind: u32| {
@@ -56,6 +57,10 @@ pub fn prove_job(plan: &Plan, unspecified: &BTreeSet<String>, options: &Options)
     let mut proved = solve(first)?;
     if matches!(proved.answer, Answer::NotUnwound(_)) && first < options.unwind {
         proved = solve(options.unwind)?;
+    }
+    // Whether it passes or fails, that says nothing of a job that was not written for CBMC.
+    if let Some(spot) = assembly {
+        proved.answer = Answer::NoBody(Remark { spot, text: "inline assembly, which it skips".into() });
     }
     proved.bounds.push(format!("allocations of up to 2^{LARGEST_ALLOCATION_BITS} bytes"));
     Ok(proved)

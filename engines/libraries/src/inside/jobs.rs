@@ -98,19 +98,18 @@ pub fn plan(options: &Options) -> Result<Plans> {
         use_tool(in_the_build("ninja").args(["-t", "commands"]).args(jobs.iter().map(|(_, file)| file)))?;
     let (recipes, mut plans) = (Recipes::of(&commands), Plans::new());
     for (folder, bitcode) in jobs {
-        let plan = recipes.plan(bitcode).and_then(|plan| Ok(Plan { bound: bound_of(folder)?, ..plan }));
+        let plan = recipes.plan(bitcode).and_then(|plan| {
+            Ok(Plan { bound: bound_in(&format!("{folder}/{}", options.job_settings))?, ..plan })
+        });
         let one_too_many = |plan: &mut _| *plan = Err(format!("{folder} has more than one model check"));
         plans.entry(folder.into()).and_modify(one_too_many).or_insert(plan);
     }
     Ok(plans)
 }
 
-fn bound_of(folder: &str) -> Result<Option<u32>, String> {
-    let Ok(bytes) = fs::read(Path::new(&working(BUILD)).join(folder).join("sea.yaml")) else {
-        return Ok(None);
-    };
-    let settings: Option<Value> =
-        parse_yaml(&bytes).map_err(|cause| format!("{folder}/sea.yaml: {cause}"))?;
+fn bound_in(path: &str) -> Result<Option<u32>, String> {
+    let Ok(bytes) = fs::read(Path::new(&working(BUILD)).join(path)) else { return Ok(None) };
+    let settings: Option<Value> = parse_yaml(&bytes).map_err(|cause| format!("{path}: {cause}"))?;
     Ok(settings.and_then(|it| it["verify_options"]["bound"].to_string().trim_matches('"').parse().ok()))
 }
 

@@ -17,8 +17,7 @@ use proofhouse_store::{Course, Fed, Ticket};
 use tokio::task::JoinSet;
 
 use super::posing::{BrokenHarness, Posed, Poser, parse};
-use crate::services::catalog::Outdated;
-use crate::services::storing::{CONCURRENT_WRITES, Stored};
+use crate::services::storing::{CONCURRENT_WRITES, Outdated, Stored};
 use crate::services::{PATIENCE, Service, Upload, within_hours};
 
 /// Each is for another account.

@@ -11,7 +11,7 @@ use proofhouse_core::upload::{Intake, Refusal, Request};
 use proofhouse_core::{AccountName, Citation, Digest, HarnessId, Statement, StatementId};
 use tokio::task::spawn_blocking;
 
-use crate::services::catalog::Outdated;
+use crate::services::storing::Outdated;
 use crate::services::{Service, Upload};
 
 /// In bytes of JSON.

@@ -10,12 +10,7 @@ use proofhouse_core::{Digest, Files, Job};
 use proofhouse_queue::Scope;
 
 use crate::services::Service;
-use crate::services::storing::CONCURRENT_WRITES;
-
-/// A file is not on disk as the stored catalog says. A sync puts that right.
-#[derive(Debug, thiserror::Error)]
-#[error("{0} has changed since the catalog was read")]
-pub struct Outdated(pub String);
+use crate::services::storing::{CONCURRENT_WRITES, Outdated};
 
 impl Service {
     /// Puts the trusted side of one of the harness's jobs into storage, and gives the job its binaries.

@@ -4,5 +4,4 @@ mod binaries;
 mod files;
 mod sync;
 
-pub use files::Outdated;
 pub use sync::BrokenCommit;

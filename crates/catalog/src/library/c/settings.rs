@@ -58,6 +58,7 @@ impl Settings {
         code.as_deref().map(patterns).transpose()?;
         let options = Options {
             variables: variables.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+            job_settings: "sea.yaml".into(),
             unwind: jobs.unwind.get(),
             model_check_seconds: time(&jobs.model_check_time)?.as_secs(),
             fuzz_seconds: time(&jobs.fuzz_time)?.as_secs(),

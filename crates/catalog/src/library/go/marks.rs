@@ -15,9 +15,10 @@ pub struct Mark {
 }
 
 static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    let comment = r#"(?:[^/"'`]|/[^/]|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)*//"#;
+    let lemma = format!(r"^(?:{comment}|\s*/?\*)\s*reqproof:lemma\b\s*(\w*)");
     let function = r"^func\s*(?:\(\s*(?:\w+\s+|\w+\b)??\*?\s*(\w+)\s*(?:\[[^\]]*\])?\s*\))?\s*(\w+)";
-    [r"^(?:[^/\x22`]*//|\s*/?\*)\s*reqproof:lemma\b\s*(\w*)", r"^\s*//\s*proofhouse:no-panic\b", function]
-        .map(pattern)
+    [&*lemma, &format!(r"^{comment}\s*proofhouse:no-panic\b"), function].map(pattern)
 });
 
 /// The name of the function or the method that a line begins, such as `Parser.Next`.
@@ -37,7 +38,7 @@ pub fn find(source: &[u8]) -> Vec<Mark> {
                 (Some(found[1].to_owned()).filter(|name| name != "func"), true, own.count())
             }
             None if no_panic.is_match(lines[at]) => {
-                let more = comments.count() + 1;
+                let more = if lines[at].starts_with("func") { 0 } else { comments.count() + 1 };
                 (lines.get(at + more).and_then(|line| function_in(line)), false, more)
             }
             None => return None,
@@ -56,9 +57,10 @@ mod tests {
     fn each_lemma_and_mark_is_listed_however_it_is_written() {
         let source = "\u{feff}//\treqproof:lemma a func() bool {\r\n// }\r\n//reqproof:lemma func()\n// reqproof:proptest x\n\
             // A // reqproof:lemma comment is one.\n/* reqproof:lemma b */\n// proofhouse:no-panic\n//\nfunc (p *P) Next() {}\n\
-            // proofhouse:no-panic\nfunc (Stack[T]) Pop()\n// proofhouse:no-panic\nvar x = \"// reqproof:lemma c\"";
+            // proofhouse:no-panic\nfunc (Stack[T]) Pop()\n// proofhouse:no-panic\nvar x = \"// reqproof:lemma c\"\nfunc F() { // proofhouse:no-panic\nx = \"//\" / 2 // reqproof:lemma d";
         let found = find(source.as_bytes());
-        let expected = [("a", 1), ("", 3), ("b", 6), ("P.Next", 7), ("Stack.Pop", 10), ("", 12)];
+        let expected =
+            [("a", 1), ("", 3), ("b", 6), ("P.Next", 7), ("Stack.Pop", 10), ("", 12), ("F", 14), ("d", 15)];
         let found = Vec::from_iter(found.iter().map(|it| (&*it.name, it.lines.0)));
         assert_eq!(found, expected);
     }
