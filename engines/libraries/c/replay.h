@@ -8,6 +8,11 @@ int proofhouse_is_allocated(const void *start, __SIZE_TYPE__ size);
 #define malloc proofhouse_malloc
 #define calloc proofhouse_calloc
 
+/* Stubs define these, which Clang does not allow. */
+#define __builtin___memcpy_chk proofhouse_memcpy_chk
+#define __builtin___memmove_chk proofhouse_memmove_chk
+#define __builtin___memset_chk proofhouse_memset_chk
+
 #define __CPROVER_assume(condition) proofhouse_assume(!!(condition))
 #define __CPROVER_assert(condition, what) proofhouse_check(!!(condition), what, __FILE__, __LINE__)
 #define __CPROVER_precondition __CPROVER_assert

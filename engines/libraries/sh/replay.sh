@@ -2,6 +2,20 @@
 # Builds a harness natively. Our own files are in $ours, and all else goes into $work.
 : "${ours:?}" "${work:?}" "${sanitizers:?}" "${variables?}" "${libc:?}"
 
+# C has no quantifiers, so each is taken to hold. Nor can an uninterpreted function be declared after its use.
+as_plain_c() {
+    awk '/^[a-z][a-z0-9_ ]*[ *]__CPROVER_uninterpreted_[^;=]*;$/ && $1 != "return" { $0 = "" } {
+        rest = $0
+        while (is_within ? match(rest, /[{}]/) : match(rest, /__CPROVER_(forall|exists)/)) {
+            if (is_within) depth += substr(rest, RSTART, 1) == "{" ? 1 : -1
+            else printf "%s1", substr(rest, 1, RSTART - 1)
+            is_within = !is_within || depth > 0
+            rest = substr(rest, RSTART + RLENGTH)
+        }
+        print is_within ? "" : rest
+    }' "$1"
+}
+
 # The first argument is `weak` if other files may replace this one's functions. The second is a pattern for
 # the static ones that they may call and replace too. The others are for Clang.
 #
@@ -9,9 +23,11 @@
 compile() {
     linkage=$1 exposed=$2 unit=$(mktemp "$work/unit.XXXXXX")
     shift 2
+    clang -E -w -I "$ours" -include replay.h "$@" -o "$unit"
+    as_plain_c "$unit" >"$unit.i"
     # shellcheck disable=SC2086
     clang -S -emit-llvm -O0 -g -w -fdeclspec -fno-builtin $sanitizers -Xclang -disable-llvm-passes -Wno-error=implicit-function-declaration \
-        -Wno-error=int-conversion -Wno-error=incompatible-function-pointer-types -I "$ours" -include replay.h "$@" -o "$unit"
+        -Wno-error=int-conversion -Wno-error=incompatible-function-pointer-types "$unit.i" -o "$unit"
     awk -v variables="$variables" -v libc=" $libc " -v linkage="$linkage" -v exposed="$exposed" '
         BEGIN { count = split(variables, each, " "); for (n = 1; n <= count; n++) channel_of[each[n]] = n }
         NR == FNR {

@@ -17,6 +17,11 @@ fn check_gives_each_proof_its_terms_and_a_failure_its_trace_and_its_reproducer()
         .replacing(RING, "ring->length == ring->capacity) {", "ring->length > ring->capacity) {")
         .replacing(RING, "slot(ring, ring->length)] =", "ring->length] =")
         .replacing(&harness("ring_slot"), "place < ring.capacity)", "place < ring.capacity && place > 8)")
+        .replacing(
+            &harness("ring_push"),
+            "size_t length",
+            "assert(__CPROVER_forall { int it; it < 0 || it >= 0 });\nsize_t length",
+        )
         .replacing("cbmc/proofs/ring_count/Makefile", "+ 1", "- 1");
     let saved = format!("\u{feff}{}", broken.text(RING).replace('\n', "\r\n"));
     let broken = broken.with(RING, saved).with("cbmc/proofs/._Makefile.common", [0, 5, 22]);

@@ -28,7 +28,8 @@ pub fn function_in(line: &str) -> Option<String> {
 }
 
 pub fn find(source: &[u8]) -> Vec<Mark> {
-    let ([lemma, no_panic, _], text) = (&*PATTERNS, decode_text(source));
+    let ([lemma, no_panic, _], text) =
+        (&*PATTERNS, decode_text(source).replace("\r\n", "\n").replace('\r', "\n"));
     let lines = Vec::from_iter(text.lines());
     let mark = |at: usize| {
         let comments = lines[at + 1..].iter().map_while(|line| line.trim().strip_prefix("//"));
