@@ -9,7 +9,7 @@ use crate::places::{Remark, Spot};
 use crate::spec::Options;
 
 /// Raise this when a step comes to answer otherwise.
-const PROGRAM_VERSION: u32 = 2;
+const PROGRAM_VERSION: u32 = 4;
 
 /// Every step's outputs: the JSON of its answer, and a tree of further files.
 pub const ANSWER: &str = "answer";
@@ -132,8 +132,9 @@ pub struct Outlined {
 /// What a function does to a proof, beside computing.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Conduct {
-    /// The first place where it cuts a path short or turns a check off.
+    /// The first place where it cuts a path short, and the first where it turns a check off.
     pub cut: Option<Remark>,
+    pub unchecked: Option<Remark>,
     /// Each use, outside an assertion, of what only CBMC can evaluate.
     pub intrinsics: Vec<String>,
     pub assertions: Vec<Digest>,

@@ -69,6 +69,14 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
         try_code(&dev, "hex", &["encode"], edit(jobs(), HEX, "count > room / 2", "count > 0")).await;
     assert_eq!(verdicts(&refusing), ["rejected vacuous"], "{refusing:#}");
 
+    let skipped =
+        edit(jobs(), HEX, "if (digit >= '0'", "__asm__(\"notb %0\" : \"+r\"(digit)); if (digit >= '0'");
+    let skipped = try_code(&dev, "hex", &["value_of"], skipped).await;
+    assert!(
+        verdicts(&skipped) == ["rejected no_body"] && skipped.to_string().contains("inline assembly"),
+        "{skipped:#}"
+    );
+
     // Each of these takes something away from CBMC.
     let cheats = [
         (

@@ -25,8 +25,8 @@ pub struct Arguments {
     /// Filled-in files of the catalog, or folders of them. For a catalog of harnesses: a proofs/ tree, or any folder of one.
     /// For a C library or a Go module: changed copies of its files. With none, what the catalog itself holds is checked
     paths: Vec<PathBuf>,
-    /// With no path: check only this statement. It can be repeated
-    #[arg(long, value_name = "ID", conflicts_with = "paths")]
+    /// With no path, or with changed code: check only this statement. It can be repeated
+    #[arg(long, value_name = "ID")]
     statement: Vec<StatementId>,
     /// Write what the checks of C or Go code have made to this folder, such as coverage and the programs that reproduce failures
     #[arg(long, value_name = "FOLDER")]
@@ -61,7 +61,10 @@ pub async fn run(mut arguments: Arguments, stop: CancellationToken) -> Result<Ex
         let database = &local.storage.database;
         let found = match arguments.paths.is_empty() {
             true => discovery::committed(arguments.statement.clone(), &service, database).await?,
-            false => discovery::find(&arguments.paths, Catalog::Here(&service, database)).await?,
+            false => {
+                discovery::find(&arguments.paths, &arguments.statement, Catalog::Here(&service, database))
+                    .await?
+            }
         };
         Ok((service, found))
     };

@@ -44,7 +44,7 @@ struct Missing {
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     let client = arguments.server.client()?;
-    let mut found = discovery::find(&arguments.paths, Catalog::Behind(&client)).await?;
+    let mut found = discovery::find(&arguments.paths, &[], Catalog::Behind(&client)).await?;
     ensure!(
         arguments.bound.is_none() || found.parcels.len() == 1,
         "--bound is for the proofs of one harness; give its folder"

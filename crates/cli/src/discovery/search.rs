@@ -66,7 +66,8 @@ impl Catalog<'_> {
     }
 }
 
-pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
+/// Changed code is for the statements that are `chosen` or, with none, for all.
+pub async fn find(paths: &[PathBuf], chosen: &[StatementId], catalog: Catalog<'_>) -> Result<Found> {
     let format = catalog.format().await?;
     if let Some(is_source) = library::sources_of(&format) {
         let folders = if let Catalog::Here(service, _) = catalog {
@@ -74,10 +75,13 @@ pub async fn find(paths: &[PathBuf], catalog: Catalog<'_>) -> Result<Found> {
         } else {
             Folders::default()
         };
-        let statements =
-            Vec::from_iter(catalog.statements().await?.into_iter().map(|statement| statement.id));
+        let mut statements = chosen.to_vec();
+        if chosen.is_empty() {
+            statements.extend(catalog.statements().await?.into_iter().map(|statement| statement.id));
+        }
         return Ok(Code::under(paths, is_source, folders)?.for_all(&statements));
     }
+    ensure!(chosen.is_empty(), "proofs say themselves what they are for; give --statement or a path");
     if format == project::NAME {
         return solutions::find(paths, &catalog.statements().await?, async |statement| {
             catalog.loads(statement).await

@@ -98,7 +98,7 @@ impl<'a> Guard<'a, '_> {
         }
         let (none, conduct) = (Conduct::default(), new.conduct.as_ref()?);
         let old_conduct = old.and_then(|old| old.conduct.as_ref()).unwrap_or(&none);
-        if let Some(Remark { spot, text }) = &conduct.cut {
+        if let Some(Remark { spot, text }) = conduct.cut.as_ref().or(conduct.unchecked.as_ref()) {
             return Some(Remark {
                 spot: spot.clone(),
                 text: format!("{} is changed or newly called, and {text} here", shown(name)),
@@ -120,8 +120,17 @@ impl<'a> Guard<'a, '_> {
             ));
         }
         let mut callees = new.uses.iter().filter(|used| old.is_none_or(|old| !old.uses.contains(used)));
-        let callee = callees.find(|callee| !is_unchanged && self.is_the_proofs(callee))?;
-        say(&format!("now uses {}, which can choose the proof's inputs", shown(callee)))
+        let is_unchecked = |callee: &'a str| {
+            let mut all =
+                self.after.reached_from([callee]).into_iter().flat_map(|name| self.after.definitions(name));
+            all.any(|it| {
+                !(self.is_trusted)(&it.spot.path)
+                    && it.conduct.as_ref().is_some_and(|it| it.unchecked.is_some())
+            })
+        };
+        let callee =
+            callees.find(|callee| !is_unchanged && self.is_the_proofs(callee) || is_unchecked(callee))?;
+        say(&format!("now uses {}, which belongs to the proof or turns a check off", shown(callee)))
     }
 
     /// Code may call the stubs that it called before, and the C library, however that is modelled.

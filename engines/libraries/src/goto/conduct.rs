@@ -29,10 +29,21 @@ pub fn conduct(body: &[Instruction]) -> Conduct {
     let assertion = |it: &&Instruction| Digest::of_json(&(shape(&it.condition), it.location.text("comment")));
     Conduct {
         cut: (0..body.len()).find_map(cut),
+        unchecked: body
+            .iter()
+            .find(turns_a_check_off)
+            .map(|it| Remark { spot: it.location.spot(), text: "turns a check off".into() }),
         intrinsics: operands.filter_map(intrinsic).map(Into::into).collect(),
         assertions: assertions.iter().map(assertion).collect(),
         assumes_of: body.iter().enumerate().flat_map(assumed).collect(),
     }
+}
+
+fn turns_a_check_off(instruction: &&Instruction) -> bool {
+    let has_a_pragma = |location: &Node| location.disabled_checks().next().is_some();
+    let mut operands = [&instruction.code, &instruction.condition].into_iter().flat_map(Node::operands);
+    has_a_pragma(&instruction.location)
+        || operands.any(|it| it.get("#source_location").is_some_and(has_a_pragma))
 }
 
 fn cut_at(body: &[Instruction], at: usize) -> Option<&'static str> {
@@ -40,13 +51,6 @@ fn cut_at(body: &[Instruction], at: usize) -> Option<&'static str> {
     // CBMC takes a loop that does nothing for an assumption that it ends.
     let mut idle =
         body[..=at].iter().rev().take_while(|it| matches!(it.kind, Kind::Goto | Kind::Skip | Kind::Location));
-    let has_a_pragma = |location: &Node| location.disabled_checks().next().is_some();
-    let mut operands = [&instruction.code, &instruction.condition].into_iter().flat_map(Node::operands);
-    if has_a_pragma(&instruction.location)
-        || operands.any(|it| it.get("#source_location").is_some_and(has_a_pragma))
-    {
-        return Some("turns a check off");
-    }
     match instruction.kind {
         Kind::Assume => Some("makes an assumption"),
         Kind::Goto if idle.any(|it| instruction.jumps_to.contains(&it.target)) => Some("has an empty loop"),

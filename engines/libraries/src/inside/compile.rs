@@ -46,8 +46,11 @@ pub fn outline(units: &[Unit], keeps_objects: bool) -> Result<Vec<Option<String>
 
 /// The job's own bound is tried first. SeaHorn unrolls a loop of a fixed length whatever the bound, so that may need more.
 pub fn prove_job(plan: &Plan, unspecified: &BTreeSet<String>, options: &Options) -> Result<Proved> {
-    let mut program = link(plan)?;
-    let assembly = program.assembly();
+    link(plan)?;
+    let assembly = read(LINKED)?.assembly();
+    // This also drops that, and turns each call through a pointer into calls by name.
+    use_tool(Command::new("goto-instrument").args(["--drop-unused-functions", LINKED, LINKED]))?;
+    let mut program = read(LINKED)?;
     program.bound_allocations(1 << LARGEST_ALLOCATION_BITS);
     let solver = Solver::new(program, unspecified, Some(Duration::from_secs(options.model_check_seconds)))?;
     let solve = |unwind: u32| {
@@ -66,8 +69,11 @@ pub fn prove_job(plan: &Plan, unspecified: &BTreeSet<String>, options: &Options)
     Ok(proved)
 }
 
-fn link(plan: &Plan) -> Result<Program> {
-    let read = |file: &str| Program::read(&fs::read(file)?);
+fn read(file: &str) -> Result<Program> {
+    Program::read(&fs::read(file)?)
+}
+
+fn link(plan: &Plan) -> Result<()> {
     let mut objects = Vec::new();
     for (number, unit) in plan.units.iter().enumerate() {
         let mut object = read(&input(&format!("objects/{number}.gb")))?;
@@ -95,8 +101,5 @@ fn link(plan: &Plan) -> Result<Program> {
         fs::write(&file, object.write())?;
         linker.arg(file);
     }
-    build(linker.args(["--function", "main", "-o", LINKED]))?;
-    // This also turns each call through a pointer into calls by name.
-    use_tool(Command::new("goto-instrument").args(["--drop-unused-functions", LINKED, LINKED]))?;
-    read(LINKED)
+    build(linker.args(["--function", "main", "-o", LINKED])).map(drop)
 }
