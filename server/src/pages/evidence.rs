@@ -10,7 +10,7 @@ use super::format;
 use super::html::{Page, asset, render};
 use super::session::Visitor;
 use super::statements::Paging;
-use crate::services::{StatementSearch, page_size};
+use crate::services::{Failure, StatementSearch, page_size};
 
 #[derive(Template)]
 #[template(path = "evidence.html")]
@@ -29,9 +29,20 @@ impl Evidence<'_> {
 }
 
 pub async fn page(visitor: Visitor, Query(search): Query<StatementSearch>) -> Page {
-    let kind = search.kind.parse().ok().filter(Kind::is_of_code).unwrap_or(Kind::UnitProof);
-    let filter = Filter { kind: Some(kind.to_string()), ..search.filter()? };
-    let page = visitor.database().statements(&filter, page_size(search.limit)).await?;
+    let rows_of = async |kind: &Kind| {
+        let filter = Filter { kind: Some(kind.to_string()), ..search.filter()? };
+        Ok::<_, Failure>(visitor.database().statements(&filter, page_size(search.limit)).await?)
+    };
+    let asked = search.kind.parse().ok().filter(Kind::is_of_code);
+    let mut kind = asked.clone().unwrap_or(Kind::UnitProof);
+    let mut page = rows_of(&kind).await?;
+    // A Go module has no other kind.
+    if asked.is_none() && page.items.is_empty() {
+        let of_go = rows_of(&Kind::Go).await?;
+        if !of_go.items.is_empty() {
+            (kind, page) = (Kind::Go, of_go);
+        }
+    }
     render(&Evidence {
         visitor: &visitor,
         kind,

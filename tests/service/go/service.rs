@@ -36,7 +36,7 @@ async fn a_change_asks_only_about_what_reaches_it_and_a_panic_is_a_private_findi
         dev.wait_for_status(&format!("module/go/{name}"), status).await;
     }
     assert_eq!(dev.get("/api/v1/catalog").await.json()["differences"], json!([]));
-    let page = dev.public().get("/evidence?kind=go").await.text;
+    let page = dev.public().get("/evidence").await.text;
     for part in ["The lemmas reach 10 of 20 branches", "unquote: 0 of 6 branches", "<mark>    63 -- -- --"] {
         assert!(page.contains(part), "{part} is not in {page}");
     }
