@@ -18,7 +18,8 @@ configure() {
 # Each folder that the project takes for an installed package is built as a fuzzer needs it.
 install_libraries() {
     for library in *; do
-        [ -f "$library/CMakeLists.txt" ] && tr -d ' \t' <CMakeLists.txt | grep -qiF "find_package($library" || continue
+        [ -f "$library/CMakeLists.txt" ] || continue
+        tr -d ' \t' <CMakeLists.txt | grep -qiF "find_package($library" || continue
         generate -S "$library" -B "$work/$library.build" -DCMAKE_INSTALL_PREFIX="$work/prefix" -DBUILD_TESTING=OFF \
             -DCMAKE_C_FLAGS="-g -w $lenient -fsanitize=fuzzer-no-link,address,undefined -fprofile-instr-generate -fcoverage-mapping"
         cmake --build "$work/$library.build" --target install
