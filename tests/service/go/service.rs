@@ -15,6 +15,21 @@ const ALL: [(&str, &str); 5] = [
     ("skipBlanks_stops_at_no_blank", "solver-checked"),
 ];
 
+const MORE: &str = "more.go";
+
+/// A file that only a proof's build takes, and one whose meaning lies in more than its instructions' text.
+fn more() -> Tree {
+    let code = "package fields
+        // reqproof:lemma widths func(x uint8) bool { return narrow(x)+256 == wide(int(x)+256) }
+        func narrow(x uint8) int { type word uint8; return int(word(x)) }
+        func wide(x int) int { type word uint16; return int(word(x)) }
+        // reqproof:lemma either func(a, b [2]int) bool { return first(a, b) != 0 || b[0] != 0 || helper() }
+        // reqproof:requires a[0] >= 0
+        func first(a, b [2]int) int { return a[0] }";
+    let helper = "//go:build reqproof_proof\n\npackage fields\nfunc helper() bool { return true }\n";
+    Tree::default().with(MORE, code).with("helper.go", helper)
+}
+
 async fn try_code(client: &Client, names: &[&str], code: Tree) -> serde_json::Value {
     let claim = |form: reqwest::multipart::Form, name| form.text("statement", format!("module/go/{name}"));
     client.send(names.iter().fold(Client::files(code), claim)).await.json()
@@ -30,7 +45,7 @@ async fn asked(client: &Client, code: Tree) -> Vec<String> {
 
 #[tokio::test]
 async fn a_change_asks_only_about_what_reaches_it_and_a_panic_is_a_private_finding() {
-    let catalog = example().with("proofhouse.toml", "bound = 5").folder();
+    let catalog = example().and(more()).with("proofhouse.toml", "bound = 5").folder();
     let dev = Dev::with_catalog(catalog.path(), &[]).await;
     for (name, status) in ALL {
         dev.wait_for_status(&format!("module/go/{name}"), status).await;
@@ -68,6 +83,8 @@ async fn a_change_asks_only_about_what_reaches_it_and_a_panic_is_a_private_findi
         ),
         (blanks, edit(example(), SCAN, "0 <= at && at < len(line)", "at < 100"), "shown only for"),
         (blanks, edit(example(), SCAN, "reqproof:decreases", "Once"), "not shown to end"),
+        ("either", edit(more(), MORE, "requires a[0]", "requires b[0]"), "or a premise"),
+        ("either", edit(more(), "helper.go", "//go:build reqproof_proof", ""), "only some builds"),
     ];
     for (name, cheat, words) in cheats {
         let submission = try_code(&dev, &[name], cheat).await;
@@ -76,6 +93,9 @@ async fn a_change_asks_only_about_what_reaches_it_and_a_panic_is_a_private_findi
             "{submission:#}"
         );
     }
+
+    let narrowed = try_code(&dev, &["widths"], edit(more(), MORE, "word uint16", "word uint8")).await;
+    assert_eq!(verdicts(&narrowed), ["rejected property_fails"], "{narrowed:#}");
 
     edit(example(), SCAN, "len(text) >= 2", "len(text) >= 1").write_into(catalog.path());
     dev.sync().await;
