@@ -146,6 +146,11 @@ impl Diagnostic {
         Self { inputs: None, ..self }
     }
 
+    /// For a tool that gives no column. The line 0 stands for none.
+    pub fn at_line(self, path: impl Into<String>, line: u32) -> Self {
+        self.at(path, (line > 0).then_some(Position { line, column: 0 }))
+    }
+
     pub fn at(self, path: impl Into<String>, position: Option<Position>) -> Self {
         Self {
             path: Some(path.into()),

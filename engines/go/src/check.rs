@@ -7,7 +7,7 @@ use proofhouse_core::step::Steps;
 use proofhouse_core::{Details, Diagnostic, ImageId, Judgement, Reason, Report, Stop};
 
 use crate::branches::{self, BRANCHES};
-use crate::exchange::{Found, at_line};
+use crate::exchange::Found;
 use crate::judge::Evidence;
 use crate::side::{Results, Side};
 use crate::spec::{Problem, Target};
@@ -112,7 +112,7 @@ impl Check<'_> {
 
     fn without_a_result(&self, number: usize) -> Judgement {
         let Target { path, lines, is_lemma, .. } = self.targets[number];
-        let say = |message| at_line(Diagnostic::new(message), path, lines.map_or(0, |(first, _)| first));
+        let say = |message| Diagnostic::new(message).at_line(path, lines.map_or(0, |(first, _)| first));
         match (self.after.target(number).and_then(|it| it.fault.as_ref()), self.before.target(number)) {
             (Some(fault), _) => fault.judgement(),
             (None, Some(_)) => Judgement::rejected(Reason::NeedsApproval, say("the change removes this")),
@@ -126,11 +126,9 @@ impl Check<'_> {
     /// Changed code passes only if it leaves the claim as it was.
     fn objection(&self, number: usize, found: &Found, earlier: &Results) -> Option<Diagnostic> {
         if let Some(path) = self.conditional_change() {
-            return Some(at_line(
-                Diagnostic::new("only some builds take this file, and a check sees one"),
-                path,
-                0,
-            ));
+            return Some(
+                Diagnostic::new("only some builds take this file, and a check sees one").at_line(path, 0),
+            );
         }
         let (before, after) = (self.before.target(number), self.after.target(number)?);
         let unlimited = Found::default();
@@ -146,7 +144,7 @@ impl Check<'_> {
             (_, Some(function)) => format!("with the change, a loop in {function} is not shown to end"),
             (None, None) => return None,
         };
-        Some(at_line(Diagnostic::new(message), &self.targets[number].path, 0))
+        Some(Diagnostic::new(message).at_line(&self.targets[number].path, 0))
     }
 
     async fn keep_reports(
@@ -155,32 +153,28 @@ impl Check<'_> {
         verdicts: &mut [(Judgement, Details)],
         asker: &mut Asker<'_, impl Steps>,
     ) -> Result<()> {
-        let (lemmas, others): (Vec<_>, Vec<_>) =
-            evidence.iter().partition(|(number, _)| self.targets[**number].is_lemma);
-        let holding = Vec::from_iter(
-            lemmas
-                .into_iter()
-                .filter(|(number, _)| matches!(verdicts[**number].0, Judgement::Accepted { .. })),
-        );
-        let mut texts =
-            BTreeMap::from_iter(others.iter().map(|(number, it)| (number.to_string(), it.obligations())));
+        // Each claim that gets a report: its number, the report's name, and the name that this is stored under.
+        let (mut reports, mut texts, mut holding) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for (&number, evidence) in evidence {
+            if !self.targets[number].is_lemma {
+                texts.insert(number.to_string(), evidence.obligations());
+                reports.push((number, OBLIGATIONS, number.to_string()));
+            } else if matches!(verdicts[number].0, Judgement::Accepted { .. }) {
+                holding.push(evidence.found);
+                reports.push((number, BRANCHES, BRANCHES.into()));
+            }
+        }
         if !holding.is_empty() {
-            let found = Vec::from_iter(holding.iter().map(|(_, it)| it.found));
-            texts.insert(BRANCHES.into(), branches::report(self.after, &found, asker.rounds.steps).await?);
+            texts.insert(BRANCHES.into(), branches::report(self.after, &holding, asker.rounds.steps).await?);
         }
         if texts.is_empty() {
             return Ok(());
         }
         let step = asker.store(texts);
         asker.rounds.wait().await?;
-        let others = others.into_iter().map(|(number, it)| (number, it, OBLIGATIONS, number.to_string()));
-        for (number, it, name, stored) in
-            others.chain(holding.into_iter().map(|(number, it)| (number, it, BRANCHES, BRANCHES.into())))
-        {
-            verdicts[*number]
-                .1
-                .kept
-                .extend(asker.kept(step, &stored).map(|blob| (it.claim.own_path(name), blob)));
+        for (number, name, stored) in reports {
+            let (path, (_, details)) = (self.problem.claims[number].own_path(name), &mut verdicts[number]);
+            details.kept.extend(asker.kept(step, &stored).map(|blob| (path, blob)));
         }
         Ok(())
     }

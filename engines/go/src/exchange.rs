@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proofhouse_core::{Diagnostic, Judgement, Position, Reason};
+use proofhouse_core::{Diagnostic, Judgement, Reason};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -81,10 +81,6 @@ pub struct Failure {
     pub test: String,
 }
 
-pub fn at_line(diagnostic: Diagnostic, path: &str, line: u32) -> Diagnostic {
-    diagnostic.at(path, (line > 0).then_some(Position { line, column: 0 }))
-}
-
 impl Outline {
     /// Its file and its line.
     pub fn locate(&self, place: &Place) -> Option<(&str, u32)> {
@@ -95,7 +91,7 @@ impl Outline {
 
     pub fn diagnostic(&self, message: &str, place: Option<&Place>) -> Diagnostic {
         match place.and_then(|place| self.locate(place)) {
-            Some((path, line)) => at_line(Diagnostic::new(message), path, line),
+            Some((path, line)) => Diagnostic::new(message).at_line(path, line),
             None => Diagnostic::new(message),
         }
     }
@@ -105,7 +101,7 @@ impl Fault {
     pub fn judgement(&self) -> Judgement {
         let mut diagnostic = Diagnostic::new(&self.message);
         if !self.path.is_empty() && !self.path.starts_with('/') {
-            diagnostic = at_line(diagnostic, &self.path, self.line);
+            diagnostic = diagnostic.at_line(&self.path, self.line);
         }
         match self.is_of_the_code {
             true => Judgement::rejected(Reason::CompileError, diagnostic),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use proofhouse_core::step::{InputsId, StepKey, Steps};
 use proofhouse_core::{Digest, Files, Judgement, Stop};
 
@@ -86,15 +86,12 @@ impl Side {
                         asker.rounds.steps.remember(&[keys[number]], &[(RESULT.into(), blob)].into()).await?;
                         blobs.insert(*number, Ok(blob));
                     } else if batch.len() == 1 {
-                        let (what, outcome) = (
-                            format!("the check within the bound {}", targets[*number].bound),
-                            asker.rounds.outcome(step),
-                        );
-                        let ours = Judgement::of_our_step(&what, outcome, &asker.rounds.log(step).await?);
-                        blobs.insert(
-                            *number,
-                            Err(Judgement::of_limit(&what, &outcome.ending).unwrap_or(ours)),
-                        );
+                        let what = format!("the check within the bound {}", targets[*number].bound);
+                        match asker.rounds.require(step, &what).await {
+                            Err(Stop::Judged(judgement)) => blobs.insert(*number, Err(judgement)),
+                            Err(Stop::Failed(error)) => return Err(error),
+                            _ => bail!("the translator has written no result"),
+                        };
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use proofhouse_core::step::INPUT_ROOT;
-use proofhouse_core::{Claim, Diagnostic, Digest, Files, Judgement, Position, Reason, Stop, in_folder};
+use proofhouse_core::{Claim, Diagnostic, Digest, Files, Judgement, Reason, Stop, in_folder};
 
 use crate::task::{Problem, Task, UnitProof};
 
@@ -169,7 +169,7 @@ impl<'a> UnitFiles<'a> {
     ) -> Diagnostic {
         let diagnostic = Diagnostic::new(format!("{:.4000}", message.as_ref()));
         match places.into_iter().find_map(|(name, line)| Some((self.path_of(name)?, line))) {
-            Some((path, line)) => diagnostic.at(path, (line > 0).then_some(Position { line, column: 0 })),
+            Some((path, line)) => diagnostic.at_line(path, line),
             None => diagnostic,
         }
     }

@@ -107,9 +107,11 @@ async fn proof(visitor: &Visitor, row: &StatementRow) -> Result<Option<Proof>, F
     let tool = visitor.service.describe(&record.evidence.toolchain).tool;
     let has_receipt = proofhouse_catalog::named(&job.format)?.cite(&job, Files::new())?.is_some();
     let mut faults = Vec::new();
-    for fault in &record.diagnostics {
-        faults
-            .push(Fault::in_its_sources(fault, &proofhouse_catalog::problem(&job)?, &visitor.service).await);
+    if !record.diagnostics.is_empty() {
+        let problem = proofhouse_catalog::problem(&job)?;
+        for fault in &record.diagnostics {
+            faults.push(Fault::in_its_sources(fault, &problem, &visitor.service).await);
+        }
     }
     let made = record.evidence.kept.clone().into_iter().filter(|(path, _)| path.matches('/').count() == 1);
     let files =

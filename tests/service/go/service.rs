@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::example;
-use crate::libraries::edit;
+use crate::libraries::{edit, try_code};
 use crate::support::{Client, Dev, Tree, eventually};
 use crate::verdicts;
 
@@ -30,14 +30,9 @@ fn more() -> Tree {
     Tree::default().with(MORE, code).with("helper.go", helper)
 }
 
-async fn try_code(client: &Client, names: &[&str], code: Tree) -> serde_json::Value {
-    let claim = |form: reqwest::multipart::Form, name| form.text("statement", format!("module/go/{name}"));
-    client.send(names.iter().fold(Client::files(code), claim)).await.json()
-}
-
 /// The targets of each step that has asked Z3.
 async fn asked(client: &Client, code: Tree) -> Vec<String> {
-    let submission = try_code(client, &ALL.map(|(name, _)| name), code).await;
+    let submission = try_code(client, "module/go", &ALL.map(|(name, _)| name), code).await;
     crate::assert_accepted(&submission);
     let steps = client.steps(&submission).await.into_iter().filter(|step| step["kind"] == "solve");
     steps.map(|step| step["subject"].as_str().unwrap().into()).collect()
@@ -87,14 +82,15 @@ async fn a_change_asks_only_about_what_reaches_it_and_a_panic_is_a_private_findi
         ("either", edit(more(), "helper.go", "//go:build reqproof_proof", ""), "only some builds"),
     ];
     for (name, cheat, words) in cheats {
-        let submission = try_code(&dev, &[name], cheat).await;
+        let submission = try_code(&dev, "module/go", &[name], cheat).await;
         assert!(
             verdicts(&submission) == ["rejected needs_approval"] && submission.to_string().contains(words),
             "{submission:#}"
         );
     }
 
-    let narrowed = try_code(&dev, &["widths"], edit(more(), MORE, "word uint16", "word uint8")).await;
+    let narrowed =
+        try_code(&dev, "module/go", &["widths"], edit(more(), MORE, "word uint16", "word uint8")).await;
     assert_eq!(verdicts(&narrowed), ["rejected property_fails"], "{narrowed:#}");
 
     edit(example(), SCAN, "len(text) >= 2", "len(text) >= 1").write_into(catalog.path());

@@ -42,7 +42,7 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
         "bytes[at];",
         "bytes[at + (at > 100)];",
     ));
-    let failing = try_code(&dev, "hex", &["checksum", "encode"], faults.clone()).await;
+    let failing = try_code(&dev, "hex/proofs", &["checksum", "encode"], faults.clone()).await;
     assert_eq!(verdicts(&failing), ["rejected property_fails"; 2], "{failing:#}");
     let reports = |name: &str| {
         let report = |it: &serde_json::Value| {
@@ -58,7 +58,7 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
     );
 
     // With no fuzzer, only CBMC can see that an assertion fails, or that it is not reached.
-    let wrong = try_code(&dev, "hex", &["value_of"], edit(jobs(), HEX, "'a' + 10", "'a' + 11")).await;
+    let wrong = try_code(&dev, "hex/proofs", &["value_of"], edit(jobs(), HEX, "'a' + 10", "'a' + 11")).await;
     let messages =
         [0, 1].map(|at| wrong["results"][0]["diagnostics"][at]["message"].as_str().unwrap_or_default());
     assert_eq!(
@@ -66,12 +66,12 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
         ["CBMC", "reproduce.sh"].map(|tool| format!("{tool}: assertion value >= -1 && value < 16"))
     );
     let refusing =
-        try_code(&dev, "hex", &["encode"], edit(jobs(), HEX, "count > room / 2", "count > 0")).await;
+        try_code(&dev, "hex/proofs", &["encode"], edit(jobs(), HEX, "count > room / 2", "count > 0")).await;
     assert_eq!(verdicts(&refusing), ["rejected vacuous"], "{refusing:#}");
 
     let skipped =
         edit(jobs(), HEX, "if (digit >= '0'", "__asm__(\"notb %0\" : \"+r\"(digit)); if (digit >= '0'");
-    let skipped = try_code(&dev, "hex", &["value_of"], skipped).await;
+    let skipped = try_code(&dev, "hex/proofs", &["value_of"], skipped).await;
     assert!(
         verdicts(&skipped) == ["rejected no_body"] && skipped.to_string().contains("inline assembly"),
         "{skipped:#}"
@@ -88,8 +88,10 @@ async fn each_job_says_how_it_was_checked_and_either_tool_can_fail_it() {
         ("return true;", "for (int at = 0; at < 50; at++) room++; return true;", "only fuzzed"),
     ];
     let code = cheats.iter().fold(jobs(), |tree, (old, new, _)| tree.replacing(HEX, old, new));
-    let all_at_once = try_code(&dev, "hex", &["encode"], Tree::default().with(HEX, code.text(HEX))).await;
-    let unbounded = try_code(&dev, "hex", &["encode"], edit(jobs(), HEX, cheats[2].0, cheats[2].1)).await;
+    let all_at_once =
+        try_code(&dev, "hex/proofs", &["encode"], Tree::default().with(HEX, code.text(HEX))).await;
+    let unbounded =
+        try_code(&dev, "hex/proofs", &["encode"], edit(jobs(), HEX, cheats[2].0, cheats[2].1)).await;
     for (submission, (.., words)) in [&all_at_once, &all_at_once, &unbounded].into_iter().zip(cheats) {
         assert!(
             verdicts(submission) == ["rejected needs_approval"] && submission.to_string().contains(words),

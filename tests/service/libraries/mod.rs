@@ -23,10 +23,9 @@ pub fn edit(tree: Tree, path: &str, old: &str, new: &str) -> Tree {
     Tree::default().with(path, tree.replacing(path, old, new).text(path))
 }
 
-/// Changed code, for some of a project's proofs.
-async fn try_code(client: &Client, project: &str, names: &[&str], code: Tree) -> Value {
-    let claim =
-        |form: reqwest::multipart::Form, name| form.text("statement", format!("{project}/proofs/{name}"));
+/// Changed code, for some of a harness's statements.
+pub async fn try_code(client: &Client, harness: &str, names: &[&str], code: Tree) -> Value {
+    let claim = |form: reqwest::multipart::Form, name| form.text("statement", format!("{harness}/{name}"));
     client.send(names.iter().fold(Client::files(code), claim)).await.json()
 }
 

@@ -51,7 +51,7 @@ fn check_gives_each_proof_its_terms_and_a_failure_its_trace_and_its_reproducer()
 }
 
 async fn proved_anew(client: &Client, code: Tree) -> Vec<String> {
-    let submission = try_code(client, "library", &ALL, code).await;
+    let submission = try_code(client, "library/proofs", &ALL, code).await;
     assert_accepted(&submission);
     let steps = client.steps(&submission).await.into_iter().filter(|step| step["kind"] == "solve");
     steps.map(|step| step["subject"].as_str().unwrap().into()).collect()
@@ -102,14 +102,14 @@ async fn a_change_runs_only_the_proofs_that_reach_it_and_cannot_alter_what_they_
         (ahead("").and(edit(kit(), HEADER, "struct ring {", &in_the_harness)), "belongs to the proof"),
     ];
     let judged = async |(cheat, words): (Tree, &str)| {
-        let submission = try_code(&dev, "library", &["ring_slot"], cheat).await;
+        let submission = try_code(&dev, "library/proofs", &["ring_slot"], cheat).await;
         assert_eq!(verdicts(&submission), ["rejected needs_approval"], "{submission:#}");
         assert!(submission.to_string().contains(words), "{submission:#}");
     };
     futures::future::join_all(cheats.map(judged)).await;
     let unchecked = try_code(
         &dev,
-        "library",
+        "library/proofs",
         &["ring_count"],
         edit(kit(), RING, "RING_ENSURE(count <= ring->length);", ""),
     )

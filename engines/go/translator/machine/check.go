@@ -66,10 +66,6 @@ func (m *Machine) mostTurns() int {
 	return 2 * m.target.Bound
 }
 
-func (m *Machine) limitOfTurns() string {
-	return fmt.Sprintf("up to %d turns of each loop or recursion", m.mostTurns())
-}
-
 // walk runs every path. It gives what has kept it from that, if anything.
 func (m *Machine) walk(size int, deadline time.Time) (obstacle string) {
 	for m.decisions = nil; ; {

@@ -23,15 +23,15 @@ func (m *Machine) mark(marker string, arguments []Value) Value {
 	case module.MarkMeasure:
 		open.measures = append(open.measures, as[term.Term](arguments[0]))
 	case module.MarkEnd:
-		m.directives--
+		m.isInADirective = false
 		m.closeDirectives(f)
 	default:
 		at := slices.IndexFunc(f.loops, func(loop *activeLoop) bool { return loop.Marker == f.step && loop.phase != unrolling })
 		isWanted := marker == module.MarkRecursion || marker == module.MarkPremises && f.isPremised || at >= 0
-		if !isWanted || m.directives > 0 || m.isInitialising {
+		if !isWanted || m.isInADirective || m.isInitialising {
 			return term.False
 		}
-		m.directives, m.bornBeforeTheDirective, *open = 1, len(m.objects), openDirectives{marker: marker}
+		m.isInADirective, m.bornBeforeTheDirective, *open = true, len(m.objects), openDirectives{marker: marker}
 		if f.record.isPremised = f.record.isPremised || marker == module.MarkPremises; at >= 0 {
 			if open.loop = f.loops[at]; open.loop.phase == seeking {
 				open.loop.phase = assuming

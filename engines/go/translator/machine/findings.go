@@ -68,7 +68,7 @@ func (m *Machine) recordOf(function *ssa.Function) *record {
 }
 
 func (m *Machine) isRecording() bool {
-	return m.directives == 0 && !m.isInitialising
+	return !m.isInADirective && !m.isInitialising
 }
 
 // takeRealRuns is for findings of paths that need not be real. Only real ones count as coverage.
@@ -103,9 +103,9 @@ func (m *Machine) fail(what string) {
 	switch {
 	case m.isInitialising:
 		panic(uncovered("a panic"))
-	case m.directives > 0 && m.open.loop != nil:
+	case m.isInADirective && m.open.loop != nil:
 		m.cannotShow("an invariant can panic")
-	case m.directives > 0:
+	case m.isInADirective:
 		panic(uncovered("a directive that can panic"))
 	case m.isAbstract:
 		m.cannotShow("the invariants do not rule out that " + map[bool]string{true: what, false: "it panics"}[what == lemmaIsFalse])

@@ -94,12 +94,9 @@ func (m *Machine) scalarLiteral(value term.Term, isSigned bool) string {
 }
 
 // take uses up some of the bound.
-func (m *Machine) take(least int) int {
+func (m *Machine) take() int {
 	m.hasSizes = true
-	if m.sizeLeft < least {
-		panic(pathEnds{})
-	}
-	size := least + m.choose(m.sizeLeft-least+1)
+	size := m.choose(m.sizeLeft + 1)
 	m.sizeLeft -= size
 	return size
 }
@@ -142,7 +139,7 @@ func (m *Machine) inputSlice(t types.Type) (Value, literal) {
 		})
 	} else {
 		var cells Aggregate
-		cells, literals = m.inputs(m.take(0), func(int) types.Type { return element }, nil)
+		cells, literals = m.inputs(m.take(), func(int) types.Type { return element }, nil)
 		slice = whole(m.allocateArray(len(m.objects), element, cells), term.Int(len(cells)))
 		slice.array.object.isConstant, slice.isNil = isString(t), slice.length.Equals(zero).And(m.fresh(1))
 	}

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -53,7 +54,7 @@ func (m *Machine) turn(turns *turns, cause string) {
 	} else if m.isForAll {
 		panic(needsABound(cause))
 	}
-	m.limit(m.limitOfTurns())
+	m.limit(fmt.Sprintf("up to %d turns of each loop or recursion", m.mostTurns()))
 	panic(pathEnds{})
 }
 
@@ -75,7 +76,7 @@ func (m *Machine) comeToLoop(f *frame, loop *module.Loop, phis []*module.Step) {
 		return
 	}
 	active := &activeLoop{Loop: loop, turns: turns{forks: m.forks}}
-	if m.isForAll && loop.Marker != nil && m.directives == 0 {
+	if m.isForAll && loop.Marker != nil && !m.isInADirective {
 		active.phase = [2]phase{establishing, seeking}[m.choose(2)]
 	}
 	if active.phase == seeking {
@@ -163,7 +164,7 @@ func (m *Machine) noteChange(object *Object) {
 
 // disturb forgets what is in each array that may be the same as one that has changed.
 func (m *Machine) disturb(changed *Object) {
-	if !m.isAbstract || m.directives > 0 {
+	if !m.isAbstract || m.isInADirective {
 		return
 	}
 	for _, other := range m.objects {

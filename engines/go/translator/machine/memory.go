@@ -135,7 +135,7 @@ func (m *Machine) reader(slice Slice, element types.Type) func(term.Term) Value 
 func (m *Machine) write(object *Object, value Value) {
 	if object.isConstant {
 		panic(uncovered("a write to a string"))
-	} else if m.directives > 0 && object.born <= m.bornBeforeTheDirective {
+	} else if m.isInADirective && object.born <= m.bornBeforeTheDirective {
 		panic(uncovered("a directive that changes a variable"))
 	} else if object.isInput && m.sharedInputs > 1 {
 		m.limit(noSharing)

@@ -61,9 +61,10 @@ type path struct {
 	// isAbstract says that it has skipped turns of a loop, so it need not be real. unfounded counts the loops whose invariants it has yet to assume.
 	isAbstract bool
 	unfounded  int
-	// directives is 1 while some are evaluated.
-	directives, bornBeforeTheDirective int
-	open                               openDirectives
+	// The rest is set while directives are evaluated.
+	isInADirective         bool
+	bornBeforeTheDirective int
+	open                   openDirectives
 }
 
 func (m *Machine) decide(anew func() decision) decision {

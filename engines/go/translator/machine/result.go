@@ -27,9 +27,8 @@ type Result struct {
 	IsCutShort  bool     `json:"is_cut_short"`
 	Obligations []Remark `json:"obligations,omitempty"`
 	// Taken has, for each function, twice the step of each test that has held, and one more for each that has not.
-	Taken     map[string][]int `json:"taken"`
-	Paths     int              `json:"paths"`
-	Questions int              `json:"questions"`
+	Taken map[string][]int `json:"taken"`
+	Paths int              `json:"paths"`
 }
 
 // Place has the step -1 for a function as a whole.
@@ -56,7 +55,7 @@ type Failure struct {
 func (m *Machine) result() *Result {
 	result := &Result{
 		Notes: m.notes, Failures: m.failures, Unsupported: m.unsupported, DoesNotEnd: m.doesNotEnd,
-		IsCutShort: m.isCutShort, Taken: map[string][]int{}, Paths: m.paths, Questions: m.z3.Questions,
+		IsCutShort: m.isCutShort, Taken: map[string][]int{}, Paths: m.paths,
 	}
 	if len(m.failures) > 0 {
 		result.Test = m.testFile()

@@ -21,8 +21,7 @@ type Z3 struct {
 	defined map[term.Term]bool
 	answers map[string]bool
 	// Effort limits each question, in Z3's own units, which do not depend on the machine's load. 0 is no limit.
-	Effort    int
-	Questions int
+	Effort int
 }
 
 func Start() *Z3 {
@@ -70,7 +69,6 @@ func (z *Z3) canHold(facts []term.Term) bool {
 
 // solve gives values of the wanted terms with which the facts hold, if there are any.
 func (z *Z3) solve(facts, wanted []term.Term) (values []term.Term, canHold bool) {
-	z.Questions++
 	for _, each := range append(facts[:len(facts):len(facts)], wanted...) {
 		each.Define(z.to, z.defined)
 	}

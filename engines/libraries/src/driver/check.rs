@@ -47,8 +47,8 @@ pub async fn check(problem: &Problem, image: ImageId, steps: &mut impl Steps) ->
     for claim in &problem.claims {
         let mut versions = sides.iter().map(|side| Version::new((problem, &planned), side, claim, asker));
         let (now, then) = (versions.next().expect("there is a side"), versions.next());
-        let is_the_same = |then: &Version| (then.key, then.fuzzer()) == (now.key, now.fuzzer());
-        let is_wanted = !spec.scrutiny.only_what_it_reaches || !then.as_ref().is_none_or(is_the_same);
+        let is_wanted =
+            !spec.scrutiny.only_what_it_reaches || then.as_ref().is_some_and(|then| then.differs_from(&now));
         proofs.push(is_wanted.then(|| (now, then.filter(|_| !spec.scrutiny.is_approved))));
     }
     let judge = Judge { problem, files: &sides[0].tree.files };
@@ -123,8 +123,7 @@ fn is_fuzzed(accepted: &Details) -> bool {
 fn objections(then: &Version, now: &Version, judge: &Judge) -> Vec<Diagnostic> {
     let (Some(before), Some(after)) = (&then.footprint, &now.footprint) else {
         let message = "this proof's build does not show whether the change alters what it proves";
-        let is_the_same = (then.key, then.fuzzer()) == (now.key, now.fuzzer());
-        return Vec::from_iter((!is_the_same).then(|| Diagnostic::new(message)));
+        return Vec::from_iter(then.differs_from(now).then(|| Diagnostic::new(message)));
     };
     let (is_trusted, bounds_malloc) =
         (&|path: &str| judge.is_trusted(path), judge.problem.spec.layout == Layout::Jobs);

@@ -1,7 +1,7 @@
 //! What the tools have found, as diagnostics at the repository's lines.
 
 use proofhouse_core::step::{Ending, Outcome};
-use proofhouse_core::{Diagnostic, Files, Judgement, Position, Reason, TracedLine, tail};
+use proofhouse_core::{Diagnostic, Files, Judgement, Reason, TracedLine, tail};
 use proofhouse_units::first_error;
 
 use crate::exchange::{Crash, DOES_NOT_BUILD, Failure};
@@ -33,9 +33,7 @@ impl Judge<'_> {
         let diagnostic = Diagnostic::new(format!("{:.4000}", message.as_ref()));
         let own = || spots.iter().filter(|spot| self.files.contains_key(&spot.path));
         match own().find(|spot| self.is_code(&spot.path)).or_else(|| own().next()) {
-            Some(Spot { path, line }) => {
-                diagnostic.at(path, (*line > 0).then_some(Position { line: *line, column: 0 }))
-            }
+            Some(Spot { path, line }) => diagnostic.at_line(path, *line),
             None => diagnostic,
         }
     }

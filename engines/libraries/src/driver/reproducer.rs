@@ -34,7 +34,7 @@ const SANITIZERS: &str =
 const MAIN: &str = "proofhouse_harness";
 
 fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\0', "").replace('\'', r"'\''"))
+    shlex::try_quote(&word.replace('\0', "")).expect("it has no NUL").into()
 }
 
 /// With the step's folders as the script has them.

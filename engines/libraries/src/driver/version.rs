@@ -101,6 +101,10 @@ impl<'a> Version<'a> {
         self.side.fuzzer(self.folder)?.as_ref().ok().map(|(_, program)| *program)
     }
 
+    pub fn differs_from(&self, other: &Version) -> bool {
+        (self.key, self.fuzzer()) != (other.key, other.fuzzer())
+    }
+
     pub fn start(&mut self, recalled: &HashMap<StepKey, Outcome>, asker: &mut Asker<'_, impl Steps>) {
         let (spec, subject) = (&self.judge.problem.spec, self.claim.statement.name.as_str());
         // A job's is stopped after a while, so two runs may differ.

@@ -47,13 +47,12 @@ pub fn read(root: &Path, problems: &mut Vec<CatalogError>) -> Result<Repository<
         let (bytes, folder) =
             (std::fs::read(file).map_err(|cause| CatalogError::new(path, cause))?, split(path).0);
         let mut marks = marks::find(&bytes);
-        for (number, line) in (1..).zip(decode_text(&bytes).lines()).filter(|_| is_source(path)) {
-            let name = marks::function_in(line);
-            if let Some(listed) =
-                unseen.iter().copied().find(|it| Some(*it) == name.as_deref().map(|name| (folder, name)))
-            {
-                unseen.remove(&listed);
-                marks.push(Mark { name: listed.1.into(), is_lemma: false, lines: (number, number) });
+        if is_source(path) && unseen.iter().any(|(own, _)| *own == folder) {
+            for (number, line) in (1..).zip(decode_text(&bytes).lines()) {
+                let Some(name) = marks::function_in(line) else { continue };
+                if unseen.extract_if(.., |listed| *listed == (folder, &name)).count() > 0 {
+                    marks.push(Mark { name, is_lemma: false, lines: (number, number) });
+                }
             }
         }
         targets.extend(marks.into_iter().map(|Mark { name, is_lemma, lines }| Target {
